@@ -1,0 +1,29 @@
+"""The one exception tree. Every message names the cause and the fix, and holds no secret."""
+
+
+class KotoniaError(Exception):
+    """A failure that the owner can act on; the command line prints it without a traceback."""
+
+
+class ConfigError(KotoniaError):
+    """A home file or a command's argument is missing or wrong."""
+
+
+class StoreError(KotoniaError):
+    """The database cannot be opened or written."""
+
+
+class MailError(KotoniaError):
+    """A mailbox cannot be reached or read."""
+
+
+class ModelError(KotoniaError):
+    """The model cannot be fetched, loaded or run."""
+
+
+class WebError(KotoniaError):
+    """A web request was refused or failed."""
+
+
+class DeliveryError(KotoniaError):
+    """A channel did not take an alert."""

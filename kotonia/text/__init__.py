@@ -1,0 +1,1 @@
+"""Text as its reader sees it: charsets, visible HTML, dates and amounts."""
