@@ -1,0 +1,3 @@
+from kotonia.cli.app import main
+
+main()

@@ -1,0 +1,35 @@
+"""The `kotonia` program."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from kotonia.cli import chat, model, quality, reading, rules, run, search, service, setup, todo, triage, web
+from kotonia.cli.common import HomeOption, err
+from kotonia.errors import KotoniaError
+from kotonia.trust import Untrusted, inert
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+for group in (setup, run, rules, reading, triage, chat, search, todo, web, quality, model, service):
+    app.add_typer(group.app)
+
+
+@app.callback()
+def options(home: HomeOption = None) -> None:
+    """An always-on email agent that runs on your own machine and cannot change your mailbox."""
+    if home:
+        os.environ["KOTONIA_HOME"] = str(home)
+
+
+def main() -> None:
+    log = logging.getLogger("kotonia")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    logging.getLogger().addHandler(logging.NullHandler())  # other libraries' logs can quote mail or a secret
+    try:
+        app(prog_name="kotonia")
+    except (KotoniaError, OSError) as error:
+        err.print(f"kotonia: {inert(Untrusted(str(error)))}")
+        sys.exit(2)

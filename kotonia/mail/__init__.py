@@ -1,0 +1,1 @@
+"""Mailboxes, read-only, and the MIME messages in them."""

@@ -1,0 +1,51 @@
+"""What Kotonia asks of a language model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Message:
+    """Content is never read as template tokens. Untrusted text gets here through `trust.fence`.
+
+    A last message from the assistant is the start of the answer, which the model continues.
+    """
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Model(Protocol):
+    """Calls hold no state, but the start that a prompt shares with the one before is not evaluated again."""
+
+    @property
+    def name(self) -> str:
+        """Identifies the weights, for calibration."""
+
+    @property
+    def context(self) -> int:
+        """Tokens that a prompt and its answer may take together."""
+
+    @property
+    def tokens(self) -> int:
+        """Tokens evaluated and generated so far."""
+
+    def count(self, text: str) -> int:
+        """The length of text in tokens."""
+
+    def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
+        """The log-probability that the answer starts with each option. Options differ in their first token."""
+
+    def generate(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        schema: dict[str, Any] | None = None,
+        temperature: float = 0.0,
+    ) -> Iterator[str]:
+        """Stream the answer, as JSON that fits `schema` if one is given. Stop reading to stop the model."""
+
+    def close(self) -> None:
+        """Free the memory."""

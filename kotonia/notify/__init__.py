@@ -1,0 +1,1 @@
+"""Getting alerts to the owner."""

@@ -1,0 +1,1 @@
+"""Jobs around the heartbeat: demo, eval, audit, backtest, doctor, set-up."""

@@ -1,0 +1,1 @@
+"""Research that proves it searched."""

@@ -1,0 +1,1 @@
+"""The SQLite database: one module for each group of tables."""

@@ -1,0 +1,58 @@
+"""Everything that the owner is to be told. Adding a row is all it takes: the outbox reads this table."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from kotonia.store.db import Db, moment, next_id, transaction
+from kotonia.trust import Untrusted
+
+Kind = Literal["mail", "reminder", "task", "approval", "digest", "notice"]
+
+
+@dataclass(frozen=True)
+class Alert:
+    id: int
+    kind: Kind
+    created: datetime
+    mail_id: int | None
+    title: Untrusted
+    body: Untrusted
+    urgent: bool
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Alert":
+        text = Untrusted(row["title"]), Untrusted(row["body"])
+        return cls(row["id"], row["kind"], moment(row["created"]), row["mail_id"], *text, bool(row["urgent"]))
+
+
+def add(
+    db: Db,
+    kind: Kind,
+    key: str,
+    title: Untrusted,
+    body: Untrusted,
+    *,
+    mail_id: int | None = None,
+    urgent: bool = False,
+    now: datetime | None = None,
+) -> bool:
+    """Queue an alert unless one with this key was ever queued. Returns whether it is new."""
+    with transaction(db):
+        if db.execute("SELECT 1 FROM alerts WHERE key = ?", (key,)).fetchone():
+            return False
+        alert_id = mail_id if kind == "mail" else next_id(db)
+        created = (now or datetime.now(UTC)).timestamp()
+        db.execute(
+            "INSERT INTO alerts (id, key, kind, created, mail_id, title, body, urgent)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (alert_id, key, kind, created, mail_id, title.raw, body.raw, urgent),
+        )
+        return True
+
+
+def since(db: Db, start: datetime | None = None) -> list[Alert]:
+    """Oldest first."""
+    sql = "SELECT * FROM alerts WHERE created >= ? ORDER BY created, id"
+    return [Alert.from_row(row) for row in db.execute(sql, (start.timestamp() if start else 0,))]

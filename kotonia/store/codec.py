@@ -1,0 +1,22 @@
+"""Dataclasses as JSON columns. A field added later needs a default, so that old rows still open."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+def dump(value: object) -> str:
+    return _adapter(value.__class__).dump_json(value, exclude_defaults=True).decode()
+
+
+def load(kind: type[T], text: str) -> T:
+    value: T = _adapter(kind).validate_json(text)
+    return value
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -1,0 +1,134 @@
+"""Stored mail, from its arrival as bytes to the `Mail` that was read from them."""
+
+import hashlib
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from kotonia.errors import ConfigError
+from kotonia.store import codec, search
+from kotonia.store.db import Db, moment, next_id, transaction
+from kotonia.text.mail import Mail
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A message as a mailbox hands it over."""
+
+    account: str
+    folder: str
+    raw: bytes
+    arrived: datetime
+    gmail_id: str | None = None
+    outgoing: bool = False
+    seen: bool = False
+    answered: bool = False
+
+
+@dataclass(frozen=True)
+class StoredMail:
+    id: int
+    account: str
+    folder: str
+    arrived: datetime
+    outgoing: bool
+    seen: bool
+    answered: bool
+    mail: Mail
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "StoredMail":
+        """From `SELECT mail.*`, for a mail whose `parsed` is not NULL."""
+        flags = bool(row["outgoing"]), bool(row["seen"]), bool(row["answered"])
+        mail = codec.load(Mail, row["parsed"])
+        return cls(row["id"], row["account"], row["folder"], moment(row["arrived"]), *flags, mail)
+
+
+def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
+    """Store a message once. Returns its id, and whether it newly waits for a verdict.
+
+    A copy that was only indexed (sent mail, `kotonia sync`) starts to wait when a watched folder brings it too.
+    """
+    digest = hashlib.sha256(arrival.raw.replace(b"\r\n", b"\n")).hexdigest()
+    with transaction(db):
+        known = db.execute(
+            "SELECT id FROM mail WHERE digest = ? OR gmail_id = ?", (digest, arrival.gmail_id)
+        ).fetchone()
+        if known:
+            promoted = (
+                judge
+                and db.execute(
+                    "UPDATE mail SET pending = 1 WHERE id = ? AND NOT pending"
+                    " AND NOT EXISTS (SELECT 1 FROM verdicts WHERE mail_id = mail.id)",
+                    (known["id"],),
+                ).rowcount
+            )
+            return known["id"], bool(promoted)
+        mail_id = next_id(db)
+        db.execute(
+            "INSERT INTO mail (id, digest, gmail_id, account, folder, arrived, outgoing, seen, answered, pending)"
+            " VALUES (:id, :digest, :gmail_id, :account, :folder, :at, :outgoing, :seen, :answered, :judge)",
+            vars(arrival)
+            | {"id": mail_id, "digest": digest, "at": arrival.arrived.timestamp(), "judge": judge},
+        )
+        db.execute("INSERT INTO unread VALUES (?, ?)", (mail_id, arrival.raw))
+        return mail_id, judge
+
+
+def set_flags(db: Db, mail_id: int, *, seen: bool, answered: bool) -> None:
+    db.execute("UPDATE mail SET seen = ?, answered = ? WHERE id = ?", (seen, answered, mail_id))
+
+
+def next_unread(db: Db) -> tuple[int, bytes, datetime] | None:
+    row = db.execute(
+        "SELECT id, raw, arrived FROM unread CROSS JOIN mail ON id = mail_id ORDER BY mail_id LIMIT 1"
+    ).fetchone()
+    return (row["id"], row["raw"], moment(row["arrived"])) if row else None
+
+
+def count_attempt(db: Db, mail_id: int, step: int = 1) -> int:
+    """Committed before the work, so that a mail that kills the process is counted too."""
+    sql = "UPDATE mail SET attempts = attempts + ? WHERE id = ? RETURNING attempts"
+    return int(db.execute(sql, (step, mail_id)).fetchall()[0][0])
+
+
+def save_read(db: Db, mail_id: int, mail: Mail) -> None:
+    """Replace the bytes by what was read from them."""
+    with transaction(db):
+        if not db.execute("DELETE FROM unread WHERE mail_id = ?", (mail_id,)).rowcount:
+            return  # another process read it meanwhile
+        db.execute(
+            "UPDATE mail SET message_id = ?, sender = ?, sender_name = ?, subject = ?, parsed = ?, attempts = 0"
+            " WHERE id = ?",
+            (
+                mail.message_id.raw,
+                mail.sender.raw,
+                mail.sender_name.raw,
+                mail.subject.raw,
+                codec.dump(mail),
+                mail_id,
+            ),
+        )
+        references = [(mail_id, reference.raw) for reference in mail.references]
+        db.executemany("INSERT OR IGNORE INTO mail_references VALUES (?, ?)", references)
+        search.index(db, mail_id, mail)
+
+
+def get(db: Db, mail_id: int) -> StoredMail:
+    sql = "SELECT * FROM mail WHERE id = ? AND parsed IS NOT NULL"
+    if not 0 < mail_id < 2**63 or not (row := db.execute(sql, (mail_id,)).fetchone()):
+        raise ConfigError(f"There is no mail {mail_id}. `kotonia feed --all` lists the IDs.")
+    return StoredMail.from_row(row)
+
+
+def pending(db: Db) -> list[int]:
+    """Mail that is read and waits for a verdict: newest first, one from each sender in turn."""
+    rows = db.execute(
+        "SELECT id FROM mail INDEXED BY mail_pending WHERE pending AND parsed IS NOT NULL"
+        " ORDER BY row_number() OVER (PARTITION BY sender ORDER BY arrived DESC, id DESC), arrived DESC, id DESC"
+    )
+    return [row["id"] for row in rows]
+
+
+def backlog(db: Db) -> int:
+    return int(db.execute("SELECT count(*) FROM mail WHERE pending").fetchone()[0])

@@ -1,0 +1,1 @@
+"""Deciding which mail deserves the owner's attention."""

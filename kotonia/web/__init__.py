@@ -1,0 +1,1 @@
+"""Guarded fetching, search engines and link verification."""
