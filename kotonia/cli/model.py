@@ -1,5 +1,26 @@
-"""Commands."""
+"""`kotonia model`."""
+
+from typing import Annotated
 
 import typer
 
+from kotonia.cli.common import HomeOption, out
+
+models = typer.Typer(name="model", help="Fetch a language model.", no_args_is_help=True)
 app = typer.Typer()
+app.add_typer(models)
+
+
+@models.command()
+def pull(
+    name: Annotated[
+        str | None,
+        typer.Argument(help="qwen3-4b (default), smollm2-1.7b, or OWNER/REPOSITORY[:FILE or :Q4_K_M]."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Fetch it again, even if it is cached.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Fetch a model from Hugging Face. Every home that names no model of its own then uses it."""
+    from kotonia.model import download
+
+    out.print(f"The model is ready: {download.pull(name, force=force)}")
