@@ -1,5 +1,68 @@
-"""Commands."""
+"""`kotonia inspect`."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
+from kotonia.errors import KotoniaError
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted, defang, inert, line
+
 app = typer.Typer()
+
+
+@app.command()
+def inspect(
+    files: Annotated[list[Path], typer.Argument(help=".eml or .html files.", readable=False)],
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show what the model would read of a mail, and what was removed and why. Needs no home or model."""
+    from kotonia.mail.mime import parse_file
+
+    failed = False
+    for path in files:
+        try:
+            mail = parse_file(path)
+        except KotoniaError as error:
+            err.print(f"kotonia: {inert(Untrusted(str(error)))}")
+            failed = True
+        else:
+            (_emit if as_json else _show)(path, mail)
+    raise typer.Exit(2 if failed else 0)
+
+
+def _emit(path: Path, mail: Mail) -> None:
+    emit(
+        {
+            "file": inert(Untrusted(str(path))),
+            "subject": inert(mail.subject),
+            "from": inert(mail.from_line),
+            "date": mail.date.isoformat(),
+            "text": inert(mail.text),
+            "hidden_chars": mail.hidden_chars,
+            "hidden": [{"reason": hidden.reason, "text": inert(hidden.text)} for hidden in mail.hidden],
+            "attachments": [inert(name) for name in mail.attachments],
+            "problems": mail.problems,
+            "unreadable": mail.unreadable,
+        }
+    )
+
+
+def _show(path: Path, mail: Mail) -> None:
+    out.print(inert(Untrusted(str(path))), style="bold")
+    fields = [("From", mail.from_line), ("Subject", mail.subject)]
+    for name, value in fields + [("Attachment", name) for name in mail.attachments]:
+        if value:
+            out.print(f"{name}: {defang(inert(value))}")
+    out.print(f"Date: {mail.date:%Y-%m-%d %H:%M %z}\n")
+    # The bar keeps the mail's own lines from passing for the notes below.
+    out.out("\n".join(f"│ {row}" for row in defang(inert(mail.text)).split("\n")), end="\n\n")
+    for problem in mail.problems:
+        out.print(f"Problem: {problem}", style="yellow")
+    out.print(f"Removed {mail.hidden_chars:,} hidden characters{':' if mail.hidden else '.'}")
+    for hidden in mail.hidden:
+        out.print(f"  {hidden.reason}: {defang(line(hidden.text))}".rstrip(": "))
+    out.print()

@@ -1,0 +1,194 @@
+"""Which parts of a message its reader sees, and their text."""
+
+import re
+from dataclasses import dataclass, field
+
+from kotonia.mail import invitations, pdf
+from kotonia.mail.parts import MAX_HEADER, Part, split
+from kotonia.text.charsets import decode
+from kotonia.text.html import read_html
+from kotonia.text.reading import MAX_TEXT, Reading
+
+MAX_DEPTH = 40
+MAX_PARTS = 500
+MAX_PLAIN = 2_000_000  # bytes read of a text part
+MAX_PART = 15_000_000  # bytes read of HTML, a PDF or an attached message
+MAX_ATTACHMENT_TEXT = 20_000  # characters
+
+_ENCRYPTED = "The message is encrypted."
+_PGP = re.compile(r"^-----BEGIN PGP MESSAGE-----\n.*?(?:^-----END PGP MESSAGE-----|\Z)", re.M | re.S)
+_META_CHARSET = re.compile(rb"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_BY_SUFFIX = {"pdf": "application/pdf", "ics": "text/calendar", "eml": "message/rfc822", "txt": "text/plain"}
+_BY_SUFFIX |= {"html": "text/html", "htm": "text/html", "csv": "text/csv"}
+_SYNONYMS = {"application/ics": "text/calendar", "application/x-pdf": "application/pdf"}
+_SYNONYMS |= {"message/global": "message/rfc822", "application/xhtml+xml": "text/html"}
+_SIGNATURES = ("pgp-signature", "pkcs7-signature")
+_WORD = re.compile(r"[a-z0-9]+|[^\W_]")
+
+
+@dataclass
+class Body:
+    """Reads one message: first what its mail client shows, then the files that come with it."""
+
+    reading: Reading
+    names: list[str] = field(default_factory=list)
+    _files: list[tuple[Part, int]] = field(default_factory=list)
+    _parts: int = 0
+    _unopened: bool = False
+
+    def read(self, message: Part) -> str:
+        texts = [self._shown(message, 0)]
+        for part, depth in self._files:  # grows while it is read, as an attached message can hold files
+            if (text := self._file(part, depth)) not in texts:
+                texts.append(text)
+        if self._unopened and not any(texts):
+            self.reading.incomplete = True
+        if len(texts[0]) > MAX_TEXT:
+            self.reading.fail(f"The text is longer than {MAX_TEXT:,} characters; the rest was not read.")
+        return "\n\n".join(filter(None, texts))[:MAX_TEXT]
+
+    def _shown(self, part: Part, depth: int) -> str:
+        kind = _kind(part)
+        if part.header_cut:
+            self.reading.fail(f"A header is longer than {MAX_HEADER:,} bytes.")
+        if depth > MAX_DEPTH:
+            self.reading.fail(f"Parts are nested more than {MAX_DEPTH} deep; the inner ones were not read.")
+        elif self.reading.seconds_left < 0:
+            self.reading.fail("The message takes too long to read; the rest was not read.")
+        elif kind == "multipart/encrypted":
+            self.reading.fail(_ENCRYPTED)
+        elif kind.endswith("pkcs7-mime"):
+            signed = part.headers.parameter("content-type", "smime-type").lower() == "signed-data"
+            self.reading.fail("The message is sealed inside an S/MIME signature." if signed else _ENCRYPTED)
+        elif kind == "multipart/alternative":
+            return self._alternative(self._children(part), depth + 1)
+        elif kind.startswith("multipart/"):
+            return "\n\n".join(
+                filter(None, [self._shown(child, depth + 1) for child in self._children(part)])
+            )
+        elif _is_body(part):
+            limit = MAX_PART if kind == "text/html" else MAX_PLAIN
+            if part.omitted or len(part.body) > limit:
+                self.reading.fail("The text is too large to read whole.")
+            return self._text(part, limit)
+        elif not kind.endswith(_SIGNATURES):
+            self._files.append((part, depth))
+            self.names += [part.name] if part.name else []
+        return ""
+
+    def _children(self, part: Part) -> list[Part]:
+        children = []
+        for child in part.children():
+            self._parts += 1
+            if self._parts > MAX_PARTS or self.reading.seconds_left < 0:
+                self.reading.fail("The message has too many parts; the rest were not read.")
+                break
+            children.append(child)
+        return children
+
+    def _alternative(self, parts: list[Part], depth: int) -> str:
+        """Clients show the last HTML version. What only another version says, the owner never sees."""
+        versions = [part for part in parts if _is_body(part) or part.kind.startswith("multipart/")]
+        present = [part for part in versions if part.content(1000).strip() or len(part.body) > 1000]
+        rich = [part for part in present if part.kind == "text/html" or part.kind.startswith("multipart/")]
+        chosen = (rich or present or versions or [None])[-1]
+        text = self._shown(chosen, depth) if chosen else ""
+        for part in parts:
+            if part is chosen:
+                continue
+            if not any(part is version for version in versions):
+                self._shown(part, depth)
+            elif part.omitted and part.kind == "text/html":
+                self.reading.fail("The text is too large to read whole.")
+            elif part.kind == "text/plain":
+                plain = decode(part.content(MAX_TEXT), part.charset)
+                self.reading.hide("only in the plain-text version", _lines_not_in(text, plain))
+        return text
+
+    def _text(self, part: Part, limit: int) -> str:
+        data = part.content(limit)
+        if _kind(part) == "text/html":
+            meta = _META_CHARSET.search(data[:4096])
+            return read_html(decode(data, part.charset or (meta and meta[1].decode())), self.reading)
+        text = self.reading.clean(decode(data, part.charset))
+        if part.headers.parameter("content-type", "format").lower() == "flowed":
+            text = _unflow(text, part.headers.parameter("content-type", "delsp").lower() == "yes")
+        text, encrypted = _PGP.subn("", text)
+        if encrypted:
+            self.reading.fail(_ENCRYPTED)
+        return text.strip()
+
+    def _file(self, part: Part, depth: int) -> str:
+        kind = _kind(part)
+        if kind.endswith("ms-tnef"):
+            return self._skip("An Outlook winmail.dat attachment was not read.")
+        if not kind.startswith(("text/", "message/", "application/pdf")):
+            return ""
+        if part.omitted or len(part.body) > MAX_PART:
+            return self._skip("An attachment is too large to read.")
+        if self.reading.seconds_left < 0.5:
+            return self._skip("There was no time to read every attachment.")
+        if kind == "message/rfc822":
+            return self._message(part, depth)
+        incomplete = self.reading.incomplete
+        if kind == "application/pdf":
+            text, problem = pdf.read(part.content(MAX_PART), self.reading)
+            if problem:
+                self._skip(problem)
+        elif kind == "text/calendar":
+            calendar = decode(part.content(invitations.MAX_BYTES), part.charset)
+            text = self.reading.clean(invitations.describe(calendar)[:MAX_ATTACHMENT_TEXT])
+            return text or self._skip("A calendar invitation could not be read.")
+        else:
+            text = self._text(part, MAX_PLAIN if kind == "text/html" else 10 * MAX_ATTACHMENT_TEXT)
+        self.reading.incomplete = incomplete  # trouble inside a file leaves the body whole
+        if len(text) > MAX_ATTACHMENT_TEXT:
+            self.reading.note(
+                f"Only the first {MAX_ATTACHMENT_TEXT:,} characters of an attachment were read."
+            )
+        return text and f"[Attachment: {part.name or kind}]\n{text[:MAX_ATTACHMENT_TEXT]}"
+
+    def _message(self, part: Part, depth: int) -> str:
+        encoded = part.headers.keyword("content-transfer-encoding") in ("base64", "quoted-printable")
+        inner = split(memoryview(part.content(MAX_PLAIN)) if encoded else part.body)
+        fields = [(name, inner.headers.text(name.lower())) for name in ("From", "Date", "Subject")]
+        head = "".join(f"{name}: {value}\n" for name, value in fields if value)
+        return f"[Attached message]\n{head}\n{self._shown(inner, depth + 1)}".strip()
+
+    def _skip(self, problem: str) -> str:
+        self.reading.note(problem)
+        self._unopened = True
+        return ""
+
+
+def _kind(part: Part) -> str:
+    if part.kind.endswith(("octet-stream", "download", "/unknown")):
+        return _BY_SUFFIX.get(part.name.rpartition(".")[2].lower(), part.kind)
+    return _SYNONYMS.get(part.kind, part.kind)
+
+
+def _is_body(part: Part) -> bool:
+    attached = part.headers.keyword("content-disposition") == "attachment" or part.name
+    return part.kind in ("text/plain", "text/html", "text/enriched") and not attached
+
+
+def _unflow(text: str, delete_space: bool) -> str:
+    """RFC 3676: a line that ends in a space goes on in the next line of the same quoting depth."""
+    pieces: list[str] = []
+    flowing = None
+    for line in text[: 2 * MAX_TEXT].split("\n"):
+        content = line.lstrip(">")
+        quotes = line[: len(line) - len(content)]
+        content = content.removeprefix(" ")
+        if flowing != quotes:
+            pieces.append(f"\n{quotes} " if quotes else "\n")
+        flowing = quotes if content.endswith(" ") and content != "-- " else None
+        pieces.append(content[:-1] if delete_space and flowing is not None else content)
+    return "".join(pieces) + text[2 * MAX_TEXT :]
+
+
+def _lines_not_in(shown: str, plain: str) -> str:
+    """The lines of `plain` with words that `shown` lacks. Link targets and list numbers are only formatting."""
+    known = set(_WORD.findall(shown.lower()))
+    lines = re.sub(r"(?m)(?:https?://|mailto:|tel:|cid:)\S+|\[image: |^ *\d+\. ", "", plain).splitlines()
+    return "\n".join(line for line in lines if not known.issuperset(_WORD.findall(line.lower())))

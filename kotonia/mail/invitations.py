@@ -1,0 +1,69 @@
+"""A calendar invitation as the lines that a mail client shows for it."""
+
+import re
+import warnings
+from datetime import date, datetime
+from typing import Any
+
+MAX_BYTES = 300_000
+MAX_EVENTS = 20
+
+_HEADINGS = {"CANCEL": "Cancelled event", "REPLY": "Reply to an invitation", "COUNTER": "New time proposed"}
+_ZONE_DEFINITION = re.compile(r"^BEGIN:VTIMEZONE.*?(?:^END:VTIMEZONE\s*|\Z)", re.I | re.M | re.S)
+
+
+def describe(source: str) -> str:
+    """Empty if the calendar cannot be read."""
+    from icalendar import Calendar
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # Times are shown as written. A zone's own rules could take for ever to expand, and the library
+            # would remember them for the next mail.
+            calendar = Calendar.from_ical(_ZONE_DEFINITION.sub("", source).encode())
+            events = [part for part in calendar.walk() if part.name in ("VEVENT", "VTODO")]
+            method = str(calendar.get("METHOD", "")).upper()
+            return "\n\n".join(_event(event, method) for event in events[:MAX_EVENTS])
+    except Exception:  # the library raises many kinds on a damaged file
+        return ""
+
+
+def _event(event: Any, method: str) -> str:
+    cancelled = str(event.get("STATUS", "")).upper() == "CANCELLED"
+    heading = _HEADINGS.get("CANCEL" if cancelled else method, "Calendar invitation")
+    rule, attendee = _first(event, "RRULE"), _first(event, "ATTENDEE")
+    fields = {
+        "Event": _first(event, "SUMMARY"),
+        "Starts": _time(_first(event, "DTSTART")),
+        "Ends": _time(_first(event, "DTEND"), only_with_hour=True),  # an all-day event ends the day after
+        "Due": _time(_first(event, "DUE")),
+        "Repeats": rule and rule.to_ical().decode(),
+        "Where": _first(event, "LOCATION"),
+        "Organizer": _person(_first(event, "ORGANIZER")),
+        "Answer": method == "REPLY"
+        and attendee
+        and f"{_person(attendee)} {attendee.params.get('PARTSTAT', '')}",
+        "Details": _first(event, "DESCRIPTION"),
+    }
+    return "\n".join(
+        [f"[{heading}]", *(f"{name}: {value}".strip() for name, value in fields.items() if value)]
+    )
+
+
+def _first(event: Any, name: str) -> Any:
+    value = event.get(name)
+    return value[0] if isinstance(value, list) else value
+
+
+def _time(value: Any, *, only_with_hour: bool = False) -> str:
+    try:
+        moment = value.dt
+    except (AttributeError, ValueError):  # absent or damaged
+        return ""
+    if isinstance(moment, datetime):
+        return f"{moment:%Y-%m-%d %H:%M} {value.params.get('TZID') or moment.tzname() or ''}"
+    return moment.isoformat() if isinstance(moment, date) and not only_with_hour else ""
+
+
+def _person(value: Any) -> str:
+    return f"{value.params.get('CN', '')} {re.sub('(?i)^mailto:', '', value)}".strip() if value else ""

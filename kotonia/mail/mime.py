@@ -1,0 +1,96 @@
+"""From the bytes of a message to the `Mail` that its reader sees."""
+
+import logging
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from kotonia.errors import ConfigError
+from kotonia.mail.body import Body
+from kotonia.mail.headers import MAX_LINE, MAX_NAME, Headers, one_line
+from kotonia.mail.parts import MAX_HEADER, Part, split
+from kotonia.text.mail import Mail
+from kotonia.text.reading import Reading
+from kotonia.trust import Untrusted
+
+MAX_FILE = 100_000_000  # bytes read of a file
+MAX_LISTED = 100  # recipients, references or file names
+
+log = logging.getLogger(__name__)
+
+_NO_REPLY = re.compile(r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon)")
+_ANY_CHARSET = re.compile(rb"charset\s*=\s*\"?([\w-]+)", re.IGNORECASE)
+
+
+def parse(raw: bytes, arrived: datetime) -> Mail:
+    """Never raises: what cannot be read is named in `problems`."""
+    if b"\n" not in raw[:MAX_HEADER]:
+        raw = raw.replace(b"\r", b"\n")
+    start = re.match(rb"(?:\xef\xbb\xbf)?\s*", raw[:1000])
+    return _read(split(memoryview(raw)[start.end() if start else 0 :]), arrived)
+
+
+def parse_file(path: Path) -> Mail:
+    """An .eml file, or an .html file as the body of a mail. It arrived when the file was last changed."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE)
+        arrived = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}. Name an .eml or .html file.") from error
+    if path.suffix.lower() in (".html", ".htm"):
+        return _read(Part(Headers({}), memoryview(raw), "text/html"), arrived)
+    return parse(raw, arrived)
+
+
+def _read(message: Part, arrived: datetime) -> Mail:
+    reading = Reading()
+    body = Body(reading)
+    mail = Mail(arrived)
+    if not message.headers.charset and (found := _ANY_CHARSET.search(message.body[:20_000])):
+        message.headers.charset = found[1].decode()
+    if message.omitted:
+        reading.fail("The text is too large to read whole.")
+    try:
+        mail = _envelope(message.headers, arrived)
+        mail = replace(mail, text=Untrusted(body.read(message)))
+    except Exception as error:  # a fault in a parser must cost one mail's text, and be told
+        log.warning("A message could not be read: %s", type(error).__name__)
+        reading.fail("The message is damaged and could not be read.")
+    if not (message.headers.fields or mail.text or reading.hidden):
+        reading.fail("The message is empty.")
+    return replace(
+        mail,
+        attachments=_listed(body.names),
+        hidden=tuple(reading.hidden),
+        hidden_chars=reading.hidden_chars,
+        problems=tuple(reading.problems),
+        unreadable=reading.incomplete,
+    )
+
+
+def _envelope(headers: Headers, arrived: datetime) -> Mail:
+    name, sender = headers.mailbox("from" if "from" in headers else "sender")
+    message_id = next(iter(headers.ids("message-id")), one_line(headers.raw("message-id"), MAX_NAME))
+    references = list(dict.fromkeys(headers.ids("references") + headers.ids("in-reply-to")))
+    list_id = next(reversed(headers.ids("list-id")), headers.text("list-id")[:MAX_NAME])
+    return Mail(
+        date=headers.date() or arrived,
+        message_id=Untrusted(message_id),
+        subject=Untrusted(headers.text("subject")),
+        sender=Untrusted(sender),
+        sender_name=Untrusted(name),
+        reply_to=Untrusted(headers.mailbox("reply-to")[1]),
+        recipients=_listed(headers.addresses("to", "cc", "delivered-to")),
+        references=_listed(references[-MAX_LISTED:]),
+        list_id=Untrusted(list_id.strip("<>").lower()),
+        bulk="list-unsubscribe" in headers or headers.keyword("precedence") in ("bulk", "junk"),
+        automatic=headers.keyword("auto-submitted") not in ("", "no")
+        or bool(_NO_REPLY.search(sender.partition("@")[0])),
+        authentication=Untrusted(one_line(headers.raw("authentication-results"), 4 * MAX_LINE)),
+    )
+
+
+def _listed(values: list[str]) -> tuple[Untrusted, ...]:
+    return tuple(Untrusted(value) for value in values[:MAX_LISTED])
