@@ -1,13 +1,101 @@
-"""The `[notify]` and `[daemon]` tables."""
+"""The `[notify]`, `[[notify.channels]]` and `[daemon]` tables."""
 
-from pydantic import Field
+import re
+import unicodedata
+from datetime import time
+from typing import Annotated, Self
 
-from kotonia.home.config.base import Table
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from kotonia.home.config.base import HomePath, Table, read_secret
+
+
+def _time_of_day(value: object) -> time:
+    text = unicodedata.normalize("NFKC", str(value)).strip()
+    if not (match := re.fullmatch(r"([01]?\d|2[0-4]):([0-5]\d)(?::00)?", text)):
+        raise ValueError('not a time of day; write it as "07:30", on the 24-hour clock')
+    return time(int(match[1]) % 24, int(match[2]))
+
+
+TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
+
+
+class Channel(Table):
+    name: str = Field("phone", min_length=1, description="What errors and `kotonia status` call it.")
+    url: str | None = Field(
+        None, repr=False, description='An ntfy topic, "https://ntfy.sh/TOPIC", or any Apprise URL. A secret.'
+    )
+    url_env: str | None = Field(None, description="The environment variable with the URL.")
+    url_file: HomePath | None = Field(None, description="A file with the URL.")
+    url_credential: str | None = Field(None, description="The systemd credential with the URL.")
+    token_env: str | None = Field(None, description="The environment variable with an ntfy access token.")
+    token_file: HomePath | None = Field(None, description="A file with that token.")
+    token_credential: str | None = Field(None, description="The systemd credential with that token.")
+
+    def read_url(self) -> str:
+        secret = read_secret("its URL", env=self.url_env, file=self.url_file, credential=self.url_credential)
+        return (self.url or secret or "").strip()
+
+    def read_token(self) -> str | None:
+        return read_secret(
+            "its token", env=self.token_env, file=self.token_file, credential=self.token_credential
+        )
+
+    @model_validator(mode="after")
+    def _one_url(self) -> Self:
+        if sum(map(bool, (self.url, self.url_env, self.url_file, self.url_credential))) != 1:
+            raise ValueError("set one of url, url_env, url_file and url_credential")
+        if self.url and "://" not in self.url:
+            raise ValueError('url must look like "https://ntfy.sh/TOPIC" or "tgram://TOKEN/CHAT"')
+        return self
 
 
 class NotifyConfig(Table):
-    pass
+    channels: tuple[Channel, ...] = ()
+    content: bool = Field(True, description="False pushes only a count and IDs: no sender, subject or text.")
+    quiet_hours: tuple[TimeOfDay, TimeOfDay] | None = Field(
+        None, description='Hold all but urgent alerts during these local hours, such as "22:00-07:00".'
+    )
+    flood_minutes: float = Field(
+        10, ge=0, le=1440, description="One sender or thread gets three pushes in this time; 0 is no limit."
+    )
+    digest: bool = Field(True, description="Send a daily list of the nearest misses.")
+    digest_at: TimeOfDay = Field(time(18), description="The local time of the digest.")
+    grace_minutes: float = Field(
+        45, ge=0, le=10080, description="How long a part may fail before you are told."
+    )
+    ping_url: str | None = Field(
+        None,
+        repr=False,
+        description="Fetched after each run, for a monitor that notices a dead box. A secret.",
+    )
+
+    @field_validator("quiet_hours", mode="before")
+    @classmethod
+    def _from_and_to(cls, value: object) -> object:
+        ends = re.split("[-–~〜～－]", value) if isinstance(value, str) else value
+        if ends is not None and not (isinstance(ends, list | tuple) and len(ends) == 2):
+            raise ValueError('write it as "22:00-07:00"')
+        return ends
+
+    @field_validator("channels")
+    @classmethod
+    def _distinct_names(cls, channels: tuple[Channel, ...]) -> tuple[Channel, ...]:
+        if len({channel.name for channel in channels}) < len(channels):
+            raise ValueError("two channels have the same name; give each its own")
+        return channels
+
+    @field_validator("ping_url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("http://", "https://")):
+            raise ValueError("must begin with https:// or http://")
+        return url
 
 
 class DaemonConfig(Table):
-    interval_minutes: float = Field(30, gt=0, description="Time between scheduled runs.")
+    interval_minutes: float = Field(30, ge=0.01, le=10080, description="Time between scheduled runs.")
+    idle: bool = Field(True, description="Run as soon as mail arrives (IMAP IDLE).")
+    stall_minutes: float = Field(  # the limit keeps it below the units' WatchdogSec
+        10, gt=0, le=14, description="Stop a run that makes no progress for this long."
+    )

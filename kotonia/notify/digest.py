@@ -1,0 +1,39 @@
+"""A daily list of the mail that came closest to an alert, so that a wrong silence is found."""
+
+from datetime import datetime
+from itertools import islice
+
+from kotonia.home.config import Config
+from kotonia.notify.clock import next_at
+from kotonia.store import alerts, mail, outbox, verdicts
+from kotonia.store.db import Db, get_state, set_state, transaction
+from kotonia.trust import Untrusted, line
+
+LISTED = 10
+
+
+def queue(db: Db, config: Config, now: datetime) -> None:
+    """Queue a digest at the first run after its time of day, if any mail stayed quiet since the last."""
+    upcoming = next_at(config.notify.digest_at, config, now).timestamp()
+    with transaction(db):
+        due = get_state(db, "digest due")
+        if due != upcoming:
+            set_state(db, "digest due", upcoming)
+        if due is None or now.timestamp() < due:
+            return
+        if config.notify.digest and (quiet := outbox.undigested(db)):
+            title = f"Digest: {len(quiet)} quiet mail{'s' * (len(quiet) > 1)}"
+            key = f"digest:{now.timestamp()}"
+            alerts.add(db, "digest", key, Untrusted(title), Untrusted(_text(db, quiet)), now=now)
+        outbox.clear_undigested(db)
+
+
+def _text(db: Db, quiet: list[int]) -> str:
+    judged = (mail_id for mail_id in quiet if (v := verdicts.get(db, mail_id)) and v.by != "exact")
+    nearest = [mail.get(db, mail_id) for mail_id in islice(judged, LISTED)]
+    if not nearest:
+        return "Your Never rules kept all of it quiet."
+    lines = [f"{m.id}  {line(m.mail.sender, 80)}: {line(m.mail.subject, 70)}" for m in nearest]
+    if rest := len(quiet) - len(nearest):
+        lines.append(f"and {rest} more in `kotonia feed --all`.")
+    return "\n".join(["Nearest misses first:", *lines, "`kotonia why ID` explains one."])

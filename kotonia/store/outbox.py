@@ -1,0 +1,119 @@
+"""Which alert waits for which channel, what the next digest covers, and which parts are failing."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from kotonia.store.alerts import Alert
+from kotonia.store.db import Db, moment, transaction
+
+_THESE = "channel = ? AND alert_id IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Delivery:
+    alert: Alert
+    attempts: int
+    retry: datetime | None
+    sent: datetime | None
+    sources: tuple[str, ...]  # a mail's sender and thread; forged mail cannot use up those of real mail
+
+
+@dataclass(frozen=True)
+class Outage:
+    part: str
+    since: datetime
+    error: str
+    told: bool
+
+
+def address(db: Db, channels: Sequence[str], now: datetime) -> None:
+    """Give new alerts to these channels. Drop those of other channels, and of mail that was read meanwhile."""
+    names = json.dumps(channels)
+    with transaction(db):
+        db.execute(
+            "INSERT INTO outbox (alert_id, channel) SELECT alert_id, value FROM unaddressed, json_each(?)",
+            (names,),
+        )
+        db.execute("DELETE FROM unaddressed WHERE true")  # with no WHERE, even an empty table is rewritten
+        db.execute(
+            "DELETE FROM outbox WHERE channel NOT IN (SELECT value FROM json_each(?)) OR sent < ?"
+            " OR sent IS NULL AND (SELECT seen FROM mail WHERE id = alert_id)",
+            (names, (now - timedelta(days=1)).timestamp()),
+        )
+
+
+def deliveries(db: Db, channel: str) -> list[Delivery]:
+    """Those that wait and those sent lately, oldest first."""
+    rows = db.execute(
+        "SELECT alerts.*, outbox.attempts, retry, sent, sender, json_extract(verdict, '$.forged') AS forged,"
+        " coalesce(json_extract(parsed, '$.references[0].raw'), message_id) AS thread"
+        " FROM outbox CROSS JOIN alerts ON alerts.id = alert_id LEFT JOIN mail ON mail.id = alert_id"
+        " LEFT JOIN verdicts ON verdicts.mail_id = alert_id WHERE channel = ? ORDER BY created, alert_id",
+        (channel,),
+    )
+    return [
+        Delivery(
+            Alert.from_row(row),
+            row["attempts"],
+            moment(row["retry"]) if row["retry"] else None,
+            moment(row["sent"]) if row["sent"] else None,
+            ("forged",) if row["forged"] else tuple(filter(None, (row["sender"], row["thread"]))),
+        )
+        for row in rows
+    ]
+
+
+def count_attempt(db: Db, channel: str, ids: Sequence[int]) -> None:
+    """Written before the push: a disk too full for the receipt must stop the push, or every run repeats it."""
+    db.execute(f"UPDATE outbox SET attempts = attempts + 1 WHERE {_THESE}", (channel, json.dumps(ids)))
+
+
+def mark_sent(db: Db, channel: str, ids: Sequence[int], now: datetime) -> None:
+    sql = f"UPDATE outbox SET sent = ?, retry = NULL, error = NULL WHERE {_THESE}"
+    db.execute(sql, (now.timestamp(), channel, json.dumps(ids)))
+
+
+def mark_failed(db: Db, channel: str, ids: Sequence[int], error: str, retry: datetime) -> None:
+    sql = f"UPDATE outbox SET retry = ?, error = ? WHERE sent IS NULL AND {_THESE}"
+    db.execute(sql, (retry.timestamp(), error, channel, json.dumps(ids)))
+
+
+def errors(db: Db) -> dict[str, str]:
+    """The latest error of each channel that has a failed alert waiting."""
+    rows = db.execute("SELECT channel, error FROM outbox WHERE error IS NOT NULL ORDER BY retry")
+    return {channel: error for channel, error in rows}
+
+
+def vouch(db: Db, urls: Iterable[str], now: datetime) -> None:
+    """Let these exact URLs stay clickable in a task's push. Only for pages that research has verified."""
+    db.executemany("INSERT OR REPLACE INTO vouched_links VALUES (?, ?)", [(u, now.timestamp()) for u in urls])
+
+
+def vouched(db: Db) -> frozenset[str]:
+    return frozenset(url for (url,) in db.execute("SELECT url FROM vouched_links"))
+
+
+def undigested(db: Db) -> list[int]:
+    """Quiet mail that no digest has covered, highest score first."""
+    sql = "SELECT mail_id FROM undigested CROSS JOIN verdicts USING (mail_id) WHERE NOT alert ORDER BY score DESC"
+    return [mail_id for (mail_id,) in db.execute(sql)]
+
+
+def clear_undigested(db: Db) -> None:
+    db.execute("DELETE FROM undigested")
+
+
+def outages(db: Db) -> dict[str, Outage]:
+    rows = db.execute("SELECT part, since, error, told FROM outages ORDER BY since")
+    return {part: Outage(part, moment(since), error, bool(told)) for part, since, error, told in rows}
+
+
+def save_outage(db: Db, outage: Outage) -> None:
+    values = outage.part, outage.since.timestamp(), outage.error, outage.told
+    db.execute("INSERT OR REPLACE INTO outages VALUES (?, ?, ?, ?)", values)
+
+
+def end_outage(db: Db, part: str) -> None:
+    db.execute("DELETE FROM outages WHERE part = ?", (part,))
