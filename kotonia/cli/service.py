@@ -1,5 +1,144 @@
-"""Commands."""
+"""Commands for running unattended: daemon, status, push, deliver, backup and service install."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
+from kotonia.errors import ConfigError
+from kotonia.home import Home
+from kotonia.home.config import load_config
+from kotonia.store.db import connect
+from kotonia.trust import Untrusted, inert, line
+
+if TYPE_CHECKING:
+    from kotonia.ops.status import Status
+
 app = typer.Typer()
+service_app = typer.Typer(no_args_is_help=True, help="Run the daemon under systemd.")
+app.add_typer(service_app, name="service")
+
+_NEXT_STEPS = """\
+Start it, now and at every login:
+  systemctl --user daemon-reload && systemctl --user enable --now kotonia
+systemd stops your services when you log out. To run from boot and keep running, turn on lingering:
+  loginctl enable-linger
+Read its log with `journalctl --user -u kotonia`."""
+
+
+@app.command()
+def daemon(home: HomeOption = None) -> None:
+    """Run now, when mail arrives, and every 30 minutes, until stopped."""
+    from kotonia.daemon.loop import serve
+
+    serve(Home.find(home).require())
+
+
+@app.command()
+def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    """Show the last and next run, the backlog, errors, unwatched folders and pending approvals."""
+    from kotonia.ops.status import gather
+
+    found = gather(Home.find(home).require(), datetime.now(UTC))
+    if as_json:
+        emit(asdict(found))
+    else:
+        for label, value in _status_rows(found):
+            out.print(f"{label + ':':<19}{line(Untrusted(value), 1000)}")
+
+
+@app.command()
+def push(
+    text: Annotated[str | None, typer.Argument(help="Default: a test message.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Send a test push to every channel, at once."""
+    from kotonia.home import last_good
+    from kotonia.notify import channels, message
+
+    found = Home.find(home).require()
+    config, mistake = last_good.load_config(found)
+    if mistake:
+        err.print(line(Untrusted(mistake), 1000))
+    if not config.notify.channels:
+        raise ConfigError(f"No channel is set. Add [[notify.channels]] with a url to {found.config}.")
+    if text:
+        _fail_on(channels.send_now(config, message.Push("Kotonia", message.harmless(inert(Untrusted(text))))))
+    else:
+        _fail_on(channels.send_test(config))
+    out.print("Sent to " + ", ".join(channel.name for channel in config.notify.channels) + ".")
+
+
+@app.command()
+def deliver(home: HomeOption = None) -> None:
+    """Push the alerts that are due, without checking mail."""
+    from kotonia.home import last_good
+    from kotonia.notify import outbox
+
+    found = Home.find(home).require()
+    with connect(found.database) as db:
+        _fail_on(outbox.deliver(db, last_good.load_config(found)[0], datetime.now(UTC)))
+
+
+@app.command()
+def backup(
+    target: Annotated[
+        Path | None, typer.Argument(help="A new file, or a folder. Default: backups/ in the home.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Copy the database. It is safe while the daemon runs."""
+    from kotonia.store.backup import backup
+
+    found = Home.find(home).require()
+    if target is None or target.is_dir():
+        target = (target or found.root / "backups") / f"kotonia-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    with connect(found.database) as db:
+        backup(db, target)
+    out.print(str(target))
+
+
+@service_app.command()
+def install(
+    home: HomeOption = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a unit that differs.")] = False,
+) -> None:
+    """Write a systemd user unit for this home, and say how to start it."""
+    from kotonia.ops import service
+
+    found = Home.find(home).require()
+    config = load_config(found)
+    out.print(f"Wrote {service.install(found, config, force=force)}.")
+    out.print(*service.missing_secrets(found, config), _NEXT_STEPS, sep="\n")
+
+
+def _fail_on(errors: list[str]) -> None:
+    for error in errors:
+        err.print(line(Untrusted(error), 1000))
+    if errors:
+        raise typer.Exit(1)
+
+
+def _status_rows(found: "Status") -> list[tuple[str, str]]:
+    def when(moment: datetime | None, otherwise: str) -> str:
+        return f"{moment:%a %Y-%m-%d %H:%M:%S %Z}" if moment else otherwise
+
+    report = found.last_report
+    result = f": {report.new} new, {report.alerts} alerts" if report else ": not finished"
+    daemon = "running" if found.daemon else "not running; start `kotonia daemon` or `kotonia service install`"
+    unsent = ", ".join(f"{count} for {name}" for name, count in found.unsent.items())
+    held = f" (quiet until {found.quiet_until:%H:%M})" if found.quiet_until else ""
+    folders = "; ".join(f"{name}: {', '.join(names)}" for name, names in found.unwatched_folders.items())
+    return [
+        ("Daemon", daemon + (f" (systemd: {found.service})" if found.service else "")),
+        ("Last run", when(found.last_run, "never") + (result if found.last_run else "")),
+        ("Next run", when(found.next_run, "running now" if found.daemon else "none")),
+        ("Backlog", f"{found.backlog} to judge"),
+        ("Unsent pushes", unsent + held if unsent else "no channel is set; alerts stay in `kotonia feed`"),
+        ("Unwatched folders", folders or "none"),
+        ("Pending approvals", str(found.pending_approvals)),
+        *(("Error", error) for error in found.errors or ["none"]),
+    ]

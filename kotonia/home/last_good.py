@@ -1,4 +1,4 @@
-"""A bad edit must not stop the agent: the last config and checklist that worked are kept, and used instead."""
+"""A bad edit must not stop the agent: the last config and checklist that worked stand in for it."""
 
 import contextlib
 from collections.abc import Callable

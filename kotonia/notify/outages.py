@@ -36,7 +36,7 @@ def review(db: Db, config: Config, problems: Mapping[str, str | None], now: date
 
 
 def ping(db: Db, config: Config) -> None:
-    """Tell the owner's monitor that a run has ended. With every channel down, its alarm is the only one left."""
+    """Tell the owner's monitor that a run has ended. With every channel down, let its alarm go off."""
     names = {channel.name for channel in config.notify.channels}
     if config.notify.ping_url and not (names and names <= outbox.errors(db).keys()):
         try:

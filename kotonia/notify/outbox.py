@@ -112,7 +112,7 @@ class _Courier:
             raise refusal
 
     def _send(self, batch: Sequence[Delivery]) -> None:
-        """Halve a push that keeps being refused, until the alert at fault is alone and can go without its text."""
+        """Halve a push that keeps being refused. The alert at fault ends up alone, and goes without text."""
         links = frozenset() if self.channel.may_preview else outbox.vouched(self.db)
         push = message.compose(self.db, batch, self.channel.limit, links) if self.content else None
         try:

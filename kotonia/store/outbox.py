@@ -29,7 +29,7 @@ class Outage:
 
 
 def address(db: Db, channels: Sequence[str], now: datetime) -> None:
-    """Give new alerts to these channels. Drop those of other channels, and of mail that was read meanwhile."""
+    """Give new alerts to these channels. Drop those of other channels, and of mail that has been read."""
     names = json.dumps(channels)
     with transaction(db):
         db.execute(
@@ -66,7 +66,7 @@ def deliveries(db: Db, channel: str) -> list[Delivery]:
 
 
 def count_attempt(db: Db, channel: str, ids: Sequence[int]) -> None:
-    """Written before the push: a disk too full for the receipt must stop the push, or every run repeats it."""
+    """Written first: a disk too full for the receipt must stop the push, or every run would repeat it."""
     db.execute(f"UPDATE outbox SET attempts = attempts + 1 WHERE {_THESE}", (channel, json.dumps(ids)))
 
 
@@ -83,7 +83,7 @@ def mark_failed(db: Db, channel: str, ids: Sequence[int], error: str, retry: dat
 def errors(db: Db) -> dict[str, str]:
     """The latest error of each channel that has a failed alert waiting."""
     rows = db.execute("SELECT channel, error FROM outbox WHERE error IS NOT NULL ORDER BY retry")
-    return {channel: error for channel, error in rows}
+    return {row["channel"]: row["error"] for row in rows}
 
 
 def vouch(db: Db, urls: Iterable[str], now: datetime) -> None:
@@ -97,7 +97,7 @@ def vouched(db: Db) -> frozenset[str]:
 
 def undigested(db: Db) -> list[int]:
     """Quiet mail that no digest has covered, highest score first."""
-    sql = "SELECT mail_id FROM undigested CROSS JOIN verdicts USING (mail_id) WHERE NOT alert ORDER BY score DESC"
+    sql = "SELECT mail_id FROM undigested CROSS JOIN verdicts USING (mail_id) ORDER BY score DESC"
     return [mail_id for (mail_id,) in db.execute(sql)]
 
 

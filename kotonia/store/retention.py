@@ -18,7 +18,7 @@ _OLD_MAIL = f"""
 
 
 def prune(db: Db, days: int, now: datetime) -> None:
-    """Keeps mail that has feedback, or that still waits for a verdict, a push or its due date. 0 keeps all."""
+    """Keeps mail that has feedback, or still waits for a verdict, a push or its due date. 0 keeps all."""
     if not days:
         return
     cutoff = now - timedelta(days)
@@ -30,4 +30,6 @@ def prune(db: Db, days: int, now: datetime) -> None:
             f"DELETE FROM alerts WHERE mail_id IS NULL AND created < :cutoff AND id NOT IN ({_UNSENT})",
             values,
         )
+        db.execute("DELETE FROM exchanges WHERE at < :cutoff", values)
+        db.execute("DELETE FROM agent_log WHERE at < :cutoff", values)
         db.execute("DELETE FROM vouched_links WHERE vouched < :cutoff", values)

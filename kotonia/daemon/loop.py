@@ -1,0 +1,156 @@
+"""Wait, run one heartbeat in a child process, note how it ended, and wait again."""
+
+import contextlib
+import json
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from kotonia.daemon import child, lock, systemd
+from kotonia.daemon.alarm import Alarm
+from kotonia.daemon.schedule import Schedule
+from kotonia.errors import KotoniaError
+from kotonia.home import Home, last_good
+from kotonia.home.config import Config
+from kotonia.mail import idle
+from kotonia.notify import outbox
+from kotonia.notify.clock import next_at
+from kotonia.store.db import connect
+
+KOTONIA = (sys.executable, "-m", "kotonia")
+PAUSE = timedelta(seconds=15)  # the least time before a run that no mail asked for
+
+log = logging.getLogger(__name__)
+
+
+def serve(home: Home, tick: Sequence[str] = ()) -> None:
+    """Until SIGTERM or SIGINT. SIGUSR1 starts a run. `tick` replaces the command of a run."""
+    config, _ = last_good.load_config(home)
+    with lock.hold(home) as handle, contextlib.closing(Schedule()) as schedule:
+        tick = tick or (*KOTONIA, "tick", "--json", "--home", str(home.root))
+        _Daemon(home, config, handle, schedule).serve(tick)
+
+
+class _Daemon:
+    def __init__(self, home: Home, config: Config, handle: int, schedule: Schedule) -> None:
+        self.home, self.config, self.handle, self.schedule = home, config, handle, schedule
+        self.alarm = Alarm(home, self._kotonia)
+        self.stopping = False
+        self.failures = 0
+        self.files = self._stamps()
+        self.announced: datetime | None = None
+        self.unwatch = threading.Event()
+
+    def serve(self, tick: Sequence[str]) -> None:
+        signal.signal(signal.SIGTERM, self._stop)
+        signal.signal(signal.SIGINT, self._stop)
+        signal.signal(signal.SIGUSR1, lambda *_: self.schedule.now())
+        self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
+        self._watch_accounts()
+        systemd.notify("READY=1")
+        log.info(
+            "Started for %s: a run every %g minutes.", self.home.root, self.config.daemon.interval_minutes
+        )
+        while not self.stopping:
+            self._run(tick)
+            self.schedule.wait(self._look_around)
+        systemd.notify("STOPPING=1")
+        self.unwatch.set()
+        log.info("Stopped.")
+
+    def _stop(self, *_: object) -> None:
+        self.stopping = True
+        self.schedule.now()
+
+    def _run(self, tick: Sequence[str]) -> None:
+        started = datetime.now(UTC)
+        self._announce(None)
+        problem = _problem(self._child(tick), self.config)
+        if self.stopping:
+            return
+        if problem:
+            log.error("%s", problem)
+        self.alarm.review(self.config, problem, datetime.now(UTC))
+        self.failures = self.failures + 1 if problem else 0
+        earliest = datetime.now(UTC) + PAUSE * 2 ** min(self.failures, 10)
+        self.schedule.also_at(earliest if problem else max(earliest, self._next_due(started)))
+
+    def _next_due(self, started: datetime) -> datetime:
+        """The first thing after that run's start that should not wait for the interval."""
+        config = self.config
+        times: list[datetime | None] = [next_at(config.notify.digest_at, config, started)]
+        with contextlib.suppress(KotoniaError, OSError), connect(self.home.database) as db:
+            times.append(outbox.next_due(db, config, started))
+        return min(filter(None, times))
+
+    def _look_around(self) -> None:
+        systemd.notify("WATCHDOG=1")
+        if (files := self._stamps()) != self.files:
+            self.files = files
+            self._reload()
+            self.schedule.soon()  # the run reports a bad edit
+        self._announce(self.schedule.next_run())
+
+    def _reload(self) -> None:
+        old = self.config
+        with contextlib.suppress(KotoniaError):
+            self.config, _ = last_good.load_config(self.home)
+        self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
+        if (old.accounts, old.daemon.idle) != (self.config.accounts, self.config.daemon.idle):
+            self._watch_accounts()
+
+    def _watch_accounts(self) -> None:
+        self.unwatch.set()
+        self.unwatch = threading.Event()
+        for account in self.config.accounts if self.config.daemon.idle else ():
+            arguments = self.home, account, self.schedule.soon, self.unwatch
+            threading.Thread(target=idle.watch, args=arguments, daemon=True).start()
+
+    def _announce(self, next_run: datetime | None) -> None:
+        if next_run != self.announced:
+            self.announced = next_run
+            lock.announce(self.handle, next_run)
+
+    def _stamps(self) -> list[tuple[int, int] | None]:
+        return [_stamp(self.home.config), _stamp(self.home.checklist)]
+
+    def _kotonia(self, *arguments: str) -> int | None:
+        return self._child((*KOTONIA, *arguments, "--home", str(self.home.root))).status
+
+    def _child(self, command: Sequence[str]) -> child.Ended:
+        systemd.notify("WATCHDOG=1")
+        try:
+            return child.run(command, self.config.daemon.stall_minutes * 60, lambda: self.stopping)
+        except OSError as error:  # no memory for a process, or Python has been removed
+            return child.Ended(2, "", f"kotonia: {error}")
+
+
+def _problem(ended: child.Ended, config: Config) -> str | None:
+    """Why the run did not reach its end. One that did has dealt with its own errors."""
+    if ended.status is None:
+        return f"A run made no progress for {config.daemon.stall_minutes:g} minutes and was stopped."
+    if ended.status < 0:
+        hint = " The machine may be short of memory." if ended.status == -signal.SIGKILL else ""
+        return f"A run died of signal {-ended.status} ({signal.strsignal(-ended.status)}).{hint}"
+    if ended.status == 2 and "kotonia: " in ended.stderr:
+        return "A run failed: " + ended.stderr.rpartition("kotonia: ")[2].strip()
+    try:
+        report = json.loads(ended.stdout)
+        summary = f"{report['new']} new, {report['alerts']} alerts, {len(report['errors'])} errors"
+    except (ValueError, KeyError, TypeError):
+        return f"A run crashed with exit status {ended.status}. The daemon's log has the details."
+    log.info("Run: %s.", summary)
+    systemd.notify(f"STATUS=Last run: {summary}")
+    return None
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
