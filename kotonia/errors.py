@@ -21,6 +21,10 @@ class ModelError(KotoniaError):
     """The model cannot be fetched, loaded or run."""
 
 
+class ModelUnavailableError(ModelError):
+    """The model's server is down or refusing everything, so the prompt is not to blame."""
+
+
 class WebError(KotoniaError):
     """A web request was refused or failed."""
 

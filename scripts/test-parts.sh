@@ -1,0 +1,28 @@
+#!/bin/sh
+# Installs the real programs that the tests run against. Tests skip loudly for any that is missing, and fail in CI.
+set -u
+cd "$(dirname "$0")/.."
+PATH=$PWD/.venv/tools/bin:$PATH:/usr/sbin
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi; }
+has() { command -v "$1" >/dev/null; }
+
+packages=
+has dovecot || packages="$packages dovecot-imapd"
+has systemd-analyze || packages="$packages systemd"
+if [ -n "$packages" ]; then
+    echo "Installing$packages."
+    # shellcheck disable=SC2086
+    { as_root apt-get update -qq &&
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $packages; } >/dev/null ||
+        echo "WARNING: could not install$packages with apt; the tests that need it will not run." >&2
+fi
+
+if ! has ntfy || ! has llama-server; then
+    echo "Installing ntfy and llama-server from conda-forge."
+    micromamba create --quiet --yes --prefix "$PWD/.venv/tools" --channel conda-forge ntfy 'llama.cpp=*=cpu*' >/dev/null ||
+        echo "WARNING: that needs micromamba; the tests that use ntfy or llama-server will not run." >&2
+fi
+
+.venv/bin/python -c 'from kotonia.model.download import fetch; fetch("smollm2-135m")' ||
+    echo "WARNING: could not fetch the small test model; the tests that use it will not run." >&2
