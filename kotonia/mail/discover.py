@@ -1,0 +1,69 @@
+"""Which messages of a folder are new: at the first look, at later ones, and after a renumbering."""
+
+import logging
+from collections import Counter
+from datetime import datetime, timedelta
+
+from kotonia.mail.folders import Folder
+from kotonia.mail.source import Source
+from kotonia.store import cursors
+from kotonia.store.cursors import Cursor
+from kotonia.store.db import Db, moment
+
+DAY = 86400
+FEW = 50  # messages; more than this with odd dates are a migration, and not the owner's filing
+
+log = logging.getLogger(__name__)
+
+
+def discover(
+    db: Db, source: Source, account: str, folder: Folder, watched: bool, look_back: timedelta, now: datetime
+) -> int:
+    """Open the folder and note its new messages as due. Returns the id of its cursor."""
+    source.open(folder)
+    old = cursors.get(db, account, folder.name, watched)
+    if old and old.origin == source.origin and (changes := source.changes(old.position)):
+        position, keys = changes
+        cursors.advance(db, old.id, position, now.timestamp(), keys)
+        return old.id
+    position, arrivals = source.survey()
+    horizon = old.horizon if old else (now - look_back).timestamp() // 1
+    if old:
+        new = _new_after_renumbering(source, old, cursors.dealt_with(db, old.id), arrivals)
+        log.info("%s: %s was renumbered; %d messages are fetched again.", account, folder.name, len(new))
+    else:
+        new = {key for key, arrived in arrivals.items() if arrived >= horizon}
+    cursor = Cursor(account, folder.name, watched, source.origin, position, horizon, now.timestamp())
+    return cursors.start(db, cursor, arrivals, new)
+
+
+def _new_after_renumbering(
+    source: Source, old: Cursor, before: list[tuple[float, bool]], arrivals: dict[str, float]
+) -> set[str]:
+    """The keys mean nothing now, so messages are recognised by the second in which they arrived.
+
+    A date alone would not do: mail that was moved in meanwhile can be older than mail that was passed over.
+    """
+    recent = max(old.horizon, old.checked - DAY)
+    # Recent mail that is still stored is fetched again: its hash is surer than its date.
+    expected = Counter(arrived for arrived, stored in before if arrived < recent or not stored)
+    expected_count = expected.total()
+    fresh: list[str] = []
+    moved_in: list[str] = []
+    for key, arrived in arrivals.items():
+        if expected[arrived]:
+            expected[arrived] -= 1
+        else:
+            (fresh if arrived >= recent else moved_in).append(key)
+
+    dates = {arrived for arrived, _ in before}
+    familiar = sum(arrived in dates for arrived in arrivals.values())
+    if len(moved_in) > max(familiar, FEW if source.origin == old.origin else 0):
+        moved_in = []  # this is another mailbox, and that is its old mail
+    if (
+        expected_count and expected.total() == expected_count
+    ):  # perhaps a copy that gave all mail today's date
+        redated = source.written_before(fresh, moment(recent - DAY))
+        if len(redated) > min(FEW, expected_count // 2):
+            return {*fresh, *moved_in} - redated
+    return {*fresh, *moved_in}

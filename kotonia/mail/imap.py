@@ -1,0 +1,240 @@
+"""An IMAP mailbox, behind a class that has no way to write: EXAMINE, SEARCH and BODY.PEEK are all it sends."""
+
+import contextlib
+import select
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, Self
+
+from imapclient import IMAPClient
+
+from kotonia import progress
+from kotonia.errors import MailError
+from kotonia.home import Home
+from kotonia.home.config.accounts import Account
+from kotonia.mail import imap_parts
+from kotonia.mail.folders import Folder, readable
+from kotonia.mail.imap_login import hang_up, log_in, server_words
+from kotonia.mail.source import Fetched, Flags, nameless, omitted
+
+WINDOW = 50_000  # UIDs in one SEARCH answer; imaplib refuses a line of a million bytes
+CHUNK = 500  # UIDs in one command, for servers that limit its length
+BODIES = 25  # whole messages in one FETCH
+PATIENCE = 60  # failed FETCHes in one session; a time-out counts as twenty
+
+# imapclient's parser raises all of these on an answer that it does not expect.
+_FAULTS = (OSError, IMAPClient.Error, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+_Items = dict[bytes, Any]
+
+
+class Imap:
+    """A `Source`. Keys are UIDs, and a position is `UIDVALIDITY:last UID`."""
+
+    def __init__(self, home: Home, account: Account, *, refresh: bool = True) -> None:
+        self.origin = f"{account.username} at {account.host.lower()}:{account.imap_port}"
+        self._user = account.username.lower()
+        self._log_in = lambda: log_in(home, account, refresh=refresh)
+        self._client = self._log_in()
+        self._folder = Folder("INBOX", "INBOX")
+        self._state: _Items = {}
+        self._failures = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(*_FAULTS):
+            self._client.socket().settimeout(2)  # a server that hangs has cost enough already
+            self._client.logout()
+        hang_up(self._client)
+
+    def folders(self) -> list[Folder]:
+        with _explained("list the folders"):
+            listing = self._client.list_folders()
+            found = {"INBOX": Folder("INBOX", "INBOX")}
+            for flags, _, name in listing:
+                path = name.decode(errors="replace") if isinstance(name, bytes) else name or "NIL"
+                marks = frozenset(flag.decode(errors="replace").lower() for flag in flags)
+                if not marks & {"\\noselect", "\\nonexistent"} and not {"\r", "\n"} & set(path):
+                    found.setdefault(readable(path), Folder(readable(path), path, marks))
+        return list(found.values())
+
+    def open(self, folder: Folder) -> None:
+        with _explained(f"open {folder.name}"):
+            self._state = dict(self._client.select_folder(folder.path, readonly=True))
+        self._folder = folder
+
+    def survey(self) -> tuple[str, dict[str, float]]:
+        uids = self._uids_after(0)
+        dates: dict[int, float] = {}
+        for chunk in _chunks(uids, CHUNK):
+            answers = self._fetch(chunk, ["INTERNALDATE"]).items()
+            dates |= {uid: date.timestamp() for uid, items in answers if (date := items.get(b"INTERNALDATE"))}
+        latest = time.time()
+        for uid in reversed(uids):  # a message that gives no date came no later than the next one
+            latest = dates.setdefault(uid, latest)
+        return f"{self._validity}:{max(uids, default=0)}", {str(uid): dates[uid] for uid in uids}
+
+    def changes(self, position: str) -> tuple[str, list[str]] | None:
+        validity, last = map(int, position.split(":"))
+        # A server whose UIDVALIDITY is always 0, or one restored from a backup, shows it only by UIDNEXT.
+        if validity != self._validity or 0 < self._state.get(b"UIDNEXT", 0) <= last:
+            return None
+        uids = self._uids_after(last)
+        return f"{validity}:{max(uids, default=last)}", [str(uid) for uid in uids]
+
+    def written_before(self, keys: Sequence[str], moment: datetime) -> set[str]:
+        dated = ["HEADER", "Date", "", "SENTBEFORE", moment.date()]
+        return {
+            str(uid) for some in _chunks(keys, CHUNK) for uid in self._search("UID", ",".join(some), *dated)
+        }
+
+    def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Fetched | None]]:
+        for chunk in _chunks([int(key) for key in keys], BODIES):
+            facts = self._fetch(chunk, self._fact_names())
+            sizes = {uid: size for uid in facts if isinstance(size := facts[uid].get(b"RFC822.SIZE"), int)}
+            small = [uid for uid in sizes if sizes[uid] <= imap_parts.LARGE]
+            bodies = self._fetch(small, ["BODY.PEEK[]"])  # not RFC822: that sets \Seen, and iCloud lacks it
+            for uid in chunk:
+                if sizes.get(uid, 0) > imap_parts.LARGE:
+                    raw = self._by_part(uid, sizes[uid])
+                else:
+                    raw = bodies.get(uid, {}).get(b"BODY[]")
+                if isinstance(raw, bytes) and (raw or not sizes[uid]):
+                    yield str(uid), self._fetched(raw, facts[uid])
+                elif uid in self._search("UID", uid):
+                    yield str(uid), None
+
+    def salvage(self, key: str) -> Fetched:
+        uid = int(key)
+        facts = self._fetch([uid], self._fact_names()).get(uid, {})
+        raw = (
+            self._start(uid, "", imap_parts.TEXT_BYTES)
+            or self._start(uid, "HEADER", imap_parts.HEADER_BYTES)
+            or imap_parts.header_from(self._fetch([uid], ["ENVELOPE"]).get(uid, {}).get(b"ENVELOPE"))
+            or nameless(self.origin, self._folder, key)
+        )
+        return self._fetched(omitted((facts.get(b"RFC822.SIZE") or 0) - len(raw)) + raw, facts)
+
+    def flags(self, keys: Sequence[str]) -> dict[str, Flags]:
+        return {
+            str(uid): _flags(items)
+            for chunk in _chunks([int(key) for key in keys], CHUNK)
+            for uid, items in self._fetch(chunk, ["FLAGS"]).items()
+            if b"FLAGS" in items
+        }
+
+    def newest(self, folder: Folder) -> object:
+        """A value that changes when mail arrives in a folder."""
+        with _explained(f"check {folder.name}"):
+            if folder != self._folder:
+                return self._client.folder_status(folder.path, ["UIDVALIDITY", "UIDNEXT"])
+            self.open(folder)  # STATUS may be stale for the open folder
+        return self._validity, self._state.get(b"UIDNEXT") or self._state.get(b"EXISTS")
+
+    def wait(self, seconds: float, stop: threading.Event) -> None:
+        """IDLE until the server says anything, or for that long. The caller looks for itself what changed."""
+        with _explained("wait for mail"):
+            if not self._client.has_capability("IDLE"):
+                stop.wait(seconds)
+                return
+            self._client.idle()
+            # Not `idle_check`: after a disconnect it returns nothing, at once and for ever.
+            deadline = time.monotonic() + seconds
+            while not stop.is_set() and time.monotonic() < deadline:
+                if select.select([self._client.socket()], [], [], 0.5)[0]:
+                    break
+            self._client.idle_done()
+
+    @property
+    def _validity(self) -> int:
+        return int(self._state.get(b"UIDVALIDITY", 0))
+
+    def _search(self, *criteria: object) -> list[int]:
+        with _explained(f"search {self._folder.name}"):
+            found = list(self._client.search(list(criteria)))
+        progress.beat()
+        return found
+
+    def _uids_after(self, last: int) -> list[int]:
+        count, after = self._state.get(b"EXISTS", 1), f"{last + 1}:*"
+        if not count:
+            return []
+        found: set[int] = set()
+        if min(count, self._state.get(b"UIDNEXT", 2**32) - last) <= WINDOW:
+            found.update(self._search("UID", after))
+        else:  # from the top down, so that a message expunged meanwhile hides no other
+            for top in range(count, 0, -WINDOW):
+                window = f"{max(1, top - WINDOW + 1)}:{'*' if top == count else top}"
+                found.update(self._search(window, "UID", after))
+        return sorted(uid for uid in found if uid > last)  # `n:*` always includes the last message
+
+    def _fetch(self, uids: Sequence[int], names: Sequence[str]) -> dict[int, _Items]:
+        """What the server will give. One message can fail a whole FETCH, so a failed one is halved."""
+        progress.beat()
+        try:
+            return dict(self._client.fetch(uids, names))
+        except _FAULTS as error:
+            self._recover(error)
+        if len(uids) == 1:
+            return {}
+        half = len(uids) // 2
+        return self._fetch(uids[:half], names) | self._fetch(uids[half:], names)
+
+    def _recover(self, error: Exception) -> None:
+        self._failures += 20 if isinstance(error, TimeoutError) else 1
+        refused = type(error) is IMAPClient.Error
+        if self._failures > PATIENCE:
+            words = server_words(error) if refused else type(error).__name__  # a parser's error quotes mail
+            raise MailError(f"the server keeps failing to hand over mail ({words}). The next run goes on.")
+        validity = self._validity
+        if not refused:  # Dovecot, for one, hangs up on a message that it cannot read
+            hang_up(self._client)
+            self._client = self._log_in()
+        self.open(self._folder)  # which also discards half an answer
+        if self._validity != validity:
+            raise MailError(f"{self._folder.name} was renumbered while it was read. The next run goes on.")
+
+    def _fact_names(self) -> list[str]:
+        gmail = ["X-GM-MSGID", "X-GM-LABELS"] if self._client.has_capability("X-GM-EXT-1") else []
+        return ["RFC822.SIZE", "INTERNALDATE", "FLAGS", *gmail]
+
+    def _fetched(self, raw: bytes, facts: _Items) -> Fetched:
+        gmail_id, labels = facts.get(b"X-GM-MSGID"), set(facts.get(b"X-GM-LABELS") or ())
+        arrived = facts.get(b"INTERNALDATE")
+        return Fetched(
+            raw,
+            arrived.astimezone() if arrived else None,
+            _flags(facts),
+            f"{self._user}:{gmail_id}" if gmail_id else None,
+            own=bool(labels & {b"\\Sent", b"\\Draft"}) and "\\all" in self._folder.marks,
+        )
+
+    def _by_part(self, uid: int, size: int) -> bytes | None:
+        structure = self._fetch([uid], ["BODYSTRUCTURE"]).get(uid, {}).get(b"BODYSTRUCTURE")
+        return structure and imap_parts.rebuild(structure, size, lambda part, n: self._start(uid, part, n))
+
+    def _start(self, uid: int, section: str, length: int) -> bytes | None:
+        items = self._fetch([uid], [f"BODY.PEEK[{section}]<0.{length}>"]).get(uid, {})
+        data = items.get(f"BODY[{section}]<0>".encode(), items.get(f"BODY[{section}]".encode()))
+        return data[:length] if isinstance(data, bytes) else None
+
+
+@contextlib.contextmanager
+def _explained(action: str) -> Iterator[None]:
+    try:
+        yield
+    except _FAULTS as error:
+        raise MailError(f"cannot {action} ({server_words(error)}). The next run tries again.") from None
+
+
+def _flags(items: _Items) -> Flags:
+    flags = {flag.lower() for flag in items.get(b"FLAGS") or () if isinstance(flag, bytes)}
+    return Flags(seen=b"\\seen" in flags, answered=b"\\answered" in flags)
+
+
+def _chunks(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
