@@ -1,0 +1,93 @@
+"""What a research question asks, and about whom."""
+
+import re
+from dataclasses import dataclass
+
+from kotonia.errors import ConfigError
+
+MAX_SUBJECTS = 20
+MAX_LENGTH = 1000
+
+_ORDER = re.compile(
+    r"^(?:please )?(?:look up|look for|search (?:the web )?for|research|find(?: out)?(?: about)?|check(?: for)?"
+    r"|tell me about)\s+|(?:を|について)(?:ネットで|ウェブで)?(?:調べ|探し|検索し|教え)て?(?:ください|下さい)?$",
+    re.IGNORECASE,
+)
+_UPCOMING = re.compile(r"(?i)upcoming|forthcoming|coming up|\bnext\b|\bfuture\b|今後|予定|次回|これから|近日")
+_LEAD_IN = re.compile(r"(?i)\b(?:by|for|of|from|about|on|featuring|with)\s+|:\s+")
+_SEPARATOR = re.compile(r"\s*[,;]\s*(?:and\s+|or\s+)?")
+_AND = re.compile(r"\s+(?:and|or)\s+(?!the\s+[A-Z]\w+s\b)")
+_QUOTED = re.compile(r'["“「『]([^"”」』]+)["”」』]')
+_AFTERWORD = re.compile(r"\s+(?:in|at|near|during|this|next|before|after|until|since|over)\s.*")
+_JAPANESE_SEPARATOR = re.compile(r"[、，]\s*|(?<=[^ぁ-ゖ])と(?=[^ぁ-ゖ])|(?<=さん)と|および")
+_JAPANESE_TOPIC = re.compile(
+    r"の(?:今後|最新|最近|次回|出演|公演|講演|登壇|ライブ|イベント|新刊|新作|予定|ニュース)"
+)
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str | None  # None if the question is not about named people or things
+    question: str  # the question, about this name alone
+
+    @property
+    def upcoming(self) -> bool:
+        return bool(_UPCOMING.search(self.question.replace(self.name or "\0", "")))
+
+
+def split_subjects(question: str) -> list[Subject]:
+    """ "Talks by X, Y and Z" is three questions. Quotes keep a name such as "Salt and Light" whole."""
+    text = _ORDER.sub("", " ".join(question.split()).rstrip(".。?？"))
+    if not 0 < len(text) <= MAX_LENGTH:
+        raise ConfigError(f"A research question takes 1 to {MAX_LENGTH} characters. Say what to look up.")
+    before, names, after = _quoted(text) or _japanese(text) or _english(text) or ("", [], "")
+    if len(names) > MAX_SUBJECTS:
+        raise ConfigError(f"That is {len(names)} names; the limit is {MAX_SUBJECTS}. Split the question.")
+    return [Subject(name, f"{before}{name}{after}") for name in dict.fromkeys(names)] or [Subject(None, text)]
+
+
+def _quoted(text: str) -> tuple[str, list[str], str] | None:
+    """A list in which every name is in quotes."""
+    found = list(_QUOTED.finditer(text))
+    if not found:
+        return None
+    between = _QUOTED.sub("", text[found[0].start() : found[-1].end()])
+    before, after = text[: found[0].start()], text[found[-1].end() :]
+    if (
+        re.sub(r"and|or|[\s,、と]", "", between)
+        or re.search(r"(?:,|and) $", before)
+        or re.match(",| and", after)
+    ):
+        return None
+    return before, [match[1] for match in found], after
+
+
+def _japanese(text: str) -> tuple[str, list[str], str] | None:
+    if not (topic := _JAPANESE_TOPIC.search(text)):
+        return None
+    names = [
+        re.sub("さん$|氏$", "", name.strip()) for name in _JAPANESE_SEPARATOR.split(text[: topic.start()])
+    ]
+    return "", [name for name in names if name], text[topic.start() :]
+
+
+def _english(text: str) -> tuple[str, list[str], str] | None:
+    """The list starts after the first lead-in that only names follow."""
+    for lead_in in _LEAD_IN.finditer(text):
+        hidden = _QUOTED.sub(lambda quoted: "X" * len(quoted[0]), text)  # so that nothing in quotes splits
+        afterword = _AFTERWORD.search(hidden, lead_in.end())
+        end = afterword.start() if afterword else len(text)
+        marks = list(_SEPARATOR.finditer(hidden, lead_in.end(), end))
+        if not (marks and marks[-1][0].strip(",; ")):
+            marks += list(_AND.finditer(hidden, marks[-1].end() if marks else lead_in.end(), end))[-1:]
+        edges = [lead_in.end(), *(edge for mark in marks for edge in mark.span()), end]
+        names = [text[start:stop].strip('"“” ') for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+        # Three or more short items are a list even if typed in lower case.
+        if all(map(_is_name, names)) or (len(names) > 2 and all(0 < len(name.split()) < 4 for name in names)):
+            return text[: lead_in.end()], names, text[end:]
+    return None
+
+
+def _is_name(text: str) -> bool:
+    words = text.removeprefix("the ").split()
+    return 0 < len(words) <= 6 and not (words[0].islower() or words[-1].islower() or text.isdigit())

@@ -1,0 +1,100 @@
+"""Research: search and read, then format. It sees the question and the web, and no mail or memory."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import date, datetime
+
+from kotonia.errors import WebError
+from kotonia.home import Home
+from kotonia.home.config import Config
+from kotonia.home.config.model import ModelConfig
+from kotonia.model import Model, open_model
+from kotonia.research.findings import findings_in
+from kotonia.research.gather import gather
+from kotonia.research.grounding import gather_with_gemini
+from kotonia.research.passages import words
+from kotonia.research.question import Subject, split_subjects
+from kotonia.research.record import Finding, Note, Research, ToolLog
+from kotonia.research.sources import Library
+from kotonia.web.fetch import Fetcher
+
+TRIES = 3
+logger = logging.getLogger(__name__)
+
+
+def research(question: str, home: Home, config: Config, model: Model, now: datetime) -> Research:
+    """A subject that cannot be retrieved is in `failures`, and the others go on."""
+    now = now.astimezone(config.zone)
+    logs = {subject: ToolLog(subject.name or question) for subject in split_subjects(question)}
+    notes: dict[Subject, list[Note]] = {}
+    with Fetcher(config.web) as fetcher, _stage(config.research.reader, model) as reader:
+        library = Library(home, fetcher, config.research.pages, now)
+        for subject, log in logs.items():
+            with _counting(reader, log):
+                notes[subject] = _retrieve(subject, config, library, reader, log)
+    findings = []
+    with _stage(config.research.formatter, model) as formatter:
+        for number, (subject, log) in enumerate(logs.items(), 1):
+            with _counting(formatter, log):
+                for note in notes[subject]:
+                    findings += findings_in(note, subject, formatter, now.date(), log)
+            logger.info("Research, subject %d of %d: %s", number, len(logs), log.summary())
+    return Research(question, _merged(findings), tuple(logs.values()))
+
+
+def _retrieve(subject: Subject, config: Config, library: Library, model: Model, log: ToolLog) -> list[Note]:
+    """Try until the tool log shows that a page was read."""
+    while log.tries < TRIES:
+        log.tries += 1
+        try:
+            if config.research.gemini_model:
+                notes = gather_with_gemini(subject, config.research, library, log)
+            else:
+                notes = gather(subject, config.web, library, model, log)
+        except WebError as error:
+            log.failure = str(error)
+            continue
+        if log.read:
+            log.failure = None
+            return notes
+        log.failure = (
+            "no result was a live page on the subject" if log.dropped_sources else "the search found nothing"
+        )
+    return []
+
+
+@contextmanager
+def _stage(own: ModelConfig | None, shared: Model) -> Iterator[Model]:
+    """A stage's own model is freed before the next stage loads another."""
+    if own:
+        with closing(open_model(own)) as model:
+            yield model
+    else:
+        yield shared
+
+
+@contextmanager
+def _counting(model: Model, log: ToolLog) -> Iterator[None]:
+    before = model.tokens
+    yield
+    log.tokens += model.tokens - before
+
+
+def _merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """In date order. What several pages say comes once, with each of them as a source."""
+    merged: list[Finding] = []
+    for finding in sorted(findings, key=lambda each: (each.day or date.max, not each.sources[0].verified)):
+        twin = next((at for at, other in enumerate(merged) if _same(finding, other)), None)
+        if twin is None:
+            merged.append(finding)
+        else:
+            sources = tuple(dict.fromkeys(merged[twin].sources + finding.sources))
+            merged[twin] = replace(merged[twin], sources=sources)
+    return tuple(merged)
+
+
+def _same(one: Finding, other: Finding) -> bool:
+    ours, theirs = (words(each.text.raw) - words(each.subject or "") for each in (one, other))
+    return one.key == other.key and 2 * len(ours & theirs) >= min(len(ours), len(theirs))

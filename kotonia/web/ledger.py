@@ -1,0 +1,135 @@
+"""sources.tsv: every link check ever made. Rows are only added."""
+
+import codecs
+import csv
+import fcntl
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from kotonia.errors import ConfigError
+from kotonia.web.urls import canonical
+
+Verdict = Literal["ok", "fabricated", "unverifiable"]
+
+COLUMNS = ("checked_at", "url", "status", "verdict", "origin")
+REUSE = timedelta(days=30)
+_VERDICTS: dict[str, Verdict] = {
+    "ok": "ok",
+    "fabricated": "fabricated",
+    "捏造": "fabricated",
+    "unverifiable": "unverifiable",
+}
+_UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+@dataclass(frozen=True)
+class Row:
+    checked_at: datetime | None  # None if a spreadsheet respelled it beyond reading
+    url: str
+    status: int | None
+    verdict: Verdict
+
+
+def settled(path: Path, now: datetime) -> dict[str, Row]:
+    """The rows that spare a request, by canonical URL. Only a later `ok` lifts a `fabricated`."""
+    latest: dict[str, Row] = {}
+    for row in read(path):
+        earlier = latest.get(url := canonical(row.url))
+        if not earlier or _replaces(row, earlier):
+            latest[url] = row
+    return {url: row for url, row in latest.items() if row.verdict == "fabricated" or _fresh(row, now)}
+
+
+def read(path: Path) -> list[Row]:
+    """Headings, notes and torn lines are passed over."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+    if data[:2] in _UTF16:
+        data = data.decode("utf-16", errors="replace").encode()
+    lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
+    return [row for line in lines if (row := _parse(_decode(line)))]
+
+
+def append(path: Path, row: Row, origin: str) -> None:
+    assert row.checked_at
+    # A spreadsheet would run a cell that starts with one of these as a formula.
+    origin = re.sub(r"^(?=[=+@-])", "'", origin)
+    cells = (f"{row.checked_at.astimezone(UTC):%FT%TZ}", row.url, row.status or "-", row.verdict, origin)
+    text = "\t".join(re.sub(r'[\x00-\x1f\x7f-\x9f"\u2028\u2029]', " ", str(cell)) for cell in cells) + "\n"
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            size = os.fstat(file.fileno()).st_size
+            encoding = _UTF16.get(os.pread(file.fileno(), 2, 0), "utf-8")
+            newline = "\n".encode(encoding)
+            if not size:
+                text = "\t".join(COLUMNS) + "\n" + text
+            elif os.pread(file.fileno(), 2, max(0, size - len(newline))) != newline:
+                text = "\n" + text  # the last line is torn, or an editor left it open
+            file.write(b"\0" * (size % len(newline)) + text.encode(encoding, errors="replace"))
+    except OSError as error:
+        raise ConfigError(f"Cannot write {path}: {error.strerror}. Name another home with --home.") from error
+
+
+def _replaces(row: Row, earlier: Row) -> bool:
+    if (row.verdict == "unverifiable") != (earlier.verdict == "unverifiable") and "fabricated" in (
+        row.verdict,
+        earlier.verdict,
+    ):
+        return row.verdict == "fabricated"
+    # The file may have been sorted, so times decide where both are known.
+    return not (row.checked_at and earlier.checked_at) or row.checked_at >= earlier.checked_at
+
+
+def _fresh(row: Row, now: datetime) -> bool:
+    if row.status not in (200, 403) or not row.checked_at:
+        return False
+    return -timedelta(days=1) < now - row.checked_at < REUSE
+
+
+def _decode(line: bytes) -> str:
+    """Line by line, since our UTF-8 rows may follow those that Japanese Excel saved."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp932", errors="replace")
+
+
+def _parse(line: str) -> Row | None:
+    """Cells are known by their look, so another order or separator does no harm."""
+    if line.lstrip().startswith("#"):
+        return None
+    for separator in "\t,;| ":
+        cells = [cell.strip() for cell in next(csv.reader([line[:20000]], delimiter=separator), [])]
+        url = next((cell for cell in cells if re.fullmatch(r"(?i)https?://\S+", cell)), None)
+        cells = [unicodedata.normalize("NFKC", cell).lower() for cell in cells]
+        words = (re.split(r"[ (:]", cell)[0] for cell in cells)
+        verdict = next((_VERDICTS[word] for word in words if word in _VERDICTS), None)
+        if url and verdict:
+            status = next(
+                (int(cell[:3]) for cell in cells if re.fullmatch(r"[1-5]\d\d([.,]0+)?", cell)), None
+            )
+            return Row(next(filter(None, map(_time, cells)), None), url, status, verdict)
+    return None
+
+
+def _time(cell: str) -> datetime | None:
+    """Year first only: 01/02/2026 could be either of two days, and an unread time costs just one request."""
+    if not (day := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(.*)", cell)):
+        return None
+    clock = re.sub(r"^ (?=\d:)", " 0", day[4].upper())
+    try:
+        time = datetime.fromisoformat(f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}{clock}")
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -1,0 +1,107 @@
+"""What a server answered, and what a reader would see of it."""
+
+import contextlib
+import copy
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import urljoin
+
+import httpx
+import lxml.html
+from lxml.etree import LxmlError
+from lxml.html import HtmlElement
+
+from kotonia.text.charsets import decode
+from kotonia.text.html import visible_text
+from kotonia.trust import Untrusted
+from kotonia.web.urls import canonical
+
+_CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_TEXT_TYPE = re.compile(r"text/|json|xml|javascript")
+# What every page of a site repeats. An article's own header and footer are part of it.
+_FURNITURE = (
+    "//nav | //aside | //noscript | //select"
+    " | //*[self::header or self::footer][not(ancestor::article or ancestor::main)]"
+    " | //*[@role='navigation' or @role='contentinfo' or @role='complementary' or @role='dialog']"
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str  # after redirects; always ASCII
+    status: int
+    headers: httpx.Headers = field(repr=False)
+    body: bytes = field(repr=False)
+
+    @property
+    def is_text(self) -> bool:
+        kind = self.headers.get("Content-Type", "").lower()
+        return bool(_TEXT_TYPE.search(kind)) if kind else b"\0" not in self.body[:1024]
+
+    @cached_property
+    def source(self) -> Untrusted:
+        """The body, decoded by the charset in the header, else in the page, else by its look."""
+        declared = f"{self.headers.get('Content-Type', '')} {self.body[:2048].decode('latin-1')}"
+        label = _CHARSET.search(declared)
+        return Untrusted(decode(self.body, label[1] if label else None) if self.is_text else "")
+
+    @cached_property
+    def tree(self) -> HtmlElement | None:
+        """None if this is not HTML."""
+        kind = self.headers.get("Content-Type", "").lower()
+        if "html" in kind or (not kind and self.source.raw.lstrip().startswith("<")):
+            with contextlib.suppress(LxmlError):
+                parser = lxml.html.HTMLParser(encoding="utf-8")
+                return lxml.html.document_fromstring(self.source.raw.encode(errors="replace"), parser)
+        return None
+
+    @property
+    def location(self) -> str | None:
+        """Where the page sends a browser at once, by its status or by a refresh within ten seconds."""
+        if self.status in (301, 302, 303, 307, 308) and "Location" in self.headers:
+            return urljoin(self.url, self.headers["Location"])
+        refreshes = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]"
+        for meta in self.find(refreshes):
+            if refresh := _REFRESH.match(meta.get("content", "")):
+                target = urljoin(self.url, refresh[1].strip())
+                if target.startswith("http") and canonical(target) != canonical(self.url):
+                    return target
+        return None
+
+    @property
+    def title(self) -> Untrusted:
+        titles = self.find("//title[not(ancestor::svg)]")
+        return Untrusted(" ".join(titles[0].text_content().split()) if titles else "")
+
+    @cached_property
+    def text(self) -> Untrusted:
+        """The visible text, without menus, sidebars and footers unless there is nothing else."""
+        if self.tree is None:
+            return self.source
+        return self.main_text() or visible_text(self.source.raw).text
+
+    def find(self, xpath: str) -> list[HtmlElement]:
+        return [] if self.tree is None else list(self.tree.xpath(xpath))
+
+    def main_text(self, without: str = "") -> Untrusted:
+        """The visible text outside the site's furniture, and outside what the XPath `without` selects."""
+        if self.tree is None:
+            return self.source
+        tree = copy.deepcopy(self.tree)
+        for element in tree.xpath(f"{_FURNITURE} | {without}" if without else _FURNITURE):
+            if not element.xpath("descendant-or-self::*[self::main or self::h1]"):
+                _blank(element)
+        return visible_text(lxml.html.tostring(tree, encoding="unicode")).text
+
+
+def _blank(element: HtmlElement) -> None:
+    """Take out the text and leave the tags and styles, which decide what else is hidden."""
+    for node in element.iter():
+        if node.tag != "style":
+            node.text = None
+        if node is not element:
+            node.tail = None
+        if node.tag == "img":
+            node.set("alt", "")

@@ -1,0 +1,67 @@
+"""What error pages and walls say. Lines come in lower case, with plain apostrophes."""
+
+import re
+
+_THING = (
+    r"(?:page|article|post|story|entry|item|product|content|document|file|url|link|resource|event|listing"
+    r"|video|user|profile|account|record|thread|topic|question|release|news|job|address)"
+)
+_NOT_FOUND = re.compile(
+    rf"not found|\b404\b|\bno such\b|\b410 gone|\b(?:unknown|invalid|missing) {_THING}"
+    r"|(?:n't|not|unable to|failed to) (?:seem to |be )?(?:find|found|locate)"
+    r"|(?:n't|\bnot|no longer) (?:seem to |appear to )?exists?\b"
+    rf"|{_THING}\b.{{0,60}}(?:no longer (?:available|here)|(?:been|was) (?:removed|deleted|taken down)"
+    r"|is (?:gone|missing)|gone missing|(?:n't|not) (?:available|here))"
+    r"|nothing (?:was )?(?:found|here|matched)"
+    r"|見つかりません|見つからな|みつかりません|見当たりません|見つけられません|見つけることができません"
+    r"|存在しません|存在しない|(?:ページ|記事|商品|情報|ファイル)[はが](?:ありません|ございません)"
+    r"|削除され(?:ました|た|てい)|(?:掲載|公開)(?:期間)?[がをは]?終了"
+    r"|nicht gefunden|introuvable|non trouvée?|no encontrad[ao]|não encontrad[ao]|non trovat[ao]|не найден"
+    r"|找不到|未找到|不存在|찾을 수 없"
+)
+# All that an error message holds besides the wording above.
+_FILLER = re.compile(
+    rf"\b(?:{_THING}s?|error|http|status|code|sorry|oops|whoops|uh|oh|hmm|we|we're|i|the|this|that|an?|it|is|was"
+    r"|were|are|be|has|have|may|might|can|ca|could|does|do|did|but|or|you|your|you're|requested|looking|for"
+    r"|asked|on|our|server|site|moved|any ?more|id|with|seems?|looks|like|s|t|seite|página|pagina)\b"
+    r"|お探しの|ご?指定(?:された|の)|該当(?:する|の)?|[こそ]の|申し訳(?:ありません|ございません)|エラー|でした|ました"
+    r"|ページ|記事|商品|情報|ファイル|コンテンツ|ユーザー|リリース|イベント|投稿|可能性があります|移動|または|[ぁ-ゖ]"
+    r"|[\W\d_]"
+)
+
+# Too common to condemn a page, but it tells an error from a page that is made to order.
+APOLOGY = re.compile(r"sorry|oops|\berror\b|nothing|\blost\b|\bno (?:results|match)|申し訳|エラー|ありません")
+LOGIN = re.compile(
+    r"(?:sign|log)[ -]?in\b.{0,30}\bto (?:continue|view|read|see|access|your account)|please (?:sign|log)[ -]?in\W*$"
+    r"|(?:login|sign[ -]?in|authentication|subscription) (?:is )?required|subscribe to (?:continue|read)"
+    r"|(?:must|need to) (?:be )?(?:logged|signed|log|sign)[ -]?in(?! to (?:post|comment|reply|vote))"
+    r"|(?:members|subscribers)[ -]only|ログイン(?:が必要|してください|して下さい)|会員限定|会員登録が必要"
+)
+LOGIN_TITLE = re.compile(
+    r"(?:\w+ )?(?:sign|log)[ -]?(?:in|on)(?: to \w+| or \w+(?: up)?)?|(?:会員)?ログイン|サインイン"
+)
+WALL = re.compile(
+    r"just a moment|checking (?:your browser|if the site)|verify(?:ing)? (?:that )?you(?: are|'re)"
+    r"|are you (?:a )?(?:human|robot)|not a robot|(?:complete|solve|enter) the (?:captcha|security check|characters)"
+    r"|attention required|access (?:is )?denied|unusual traffic|too many requests|rate limit(?:ed| exceeded)"
+    r"|(?:request|you)\b.{0,12}\b(?:blocked|rejected|unsuccessful)|pardon our interruption|press (?:&|and) hold"
+    r"|(?:under|for|scheduled|undergoing) maintenance|temporarily (?:unavailable|down)|service unavailable"
+    r"|be (?:right )?back (?:soon|shortly)|try again later|database (?:connection|error)|internal server error"
+    r"|before you continue|(?:enable|accept) cookies to|(?:verify|confirm) your age|are you (?:over )?(?:18|21)"
+    r"|not available in your (?:country|region)|wi-?fi (?:login|access|portal)|accept the terms"
+    r"|メンテナンス中|アクセスが(?:集中|制限|拒否)|ロボットではありません|年齢(?:確認|認証)|18歳以上ですか|しばらくしてから"
+)
+NEEDS_SCRIPT = re.compile(r"javascript|loading|redirecting|please wait|読み込み中|読込中")
+
+
+def says_not_found(line: str) -> bool:
+    """A question ("Can't find it?") is an offer of help, which live pages carry too."""
+    return len(line) < 300 and bool(
+        _NOT_FOUND.search(re.sub(r"[^.!。]*\?", "", line) if "? " in f"{line} " else line)
+    )
+
+
+def is_only_not_found(line: str) -> bool:
+    """True of "Sorry, article [x12] not found", and not of "How to fix 404 Not Found"."""
+    rest = re.sub(r"\S*[/\d][!-~]*|\[.*?\]|\".*?\"|「.*?」", " ", _NOT_FOUND.sub(" ", line))
+    return says_not_found(line) and not _FILLER.sub("", rest)
