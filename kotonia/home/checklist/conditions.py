@@ -1,0 +1,161 @@
+"""Conditions that code checks: from:, to:, subject:, list: and account:."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from kotonia.text.dates.words import FLAGS
+from kotonia.text.mail import Mail
+from kotonia.trust.unicode import strip_invisible
+
+KEYS = ("from", "to", "subject", "list", "account")
+
+_JAPANESE_KEYS = {
+    "差出人": "from",
+    "送信者": "from",
+    "宛先": "to",
+    "件名": "subject",
+    "アカウント": "account",
+}
+_ADDRESS = r"[\w*.+=%'-]{0,64}@[\w*.-]*[\w*]"
+_DOMAIN = r"[\w*-]+(?:\.[\w*-]+)+"
+_QUOTED = r"""["“「][^"”」]*["”」]|['‘][^']*'"""
+_CONDITION = re.compile(
+    rf"(?<![\w/.-])(?P<minus>-)?(?P<key>{'|'.join([*KEYS, *_JAPANESE_KEYS])}): ?"
+    rf"(?P<value>{_QUOTED}|(?:(?<=subject:)|(?<=件名:)|(?<=account:))[^ ,、。()]+?(?=のメール|[ ,、。()]|$)|[\w*.@+=%'-]+|[^ ,、。()]*)"
+    rf"|(?<![\w/.-])(?P<unknown>-?[a-z][\w-]*:(?!//|[0-9]{{2}}\b)[^ ]+)"
+    rf"|(?:\b(?P<word>from|to) )?(?<![\w*.+=%'-])(?P<address>{_ADDRESS})(?P<addressed>宛て?)?"
+    rf"|\bfrom (?P<domain>{_DOMAIN}(?<=[a-z]{{2}}))(?=$|,| or | and )",
+    FLAGS,
+)
+_EXCEPT = re.compile(r"\b(?:except|unless|not|excluding|without|other than)\b|ただし|但し", FLAGS)
+_EXCEPT_AFTER = re.compile(r" ?(?:以外|[はを]除[くいき]て?)")
+_OR = re.compile(r"\bor\b|\||または|又は|か(?!ら)", FLAGS)
+_FILLER = re.compile(
+    r"\b(?:all|any|every|the|an?|new|(?:e-?)?mails?|messages?|anything|everything|from|to|in|on|at|by|with|and|or"
+    r"|but|that|is|it'?s?|has|sent|comes?|arrives?|matching|if|for|about)\b"
+    r"|メール|もの|すべて|全て|から|届[くい]た?|来[るた]|または|又は|かつ|[のはをとやかで]|[ ,.:;|&()、。-]",
+    FLAGS,
+)
+
+
+@dataclass(frozen=True)
+class Condition:
+    key: str
+    value: str
+    negated: bool = False
+
+    def __str__(self) -> str:
+        value = f'"{self.value}"' if " " in self.value else self.value
+        return f"{'not ' * self.negated}{self.key}:{value}"
+
+    def holds(self, mail: Mail, account: str | None) -> bool:
+        return self._matches(mail, account) != self.negated
+
+    def _matches(self, mail: Mail, account: str | None) -> bool:
+        if self.key == "account":
+            return _normal(account or "") == self.value
+        if self.key == "subject":
+            return _glob(_normal(mail.subject.raw), f"*{self.value}*")
+        if self.key == "list":
+            return _in_domain(mail.list_id.raw, self.value.replace("@", "."))
+        # An address is compared as it stands: folding it would let a look-alike through.
+        addresses = [each.raw for each in ((mail.sender,) if self.key == "from" else mail.recipients)]
+        if "@" in self.value:
+            return any(_glob(address, "*" * self.value.startswith("@") + self.value) for address in addresses)
+        return any(_in_domain(address.rpartition("@")[2], self.value) for address in addresses)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Every clause must hold, and a clause holds if any condition in it does."""
+
+    clauses: tuple[tuple[Condition, ...], ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.clauses)
+
+    def __str__(self) -> str:
+        parts = [" or ".join(map(str, clause)) for clause in self.clauses]
+        return " and ".join(f"({part})" if " or " in part and len(parts) > 1 else part for part in parts)
+
+    def hold(self, mail: Mail, account: str | None) -> bool:
+        return all(any(each.holds(mail, account) for each in clause) for clause in self.clauses)
+
+    @property
+    def accounts(self) -> set[str]:
+        return {each.value for clause in self.clauses for each in clause if each.key == "account"}
+
+
+def take_conditions(about: str) -> tuple[str, Conditions, list[str]]:
+    """The words that remain ("" if they say nothing), the conditions, and why any cannot be enforced."""
+    clauses: list[list[Condition]] = []
+    words, problems, position, excepting = [], [], 0, False
+    for match in _CONDITION.finditer(about):
+        gap, position = about[position : match.start()], match.end()
+        previous = clauses[-1][-1] if clauses else None
+        key, value = _key_and_value(match, previous)
+        if problem := _problem(match[0], key, value):
+            problems.append(problem)
+            words += [gap, match[0].replace(":", " ", 1)]
+            continue
+        after = _EXCEPT_AFTER.match(about, position)
+        position = after.end() if after else position
+        excepting = excepting or bool(_EXCEPT.search(gap))
+        _add(clauses, Condition(key, value, bool(excepting or after or match["minus"])), gap)
+        words.append(_EXCEPT.sub("", gap))
+    if not clauses and not problems:
+        return about, Conditions(), []
+    rest = " ".join(" ".join([*words, about[position:]]).split())
+    rest = re.sub(r"^(?:から|宛て?)?の|(?: (?:from|to|or|and|with|in|on|but)|[ ,、])+$", "", rest)
+    return rest if _FILLER.sub("", rest) else "", Conditions(tuple(map(tuple, clauses))), problems
+
+
+def _key_and_value(match: re.Match[str], previous: Condition | None) -> tuple[str, str]:
+    if match["unknown"]:
+        return "", ""
+    if match["key"]:
+        value = match["value"]
+        value = value[1:-1] if re.fullmatch(_QUOTED, value) else value.rstrip(".")
+        return _JAPANESE_KEYS.get(match["key"], match["key"].lower()), _normal(value)
+    inherited = (
+        previous.key if previous and previous.key in ("to", "list") and not match["domain"] else "from"
+    )
+    key = "to" if match["addressed"] else (match["word"] or inherited).lower()
+    return key, _normal(match["address"] or match["domain"])
+
+
+def _problem(written: str, key: str, value: str) -> str | None:
+    if not key:
+        return f"`{written}` is not a known condition; use {', '.join(f'{key}:' for key in KEYS)}"
+    if not value or value[0] in '"“「':
+        return f"`{written}` has no value, or its quote is not closed"
+    if key in ("from", "to") and not re.fullmatch(f"{_ADDRESS}|{_DOMAIN}|[*]", value):
+        return f"`{written}` cannot be checked: {key}: takes an address or a domain, never a name"
+    return None
+
+
+def _add(clauses: list[list[Condition]], condition: Condition, gap: str) -> None:
+    """A mail has one sender, list and account, so a second from: is an alternative even without "or"."""
+    open_clauses = [] if condition.negated else [clause for clause in clauses if not clause[-1].negated]
+    same_key = [clause for clause in open_clauses if clause[-1].key == condition.key]
+    if open_clauses and _OR.search(gap):
+        open_clauses[-1].append(condition)
+    elif same_key and (condition.key in ("from", "list", "account") or re.search("[,、]", gap)):
+        same_key[-1].append(condition)
+    else:
+        clauses.append([condition])
+
+
+def _normal(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", strip_invisible(text)).casefold().split())
+
+
+def _glob(text: str, pattern: str) -> bool:
+    """Only `*` is special."""
+    return fnmatchcase(text, re.sub(r"[\[?]", r"[\g<0>]", pattern))
+
+
+def _in_domain(name: str, domain: str) -> bool:
+    return bool(name) and (_glob(name, domain) or _glob(name, f"*.{domain}"))

@@ -1,0 +1,124 @@
+"""What an item's own words say about it: tell me or ignore, always or never, urgent or not."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from kotonia.text.dates.words import FLAGS
+from kotonia.text.numbers import fold
+
+EDGES = " ,.:;!-–—、。"
+
+_TELL = (
+    r"(?:tell|notify|alert|warn|inform|ping|text|message|remind|wake|show|buzz|send|call|update|nudge|nag)"
+)
+_TELL_ME = rf"(?:{_TELL} me(?: up)?|let me know|keep me (?:posted|informed|updated|in the loop)|give me a (?:heads[- ]up|shout))"
+_KNOW = r"to (?:know|hear|see|be (?:told|notified|alerted|warned|informed|reminded|bothered))"
+_SKIP = r"(?:ignore|skip|mute|silence|suppress|disregard|exclude|hide|filter out|leave out|forget)"
+_NOT = r"(?:don'?t(?: ever)?|do not|never)"
+_NOW = r"(?:immediately|at once|right away|straight away|urgently|asap|as soon as possible)"
+_NIGHT = (
+    r"even (?:at night|(?:during|in) (?:the night|quiet hours)|(?:if|when) I'?(?: a)?m (?:asleep|sleeping))"
+)
+_POLITE = r"(?:(?:please|also|and|but|just|(?:can|could|would) you|you (?:can|may|should)|(?:be|make) sure (?:to|you)),? )*"
+_WANT = (
+    rf"{_TELL_ME}|(?:send|give) me an? (?:alert|notification|push|reminder)"
+    rf"|I(?:'d| would)? (?:always |really |also |do )*(?:(?:want|need|like|have) {_KNOW}|care|want)"
+    r"|I must (?:know|hear|see)|I'?(?: a)?m interested in|make sure (?:that )?I (?:see|know|hear|don'?t miss)"
+    rf"|(?:I )?{_NOT} (?:let me |want to )?(?:miss|{_SKIP})|(?:watch|look)(?: out)? for|check for"
+    r"|keep an eye (?:on|out for)|pay attention to|flag(?: it| up)?|highlight|surface|prioriti[sz]e"
+    r"|(?:notify|alert|warn|report)(?= (?:about|of|on|if|when|any|all)\b)|important(?=:)"
+)
+_IGNORE = (
+    rf"{_SKIP}|never mind|(?:stay|keep|be) (?:quiet|silent)|say nothing|spare me|no (?:more|alerts?|notifications?)"
+    rf"|(?:{_NOT}|(?:there'?(?: i)?s )?no need to|you (?:don'?t need to|need not)|stop) "
+    rf"(?:(?:{_TELL}|bother|bug|disturb|interrupt)(?:g?ing)?(?: me(?: up)?)?|let me know|worry|flag|report|mention)"
+    rf"|I {_NOT} (?:really )?(?:care|(?:want|need)(?: {_KNOW})?)|(?:I'?(?: a)?m )?not interested in"
+    rf"|no need {_KNOW}|(?:not important|unimportant|noise)(?=:)|no(?= \w+s\b)"
+)
+_LINK = (
+    rf"(?: {_NOW})?(?:,? (?:only )?(?:about|of|on|to|for|with|regarding|if|when(?:ever)?|as soon as|the moment"
+    r"|in case(?: of)?|(?:any|every|each) ?time)\b)?"
+)
+_LEAD_IN = re.compile(
+    rf"{_POLITE}(?P<always>always,? )?{_POLITE}(?:only )?(?:(?P<want>{_WANT})|(?P<ignore>{_IGNORE}))(?![\w'-]){_LINK}"
+    r"|(?P<bare>always|never)(?=:| \w+:)",
+    FLAGS,
+)
+_TELL_JA = r"(?:(?:お?知らせ|教え|おしえ|伝え|起こし)て?|(?:通知|連絡|報告|アラート)(?:して|する|を)?|知りたい|見逃さない(?:で|ように(?:して)?)?)"
+_PLEASE_JA = r"(?:ください|下さい|ほしい|欲しい|くれ|(?:して)?お願い(?:します)?|[いよ良]い|OK|ね|です|する|します|る|こと)*"
+_IGNORE_JA = (
+    r"(?:無視|スキップ|除外|ミュート|スルー)(?:して)?|(?:お?知らせ|教え|(?:通知|連絡|報告|気に)し)(?:ないで?|なくても?)"
+    r"|(?:(?:通知|連絡|お知らせ)は?)?(?:不要|いらない|要らない|いりません|必要ない|必要ありません)|興味が?(?:ない|ありません)|どうでもいい"
+)
+_ADVERB_JA = r"(?:必ず|常に|いつも|絶対に?|決して|一切|すべて|全て|全部|私に|すぐに?|大?至急|直ちに|(?:夜中|夜間|深夜|夜)でも|[、, ])"
+_TRAILING = re.compile(
+    rf"(?:[,:]| [-–—]) ?{_POLITE}(?:then )?(?P<always>always )?(?:(?P<want>{_TELL_ME}|I (?:want|need) to know|flag (?:it|them))"
+    rf"|(?P<ignore>{_SKIP}|{_NOT} {_TELL_ME}))(?: (?:about )?(?:it|them|those|these))?(?: {_NOW})?$"
+    r"| (?:(?:is|are) (?:always |very )?important|(?:always )?matters?(?<!n't matter)(?<!not matter))(?: to me)?$"
+    r"| (?P<noise>can (?:be (?:ignored|skipped)|wait)|should be ignored|(?:is|are)(?: not|n't| never) (?:important|interesting)"
+    r"|(?:is|are) (?:unimportant|noise|spam|junk)|do(?:es)?(?: not|n't) (?:matter|interest me))(?: to me)?$",
+    FLAGS,
+)
+_TRAILING_JA = re.compile(
+    r"(?:について[はも]?|に関して[はも]?|(?:が(?:来|き|届い|あっ)た|の)?(?:ら|とき|時|場合)[はに]{0,2}(?<!から)|に?は|[をもが])?"
+    rf"(?P<adverbs>{_ADVERB_JA}*)(?:(?P<ignore>{_IGNORE_JA})|(?<![のお])(?<!の知){_TELL_JA}|(?<=[はが])(?:重要|大事)){_PLEASE_JA}。?(?= ?:|$)"
+)
+_URGENT_MARK = re.compile(
+    r"^(?:urgent(?:ly)?|緊急|至急) ?(?::|[-–—] |!)|^urgently,? |^!+ ?|^🚨|[(\[【] ?(?:urgent|緊急|至急)!? ?[)\]】]"
+    r"|(?:[,.;:。、]| [-–—]) ?(?:(?:this is|it'?s|that'?s|these are|mark(?: it| them)?(?: as)?) )?(?:urgent|緊急|至急)[.!。]*$"
+    rf"|,? (?:and )?(?:wake me(?: up)?,? )?{_NIGHT}|(?:,| [-–—]) {_NOW}[.!]*$| #urgent\b",
+    FLAGS,
+)
+_ENDS_NOW = re.compile(
+    rf"^((?:(?!\b(?:needs?|must|ha(?:ve|s) to|requires?|due|asks?|wants?)\b).)*) {_NOW}$", FLAGS
+)
+_URGENT_LEAD_IN = re.compile(rf"\bwake\b|{_NOW}|すぐ|至急|直ちに|でも|起こし", FLAGS)
+_FILLER = re.compile(
+    r"^(?:(?:anything|everything|(?:any |all )?(?:e-?)?mails?|messages) (?:about|regarding|to do with|related to|concerning) "
+    r"|(?:if|when(?:ever)?|(?:every|each|any) ?time) |(?:I (?:get|receive)|there(?: is| are|'s)) "
+    r"|(?:any of )?(?:the following|these)(?: \w+)?(?=:|$)|(?:次|以下|下記)の?(?:メール|もの)?(?= ?:|$)|[ :])+"
+    r"|,? please$|に関する(?:メール|もの|連絡)$|についての(?:メール|連絡)$",
+    FLAGS,
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    about: str  # the item less its lead-in and its urgency mark
+    stance: Literal["want", "ignore"] | None  # None if the item is a bare topic
+    absolute: bool  # it says always or never
+    urgent: bool
+
+
+def plain(text: str) -> str:
+    """Without Markdown's emphasis and links, and with full-width letters as plain ones."""
+    text = re.sub(r"\[([^\[\]]*)\]\(mailto:[^()]*\)|<([^<>@ ]+@[^<> ]+)>", r"\1\2", fold(text))
+    text = re.sub(r"(?<![^ ])([*_])(?=\w)([^*_@]+)(?<=[\w.:])\1(?![\w@])", r"\2", text)
+    return " ".join(re.sub(r"\*\*|`|(?<!\w)__|__(?!\w)|\\(?=[*_\[\]$.])", "", text).split())
+
+
+def take_urgency(text: str) -> tuple[str, bool]:
+    """The text less a mark such as "Urgent:" or 【緊急】, and whether it had one."""
+    text, marks = _URGENT_MARK.subn(" ", text)
+    return " ".join(text.split()).strip(EDGES), marks > 0
+
+
+def read_wording(text: str) -> Wording:
+    """`text` is `plain`."""
+    text, marked = take_urgency(text)
+    match = _LEAD_IN.match(text) or _TRAILING.search(text) or _TRAILING_JA.search(text)
+    if not match:
+        return Wording(_topic(text), None, False, marked)
+    parts = match.groupdict()
+    ignore = bool(parts.get("ignore") or parts.get("noise") or match[0].lower() == "never")
+    about, at_end = _ENDS_NOW.subn(r"\1", text[: match.start()] + text[match.end() :])
+    urgent = bool(marked or at_end or _URGENT_LEAD_IN.search(match[0])) and not ignore
+    absolute = bool(
+        re.search(r"always|never|ever\b(?<!whenever)|必ず|常に|いつも|絶対|決して|一切", match[0], FLAGS)
+    )
+    return Wording(_topic(about), "ignore" if ignore else "want", absolute, urgent)
+
+
+def _topic(text: str) -> str:
+    return " ".join(_FILLER.sub("", text.strip(EDGES)).strip(EDGES).split())

@@ -1,0 +1,118 @@
+"""The lists and prose of a Markdown file, however its bullets were typed."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from kotonia.errors import ConfigError
+from kotonia.trust.unicode import strip_invisible
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+MAX_DEPTH = 8
+
+_COMMENT = re.compile(r"(?<!`)<!--.*?(-->|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,40}?---$", re.MULTILINE)
+_BULLET = re.compile(
+    r"(?:[-*+＋–—―−－ー＊](?: +|$)|[・･•·●○◦▪■□◆◇‣▶☐☑✓✔①-⑳]\ufe0f? *|[-－−](?![-－−>\d])|[*＊](?![@.]|.*[*＊])"
+    r"|[(（]?\d{1,3}(?:[)）、]|[.．](?!\d)) *)(?:[\[［][ xX✓ｘ]?[\]］](?!\() *|[☐☑] *)?|\[[ xX]\] +"
+)
+_RULER = re.compile(r"([-*_=＝－ー])(?: ?\1){2,}")
+_HEADING = re.compile(r"#+(?!\d)|＃|【[^】]*】$")
+_CJK_BREAK = re.compile(r"(?<=[^\x00-\u2fff])\n *(?=[^\x00-\u2fff])")
+
+
+@dataclass
+class Item:
+    line: int  # where it starts, from 1
+    text: str = ""  # on one line, without its bullet
+    heading: str = ""  # the heading, or the line ending in a colon, that it stands under
+    children: list["Item"] = field(default_factory=list)
+
+
+def lines_of(text: str) -> list[str]:
+    """The file's lines, with comments and front matter blanked and spaces made plain."""
+    text = strip_invisible(text).replace("\u3000", "  ").replace("\xa0", " ")
+    for hidden in (_FRONT_MATTER, _COMMENT):
+        text = hidden.sub(lambda match: "\n" * match[0].count("\n"), text)
+    return [line.rstrip() for line in text.split("\n")]
+
+
+def open_comment(text: str) -> int | None:
+    """The line of a comment that is never closed, and so hides the rest of the file."""
+    unclosed = next((match for match in _COMMENT.finditer(text) if not match[1]), None)
+    return text.count("\n", 0, unclosed.start()) + 1 if unclosed else None
+
+
+def without_bullet(line: str) -> str | None:
+    """The rest of a stripped line that starts a list item."""
+    bullet = None if _RULER.fullmatch(line) else _BULLET.match(line)
+    return line[bullet.end() :] if bullet else None
+
+
+def is_layout(line: str) -> bool:
+    """Whether a stripped line is a heading or a ruler."""
+    return bool(_HEADING.match(line) or _RULER.fullmatch(line))
+
+
+def joined(lines: str) -> str:
+    """Wrapped lines as one. Japanese wraps without a space."""
+    return " ".join(_CJK_BREAK.sub("", lines).split())
+
+
+def list_items(text: str) -> list[Item]:
+    """The outermost items, each with those nested in it."""
+    root = Item(0)
+    open_items, heading = [root], ""
+    for token in _parser().parse("\n".join(map(_as_commonmark, lines_of(text)))):
+        if token.type == "list_item_open" and token.map:
+            open_items[-1].children.append(item := Item(token.map[0] + 1, heading=heading))
+            open_items.append(item)
+        elif token.type == "list_item_close":
+            open_items.pop()
+        elif token.type == "inline" and len(open_items) == 1:
+            heading = joined(token.content)
+        elif token.type == "inline" and not open_items[-1].text:  # a later paragraph is prose
+            open_items[-1].text = joined(token.content)
+    return root.children
+
+
+def with_item(text: str, item: str) -> str:
+    """The file's text with one more item, which is one line whatever it holds."""
+    item = joined(strip_invisible(item)).replace("<!--", "<!-")
+    if not (item := without_bullet(item) or item).strip("- "):
+        raise ConfigError("There is nothing to add. Give the words for the new line.")
+    lines = text.replace("\r\n", "\n").rstrip("\n").split("\n") if text.strip() else []
+    visible = lines_of("\n".join(lines))
+    end = (open_comment(text) or len(lines) + 1) - 1
+    filled = [at for at in range(end) if visible[at]]
+    # Straight after a closing list, ahead of any comment that follows; elsewhere as a list of its own.
+    if filled and without_bullet(visible[filled[-1]]) is not None and "<!--" not in lines[filled[-1]]:
+        lines.insert(filled[-1] + 1, f"- {item}")
+    else:
+        lines[end:end] = [""] * bool(end) + [f"- {item}"]
+    return "\n".join(lines) + "\n"
+
+
+def _as_commonmark(line: str) -> str:
+    words = line.lstrip()
+    indent = line[: len(line) - len(words)]
+    if (rest := without_bullet(words)) is not None:
+        return f"{indent}- {rest}"
+    # Straight after an item, CommonMark would read these as its next line.
+    if is_layout(words) or (not indent and words.endswith((":", "："))):
+        return f"# {words.lstrip('#＃ ')}"
+    return line
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # An indented list is no code here, and the stars of `from:*@a or from:*@b` are no emphasis.
+    options = {"maxNesting": 2 * MAX_DEPTH + 4}
+    return MarkdownIt("commonmark", options).disable(
+        ["code", "html_block", "lheading", "reference", "inline"]
+    )

@@ -1,0 +1,51 @@
+"""Sums of money, as values with a currency."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from kotonia.text.numbers import END, NUMBER, START, fold, value_of
+
+DOLLARS = frozenset({"$", "USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN"})
+_CODES = "USD CAD AUD NZD HKD SGD TWD MXN EUR GBP JPY CNY KRW INR CHF SEK NOK DKK PLN CZK BRL ZAR THB AED ILS"
+_SIGNS = {code.lower(): code for code in _CODES.split()}
+_SIGNS |= {"$": "$", "us$": "USD", "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD"}
+_SIGNS |= {"hk$": "HKD", "s$": "SGD", "nt$": "TWD", "r$": "BRL", "£": "GBP", "€": "EUR", "¥": "JPY"}
+_SIGNS |= {"₹": "INR", "rs": "INR", "₩": "KRW", "₪": "ILS", "฿": "THB", "kr": "kr", "rmb": "CNY"}
+_NAMES = {"dollar": "$", "us dollar": "USD", "buck": "$", "pound": "GBP", "quid": "GBP", "euro": "EUR"}
+_NAMES |= {"yen": "JPY", "yuan": "CNY", "rupee": "INR", "franc": "CHF", "zł": "PLN", "円": "JPY"}
+_NAMES |= {"ドル": "$", "米ドル": "USD", "ユーロ": "EUR", "ポンド": "GBP", "ウォン": "KRW", "人民元": "CNY"}
+_CURRENCIES = _SIGNS | _NAMES | {"\\": "JPY"}  # Shift_JIS has its yen sign where ASCII has the backslash
+_DOT_GROUPS = {"EUR", "BRL", "DKK", "NOK", "SEK", "kr", "PLN", "CZK", "JPY"}
+
+_SIGN = "|".join(
+    START * sign[0].isalpha() + re.escape(sign) + END * sign[-1].isalpha()
+    for sign in sorted(_SIGNS, key=len, reverse=True)
+)
+_NAME = "|".join(name + f"s?{END}" * name.isascii() for name in _NAMES)
+_SPACED = r"(?<![0-9.,/:-])[0-9]{1,3}(?: [0-9]{3}){1,3}(?:,[0-9]{2})?(?= ?(?:€|eur|kr|sek|nok|pln|zł|czk))"
+_AMOUNT = re.compile(
+    rf"(?P<sign>{_SIGN}|\\(?=[0-9]{{1,3}},[0-9]{{3}}))(?:(?<=rs)\.)?\s{{0,2}}-?(?P<after>(?=[0-9]){NUMBER})"
+    rf"(?: ?(?P<code>{_CODES.replace(' ', '|')}){END}(?! ?[0-9]))?"
+    rf"|(?P<before>{_SPACED}|{NUMBER}) ?(?:(?P<name>{_NAME})|(?P<unit>{_SIGN})(?! ?[0-9]))",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Amount:
+    value: Decimal
+    currency: str  # an ISO code, or "$" or "kr" where the text does not say whose
+    start: int
+    end: int
+
+
+def find_amounts(text: str) -> list[Amount]:
+    amounts = []
+    for match in _AMOUNT.finditer(fold(text)):
+        word = (match["code"] or match["sign"] or match["name"] or match["unit"]).lower()
+        currency = _CURRENCIES.get(word) or _CURRENCIES[word.removesuffix("s")]
+        number = match["after"] or re.sub("(?<=[0-9]) (?=[0-9])", "", match["before"])
+        value = value_of(number, dot_groups=currency in _DOT_GROUPS and not re.search("[万億km]", number))
+        amounts.append(Amount(value, currency, *match.span()))
+    return amounts

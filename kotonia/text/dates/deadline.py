@@ -1,0 +1,85 @@
+"""Telling a deadline from the other dates in a mail."""
+
+import re
+from datetime import date
+
+from kotonia.text.dates.days import FoundDate, find_dates
+from kotonia.text.dates.words import FLAGS
+from kotonia.text.numbers import fold
+
+_REACH = 70  # characters between a date and the words that make it a deadline
+_QUOTED = re.compile(r"^>.*", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?](?=\s+(?-i:[A-Z]))|[。;]|\n\s*\n(?=\S)", FLAGS)
+_LABEL = r"(?:\W|is|was|of|on|date|the|at|[0-9]|[ap]m)*$"
+_DUE_BEFORE = re.compile(
+    r"\b(?:(?:over)?due(?! to)|deadline|payable|no later than|last day|final day|closing date|cut-?off|terms"
+    r"|expir(?:es?|y|ing|ation)|lapses?)\b|期限|期日|締め?切|〆切|納期|支払い?日|振替日|引き?落と?し?(?:予定)?日",
+    FLAGS,
+)
+_DUE_AFTER = re.compile(
+    r"[^。、\n]{0,12}?(?:まで|迄|必着|締め?切|〆切|[がを](?:お?支払い?|提出|回答)?期[限日])|中に"
+    r"|,? (?:at the latest|deadline|is the (?:deadline|last day|due date))",
+    FLAGS,
+)
+_BY = re.compile(
+    rf"\b(?:by|before|(?:have|has|got|valid|open) (?:un)?till?)(?: \w+ of \w+| noon| EOD| COB)?{_LABEL}",
+    FLAGS,
+)
+_WILL_HAPPEN = re.compile(
+    r"\b(?:renews?|closes?|ends|(?:will|to) (?:be )?(?:end|take|collect|debit|charge|suspend|cancel|delete|close|retr)\w*)\b",
+    FLAGS,
+)
+_WILL_HAPPEN_AFTER = re.compile(r"[^。\n]{0,15}(?:引き?落と|振替|失効|満了|自動更新)")
+_PERIOD = re.compile(r"within|net|.*(?:以内|月中|週中|年内|いっぱい|left|to (?:pay|respond|reply))", FLAGS)
+# What the sender will do, or has done, is no deadline for the reader.
+_NOT_THE_READERS = re.compile(
+    r"\b(?:deliver(?:y|ed)|arriv\w+|ship(?:s|ped)|refunded|credited|get back to you"
+    r"|(?:we|I)(?:'ll| will| aim to) (?:\w+ ){1,4}(?:by|before|within)|will (?:appear|receive))\b"
+    r"(?![^,]*\b(?:please|must|due|pay|collect)\b)[^,]*$"
+    r"|\b(?:issued?|sent|dated|(?:invoice|statement|order|bill) date|paid on|received|since|from)\W*(?:on\W*)?$"
+    r"|(?:発行|請求|注文|利用)日\W*$",
+    FLAGS,
+)
+_NOT_THE_READERS_AFTER = re.compile(
+    r"から|より| ?[~〜]|[^。、\n]{0,15}(?:お届け|発送|休業|不在|返金|(?:ご連絡|回答)いたします)"
+)
+
+
+def due_date(text: str, today: date) -> date | None:
+    """The day by which the reader has to act: one still ahead if there is one, the plainest, then the first."""
+    text = _QUOTED.sub("", fold(text))
+    deadlines = []
+    previous_end = 0
+    for found in find_dates(text, today):
+        before = text[max(previous_end, found.start - _REACH) : found.start]
+        if strength := _strength(before, text[found.start : found.end], text[found.end : found.end + _REACH]):
+            day = _safest(found, today)
+            deadlines.append(
+                (day < today, -strength, found.kind not in ("full", "no year"), found.start, day)
+            )
+        # In "due tomorrow, 4 March", the words that govern the first date govern the second.
+        previous_end = (
+            previous_end if text[found.end : found.end + 2] in (", ", " (") and strength else found.end
+        )
+    return min(deadlines)[-1] if deadlines else None
+
+
+def _strength(before: str, words: str, after: str) -> int:
+    before = _SENTENCE_END.split(before.rstrip())[-1] + " "
+    if _NOT_THE_READERS.search(before + words[:6] * words.startswith("within")):
+        return 0
+    if _NOT_THE_READERS_AFTER.match(after):
+        return 0
+    lines = before.splitlines()
+    if _DUE_BEFORE.search(lines[-1]) or _DUE_AFTER.match(after):
+        return 3
+    if _BY.search(before) or _PERIOD.match(words):
+        return 2
+    return int(
+        bool(_WILL_HAPPEN.search(before) or _WILL_HAPPEN_AFTER.match(after) or _DUE_BEFORE.search(before))
+    )
+
+
+def _safest(found: FoundDate, today: date) -> date:
+    """Of two readings, the earlier one that is still ahead: a reminder can be early, but not late."""
+    return min((day for day in found.days if day >= today), default=max(found.days))

@@ -1,0 +1,60 @@
+"""Times of day."""
+
+import re
+from dataclasses import dataclass
+from datetime import time
+
+from kotonia.text.dates.words import FLAGS, SMALL
+from kotonia.text.numbers import END, START, fold, value_of
+
+_HALF = rf"[ap](?:m{END}|\.m{END}\.?)"
+_TIME = re.compile(
+    rf"(?:(?P<part>午前|午後|朝|昼|夕方|深夜|夜|晩)の? ?)?(?:"
+    rf"(?P<hour>{SMALL})(?:時(?!間)(?:(?P<thirty>半)|(?P<minute_ja>{SMALL})分)?"
+    rf"|(?::|\.(?=[0-9]{{2}} ?{_HALF}))(?P<minute>[0-9]{{2}})(?::[0-9]{{2}})?(?![0-9])"
+    rf"|(?= ?{_HALF})| o'clock)(?: ?(?P<half>{_HALF}))?"
+    rf"|(?P<noon>{START}(?:12 )?(?:noon|midday){END}|正午)|{START}midnight{END})",
+    FLAGS,
+)
+_BARE = re.compile(
+    rf"{START}at ([0-9]{{1,2}})(?:[.h]([0-9]{{2}}))?(?![0-9:]|[a-z]| ?{_HALF}| o'clock)", FLAGS
+)
+_PARTS = {"morning|朝": 8, "lunch|昼": 12, "afternoon|午後": 15, "evening|夕": 18, "night|夜|晩": 21}
+
+
+@dataclass(frozen=True)
+class FoundTime:
+    times: tuple[time, ...]  # 3:30 alone may be 15:30 too
+    start: int
+    end: int
+
+
+def find_times(text: str) -> list[FoundTime]:
+    found = []
+    for match in _TIME.finditer(fold(text)):
+        hour = int(value_of(match["hour"])) if match["hour"] else 12 if match["noon"] else 0
+        minute = 30 if match["thirty"] else int(value_of(match["minute"] or match["minute_ja"] or "0"))
+        if hour <= 24 and minute < 60:
+            hours = _hours(hour, (match["half"] or match["part"] or "").lower(), match["hour"] or "0")
+            found.append(FoundTime(tuple(time(hour % 24, minute) for hour in hours), *match.span()))
+    return found
+
+
+def with_minutes(text: str) -> str:
+    """ "At 8" as "at 8:00". Only the owner's own words get this: in a mail it may be a house number."""
+    return _BARE.sub(lambda match: f"at {match[1]}:{match[2] or '00'}", text)
+
+
+def part_of_day(text: str) -> time | None:
+    """The hour that stands for "morning", "tonight" or 夕方."""
+    return next((time(hour) for words, hour in _PARTS.items() if re.search(words, text, FLAGS)), None)
+
+
+def _hours(hour: int, half: str, written: str) -> tuple[int, ...]:
+    if hour > 12:
+        return (hour,)
+    if half.startswith(("a", "午前", "朝")) or (half in ("深夜", "夜", "晩") and hour % 12 < 4):
+        return (hour % 12,)
+    if half and not (half == "昼" and hour > 9):
+        return (hour % 12 + 12,)
+    return (hour,) if written.startswith("0") or hour == 12 else (hour, hour + 12)

@@ -1,0 +1,43 @@
+from decimal import Decimal
+
+import pytest
+
+from kotonia.text.amounts import find_amounts
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Pay $1,234.56 now.", "1234.56 $"),
+        ("1.234,56 €", "1234.56 EUR"),
+        ("1 234,56 €", "1234.56 EUR"),
+        ("€1.234", "1234 EUR"),
+        ("EUR 12,50", "12.50 EUR"),
+        ("$3.459 a gallon", "3.459 $"),
+        ("£42.10, then £5.", "42.10 GBP, 5 GBP"),
+        ("CHF 1'250.00", "1250 CHF"),
+        ("Rs. 1,23,456", "123456 INR"),
+        ("A$80 or US$55 or $70 CAD", "80 AUD, 55 USD, 70 CAD"),
+        ("$2.5k and $1.2 million", "2500 $, 1200000 $"),
+        ("$30 monthly", "30 $"),
+        ("three hundred and twenty-five pounds", "325 GBP"),
+        ("Invoice 1042 $300", "300 $"),
+        ("Total: 300 USD", "300 USD"),
+        ("３万円", "30000 JPY"),
+        ("税込３２，４００円です", "32400 JPY"),
+        ("3万5千円と1.5万円と1億2,000万円", "35000 JPY, 15000 JPY, 120000000 JPY"),
+        ("金三万二千五百円", "32500 JPY"),
+        ("￥4,980 \\1,200", "4980 JPY, 1200 JPY"),
+        ("50ドル", "50 $"),
+        ("Order 12345, 20% off, for 3 hours 15 min", ""),
+    ],
+)
+def test_amounts_are_read_as_values(text, expected):
+    pairs = [each.split() for each in expected.split(", ") if each]
+    assert [(a.value, a.currency) for a in find_amounts(text)] == [(Decimal(v), c) for v, c in pairs]
+
+
+def test_offsets_point_into_the_text_as_written():
+    text = "ご請求は　３万円　です"
+    (amount,) = find_amounts(text)
+    assert text[amount.start : amount.end] == "３万円"
