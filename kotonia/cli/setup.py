@@ -1,16 +1,107 @@
-"""Setting up, and checking the set-up."""
+"""Setting up, checking the set-up, and indexing older mail."""
+
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, out
+from kotonia.cli.common import HomeOption, JsonOption, emit, err, open_home, out
 from kotonia.home import Home
+from kotonia.home.config import load_config
+from kotonia.home.config.accounts import choose
+from kotonia.trust import Untrusted, inert
 
 app = typer.Typer()
 
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+
 
 @app.command()
-def init(home: HomeOption = None) -> None:
-    """Create the home. Nothing is overwritten."""
+def init(
+    no_input: Annotated[bool, typer.Option("--no-input", help="Ask nothing, even in a terminal.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Create the home. In a terminal, set up an account, a channel and the model. Overwrites nothing."""
     place = Home.find(home)
-    for path in place.create():
-        out.print(f"Created {path}")
+    created = ", ".join(path.name for path in place.create())
+    out.print(f"Created {created} in {place.root}." if created else f"The home is {place.root}.")
+    if no_input or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        out.print(f"Accounts go in {place.config}; `kotonia init` in a terminal asks for one.")
+    else:
+        from kotonia.ops.setup import interview
+
+        interview(place)
+    out.print(f"Next, say what matters to you in {place.checklist}.")
+    out.print("Then run `kotonia doctor`, `kotonia tick` and `kotonia service install`.")
+
+
+@app.command()
+def doctor(
+    push: Annotated[bool, typer.Option(help="Send a test push to each channel.")] = True,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Check the config, file modes, logins, model, push and service. Exits 1 if one of them fails."""
+    from kotonia.ops.doctor import examine
+
+    failed = False
+    for check in examine(Home.find(home).require(), push=push):
+        failed |= check.status == "failed"
+        if as_json:
+            emit(asdict(check))
+        else:
+            out.print(f"{check.status:8}", style=_COLOURS[check.status], end="")
+            out.print(inert(Untrusted(f"{check.check}: {check.detail}")))
+    raise typer.Exit(int(failed))
+
+
+@app.command()
+def login(
+    account: Annotated[str | None, typer.Argument(help="Its name. Default: each that uses OAuth.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Sign in to an Outlook or Microsoft 365 account, with a code that you enter in a browser."""
+    from kotonia.ops.setup_account import sign_in
+
+    place = Home.find(home).require()
+    sign_in(place, choose(load_config(place).accounts, account))
+
+
+@app.command()
+def sync(
+    since: Annotated[str, typer.Option(help="A date such as 2026-01-31, or a span such as 90d, 6m or 1y.")],
+    account: Annotated[str | None, typer.Option(help="Only this account.")] = None,
+    folder: Annotated[list[str] | None, typer.Option(help="A further folder; may be repeated.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Index older mail from the watched folders and Sent, for search and chat. It raises no alerts."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+
+    from kotonia.ops.sync import Sync, parse_since
+
+    label = TextColumn("{task.description}", markup=False)
+    bars = Progress(label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), console=err)
+    tasks: dict[str, TaskID] = {}
+
+    def show(name: str, done: int, total: int) -> None:
+        if name not in tasks:
+            tasks[name] = bars.add_task(name)
+        bars.update(tasks[name], completed=done, total=total)
+
+    with open_home(home) as (place, config, db):
+        now = datetime.now(config.zone)
+        job = Sync(db, place, config, parse_since(since, now), show, now)
+        accounts = choose(config.accounts, account)
+        with bars:
+            for each in accounts:
+                job.index(each, folder or ())
+    if as_json:
+        emit({"indexed": job.indexed, "errors": job.errors})
+    else:
+        out.print(f"Messages indexed: {job.indexed}.")
+        for error in job.errors:
+            err.print(inert(Untrusted(error)))
+    raise typer.Exit(int(bool(job.errors)))

@@ -15,11 +15,11 @@ _SENT_NAMES = re.compile(
     r"|gesendet(e (objekte|elemente))?|(éléments |messages )?envoyés|(elementos )?enviados|posta inviata"
     r"|verzonden( items)?|отправленные"
 )
-_IDLE_NAMES = re.compile(
+_SPECIAL_NAMES = re.compile(
     r"drafts?|trash|bin|junk( e-?mail)?|spam|bulk( mail)?|deleted( items| messages)?|outbox|all mail"
     r"|下書き|ごみ箱|ゴミ箱|迷惑メール|削除済みアイテム|送信トレイ"
 )
-_IDLE_MARKS = {"\\all", "\\drafts", "\\flagged", "\\important", "\\junk", "\\sent", "\\trash"}
+_SPECIAL_MARKS = {"\\all", "\\drafts", "\\flagged", "\\important", "\\junk", "\\sent", "\\trash"}
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,15 @@ def find_sent(folders: Sequence[Folder], account: Account) -> Folder | None:
     return next(iter(marked + named), None)
 
 
-def receives_mail(folder: Folder) -> bool:
-    """Whether a filter might deliver to it mail that the owner wants. Not so for Sent, Trash and the like."""
-    name = _top_level(folder.name)
-    return not (folder.marks & _IDLE_MARKS or _IDLE_NAMES.fullmatch(name) or _SENT_NAMES.fullmatch(name))
+def unwatched(folders: Sequence[Folder], read: Sequence[Folder]) -> list[str]:
+    """The other folders to which a filter might deliver wanted mail. Not Sent, Trash and the like."""
+    return [
+        folder.name
+        for folder in folders
+        if folder not in read
+        and not folder.marks & _SPECIAL_MARKS
+        and not any(names.fullmatch(_top_level(folder.name)) for names in (_SPECIAL_NAMES, _SENT_NAMES))
+    ]
 
 
 def _loosely(name: str) -> str:

@@ -1,4 +1,4 @@
-"""An IMAP mailbox, behind a class that has no way to write: EXAMINE, SEARCH and BODY.PEEK are all it sends."""
+"""An IMAP mailbox, behind a class that has no way to write: it opens by EXAMINE and reads by BODY.PEEK."""
 
 import contextlib
 import select
@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any, Self
 
 from imapclient import IMAPClient
@@ -22,7 +23,7 @@ from kotonia.mail.source import Fetched, Flags, nameless, omitted
 WINDOW = 50_000  # UIDs in one SEARCH answer; imaplib refuses a line of a million bytes
 CHUNK = 500  # UIDs in one command, for servers that limit its length
 BODIES = 25  # whole messages in one FETCH
-PATIENCE = 60  # failed FETCHes in one session; a time-out counts as twenty
+PATIENCE = 60  # failed FETCHes before a folder is left for the next run; a time-out counts as twenty
 
 # imapclient's parser raises all of these on an answer that it does not expect.
 _FAULTS = (OSError, IMAPClient.Error, ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -36,11 +37,11 @@ class Imap:
     def __init__(self, home: Home, account: Account, *, refresh: bool = True) -> None:
         self.origin = f"{account.username} at {account.host.lower()}:{account.imap_port}"
         self._user = account.username.lower()
-        self._log_in = lambda: log_in(home, account, refresh=refresh)
+        self._log_in = partial(log_in, home, account, refresh=refresh)
         self._client = self._log_in()
         self._folder = Folder("INBOX", "INBOX")
         self._state: _Items = {}
-        self._failures = 0
+        self._failures, self._last_failure = 0, ""
 
     def __enter__(self) -> Self:
         return self
@@ -65,14 +66,12 @@ class Imap:
     def open(self, folder: Folder) -> None:
         with _explained(f"open {folder.name}"):
             self._state = dict(self._client.select_folder(folder.path, readonly=True))
-        self._folder = folder
+        if folder != self._folder:
+            self._folder, self._failures = folder, 0
 
     def survey(self) -> tuple[str, dict[str, float]]:
         uids = self._uids_after(0)
-        dates: dict[int, float] = {}
-        for chunk in _chunks(uids, CHUNK):
-            answers = self._fetch(chunk, ["INTERNALDATE"]).items()
-            dates |= {uid: date.timestamp() for uid, items in answers if (date := items.get(b"INTERNALDATE"))}
+        dates = {uid: date for chunk in _chunks(uids, CHUNK) for uid, date in self._dates(chunk).items()}
         latest = time.time()
         for uid in reversed(uids):  # a message that gives no date came no later than the next one
             latest = dates.setdefault(uid, latest)
@@ -94,30 +93,24 @@ class Imap:
 
     def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Fetched | None]]:
         for chunk in _chunks([int(key) for key in keys], BODIES):
-            facts = self._fetch(chunk, self._fact_names())
-            sizes = {uid: size for uid in facts if isinstance(size := facts[uid].get(b"RFC822.SIZE"), int)}
-            small = [uid for uid in sizes if sizes[uid] <= imap_parts.LARGE]
-            bodies = self._fetch(small, ["BODY.PEEK[]"])  # not RFC822: that sets \Seen, and iCloud lacks it
-            for uid in chunk:
-                if sizes.get(uid, 0) > imap_parts.LARGE:
-                    raw = self._by_part(uid, sizes[uid])
-                else:
-                    raw = bodies.get(uid, {}).get(b"BODY[]")
-                if isinstance(raw, bytes) and (raw or not sizes[uid]):
-                    yield str(uid), self._fetched(raw, facts[uid])
-                elif uid in self._search("UID", uid):
-                    yield str(uid), None
+            together = self._read(chunk) if len(chunk) > 1 else {}
+            for uid in chunk:  # one message can fail a whole FETCH, so what is missing is tried alone
+                if uid in together:
+                    yield str(uid), together[uid]
+                elif (alone := self._read([uid])) or uid in self._search("UID", uid):
+                    yield str(uid), alone.get(uid)
+                    self._keep_patience()
 
     def salvage(self, key: str) -> Fetched:
         uid = int(key)
         facts = self._fetch([uid], self._fact_names()).get(uid, {})
         raw = (
-            self._start(uid, "", imap_parts.TEXT_BYTES)
+            self._start(uid, "", imap_parts.LARGE)
             or self._start(uid, "HEADER", imap_parts.HEADER_BYTES)
             or imap_parts.header_from(self._fetch([uid], ["ENVELOPE"]).get(uid, {}).get(b"ENVELOPE"))
             or nameless(self.origin, self._folder, key)
         )
-        return self._fetched(omitted((facts.get(b"RFC822.SIZE") or 0) - len(raw)) + raw, facts)
+        return self._fetched(omitted(_size(facts) - len(raw)) + raw, facts)
 
     def flags(self, keys: Sequence[str]) -> dict[str, Flags]:
         return {
@@ -172,31 +165,59 @@ class Imap:
                 found.update(self._search(window, "UID", after))
         return sorted(uid for uid in found if uid > last)  # `n:*` always includes the last message
 
+    def _dates(self, uids: Sequence[int]) -> dict[int, float]:
+        """One message can fail a whole FETCH, so one that fails is halved."""
+        self._keep_patience()
+        answers = self._fetch(uids, ["INTERNALDATE"])
+        if not answers and (half := len(uids) // 2):
+            return self._dates(uids[:half]) | self._dates(uids[half:])
+        return {uid: date.timestamp() for uid in answers if (date := answers[uid].get(b"INTERNALDATE"))}
+
+    def _read(self, uids: Sequence[int]) -> dict[int, Fetched]:
+        """Those that could be read. A large message is read only when it is asked for alone."""
+        facts = self._fetch(uids, self._fact_names())
+        small = [uid for uid in facts if _size(facts[uid]) <= imap_parts.LARGE]
+        answers = self._fetch(small, ["BODY.PEEK[]"])  # not RFC822: that sets \Seen, and iCloud lacks it
+        raws = {uid: items.get(b"BODY[]") for uid, items in answers.items()}
+        if len(uids) == 1 and not small:
+            raws = {uid: self._by_part(uid, _size(facts[uid])) for uid in facts}
+        return {
+            uid: self._fetched(raw, facts[uid])
+            for uid, raw in raws.items()
+            if isinstance(raw, bytes) and (raw or facts[uid].get(b"RFC822.SIZE") == 0)
+        }
+
     def _fetch(self, uids: Sequence[int], names: Sequence[str]) -> dict[int, _Items]:
-        """What the server will give. One message can fail a whole FETCH, so a failed one is halved."""
+        """Nothing, if the FETCH fails. The session is then fit for the next one."""
         progress.beat()
         try:
             return dict(self._client.fetch(uids, names))
         except _FAULTS as error:
-            self._recover(error)
-        if len(uids) == 1:
-            return {}
-        half = len(uids) // 2
-        return self._fetch(uids[:half], names) | self._fetch(uids[half:], names)
-
-    def _recover(self, error: Exception) -> None:
-        self._failures += 20 if isinstance(error, TimeoutError) else 1
-        refused = type(error) is IMAPClient.Error
-        if self._failures > PATIENCE:
-            words = server_words(error) if refused else type(error).__name__  # a parser's error quotes mail
-            raise MailError(f"the server keeps failing to hand over mail ({words}). The next run goes on.")
+            refused = type(error) is IMAPClient.Error
+            self._failures += 20 if isinstance(error, TimeoutError) else 1
+            self._last_failure = server_words(error) if refused else type(error).__name__  # may quote mail
         validity = self._validity
-        if not refused:  # Dovecot, for one, hangs up on a message that it cannot read
+        if not (refused and self._reopened()):  # Dovecot, for one, hangs up on a message that it cannot read
             hang_up(self._client)
             self._client = self._log_in()
-        self.open(self._folder)  # which also discards half an answer
+            self.open(self._folder)
         if self._validity != validity:
             raise MailError(f"{self._folder.name} was renumbered while it was read. The next run goes on.")
+        return {}
+
+    def _reopened(self) -> bool:
+        """Opening the folder again discards half an answer."""
+        with contextlib.suppress(MailError):
+            self.open(self._folder)
+            return True
+        return False
+
+    def _keep_patience(self) -> None:
+        if self._failures > PATIENCE:
+            raise MailError(
+                f"the server keeps failing to hand over mail from {self._folder.name} "
+                f"({self._last_failure}). The next run goes on."
+            )
 
     def _fact_names(self) -> list[str]:
         gmail = ["X-GM-MSGID", "X-GM-LABELS"] if self._client.has_capability("X-GM-EXT-1") else []
@@ -204,10 +225,9 @@ class Imap:
 
     def _fetched(self, raw: bytes, facts: _Items) -> Fetched:
         gmail_id, labels = facts.get(b"X-GM-MSGID"), set(facts.get(b"X-GM-LABELS") or ())
-        arrived = facts.get(b"INTERNALDATE")
         return Fetched(
             raw,
-            arrived.astimezone() if arrived else None,
+            facts.get(b"INTERNALDATE"),
             _flags(facts),
             f"{self._user}:{gmail_id}" if gmail_id else None,
             own=bool(labels & {b"\\Sent", b"\\Draft"}) and "\\all" in self._folder.marks,
@@ -229,6 +249,10 @@ def _explained(action: str) -> Iterator[None]:
         yield
     except _FAULTS as error:
         raise MailError(f"cannot {action} ({server_words(error)}). The next run tries again.") from None
+
+
+def _size(items: _Items) -> int:
+    return size if isinstance(size := items.get(b"RFC822.SIZE"), int) else 0
 
 
 def _flags(items: _Items) -> Flags:

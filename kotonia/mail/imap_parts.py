@@ -12,8 +12,9 @@ from kotonia.mail.source import omitted
 
 LARGE = 1_000_000  # up to this size a message is fetched whole
 HEADER_BYTES = 256_000
-TEXT_BYTES = 4_000_000  # of all text parts together
-DOCUMENT_BYTES = 8_000_000  # of all PDFs and invitations together
+PLAIN_BYTES = 2_000_000  # of one plain text part, so that its HTML twin has room
+TEXT_BYTES = 16_000_000  # of all text parts together; HTML can hold its images
+DOCUMENT_BYTES = 15_000_000  # of all PDFs, invitations and attached messages together
 MAX_PARTS = 200
 MAX_DEPTH = 20
 
@@ -35,9 +36,9 @@ def rebuild(structure: Any, size: int, fetch: Section) -> bytes | None:
     except _FetchFailed:
         return None
     except (LookupError, TypeError, ValueError, AttributeError):  # a structure that makes no sense
-        start = fetch("", TEXT_BYTES)
-        return (omitted(size - len(start)) if len(start) == TEXT_BYTES else b"") + start if start else None
-    return (omitted(builder.text_left_out) if builder.text_left_out else b"") + raw
+        start = fetch("", LARGE)
+        return omitted(size - len(start)) + start if start else None
+    return omitted(size - len(raw)) + raw if builder.skipped_text else raw
 
 
 def header_from(envelope: Any) -> bytes:
@@ -55,7 +56,7 @@ def header_from(envelope: Any) -> bytes:
 
 class _Builder:
     def __init__(self, fetch: Section) -> None:
-        self.text_left_out = 0
+        self.skipped_text = False
         self._fetch = fetch
         self._text, self._documents, self._parts = TEXT_BYTES, DOCUMENT_BYTES, MAX_PARTS
 
@@ -66,13 +67,13 @@ class _Builder:
     def _entity(self, body: Any, header_section: str, prefix: str, depth: int) -> bytes:
         self._parts -= 1
         if self._parts < 0 or depth > MAX_DEPTH:
-            self.text_left_out += _text_size(body)
+            self.skipped_text |= bool(_children(body)) or _is_body_text(body)
             return b""
         header = self._section(header_section, HEADER_BYTES).rstrip(b"\r\n")
         header += b"\r\n" if header else b""
         if _children(body):
             return self._multipart(body, header, prefix, depth)
-        if _kind(body) == b"message/rfc822" and len(body) > 8 and isinstance(body[8], tuple):
+        if _kind(body) == b"message/rfc822" and int(body[6]) > LARGE:
             return header + b"\r\n" + self.message(body[8], prefix, depth + 1)
         return self._leaf(body, header, prefix.rstrip("."))
 
@@ -94,15 +95,12 @@ class _Builder:
         if not size:
             return header + b"\r\n"
         if _is_body_text(body):
-            wanted = min(self._text, TEXT_BYTES // 2)  # a huge plain part leaves room for its HTML twin
+            wanted = min(self._text, PLAIN_BYTES if kind == b"text/plain" else TEXT_BYTES)
             text = self._section(section, wanted) if wanted else b""
             self._text -= len(text)
-            if len(text) == wanted:
-                self.text_left_out += max(size - wanted, 0)
-            return header + b"\r\n" + text
-        document = kind.startswith(b"text/") or (
-            kind.startswith(b"application/") and _DOCUMENT.search(header)
-        )
+            return (omitted(size - wanted) if len(text) == wanted < size else b"") + header + b"\r\n" + text
+        named = kind.startswith(b"application/") and _DOCUMENT.search(header)
+        document = named or kind.startswith((b"text/", b"message/"))
         if document and size <= self._documents:
             self._documents -= size
             return header + b"\r\n" + self._section(section, DOCUMENT_BYTES)
@@ -130,8 +128,3 @@ def _is_body_text(body: Any) -> bool:
     disposition = body[9] if len(body) > 9 else None
     attached = isinstance(disposition, tuple) and disposition[0].lower() == b"attachment"
     return _kind(body) in (b"text/plain", b"text/html") and not attached
-
-
-def _text_size(body: Any) -> int:
-    """What a reader may miss if this part is left out. Nested parts are assumed to hold text."""
-    return 1 if _children(body) else int(body[6]) if _is_body_text(body) else 0

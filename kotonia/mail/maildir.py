@@ -99,7 +99,7 @@ class Maildir:
 
     def _listing(self) -> dict[str, str]:
         if self._files is None:
-            files = {}
+            files: dict[str, str] = {}
             with _explained():
                 for half in _halves(self._path):
                     with os.scandir(half) as entries:

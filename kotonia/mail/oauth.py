@@ -1,6 +1,6 @@
 """Microsoft's sign-in for XOAUTH2: a device code once, then refresh tokens.
 
-msal is slow to import and calls the network as it starts, so it is used only when the saved token has expired.
+msal is slow to import and calls the network as it starts, so it is used only once the saved token expires.
 """
 
 import contextlib
@@ -25,8 +25,8 @@ class TokenExpired(MailError):
     """The access token needs renewing, and the caller asked not to."""
 
 
-def token_file(home: Home, account: Account) -> Path:
-    return home.root / "secrets" / f"{quote(account.name, safe='')}.oauth"
+def token_file(home: Home, account_name: str) -> Path:
+    return home.root / "secrets" / f"{quote(account_name, safe='')}.oauth"
 
 
 def saved_token(home: Home, account: Account) -> str | None:
@@ -35,7 +35,7 @@ def saved_token(home: Home, account: Account) -> str | None:
 
 
 def expire(home: Home, account: Account) -> None:
-    write_private(token_file(home, account), json.dumps(_load(home, account) | {"expires": 0}))
+    write_private(token_file(home, account.name), json.dumps(_load(home, account) | {"expires": 0}))
 
 
 def renew(home: Home, account: Account) -> str:
@@ -92,7 +92,7 @@ def _application(account: Account, saved_cache: str | None) -> Iterator[Any]:
 def _load(home: Home, account: Account) -> dict[str, Any]:
     """Nothing, if the file is damaged or was saved for another user or app."""
     try:
-        saved = dict(json.loads(token_file(home, account).read_bytes()))
+        saved = dict(json.loads(token_file(home, account.name).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
     return saved if saved.get("for") == [account.username, account.oauth_client_id] else {}
@@ -105,7 +105,7 @@ def _save(home: Home, account: Account, app: Any, answer: dict[str, Any]) -> str
         "expires": time.time() + int(answer.get("expires_in", 0)),
         "cache": app.token_cache.serialize(),
     }
-    write_private(token_file(home, account), json.dumps(saved))
+    write_private(token_file(home, account.name), json.dumps(saved))
     return str(answer["access_token"])
 
 

@@ -62,11 +62,14 @@ class Target:
 def pull(db: Db, home: Home, account: Account, look_back: timedelta, now: datetime) -> Pulled:
     """Store what is new in the watched folders and in Sent. A folder or message that fails stops no other."""
     pulled = Pulled()
+    # If the very first runs fail, the look-back still begins where the first of them would have.
+    waiting = f"waiting since:{account.name}"
+    set_state(db, waiting, since := get_state(db, waiting) or now.timestamp())
+    look_back += timedelta(seconds=max(now.timestamp() - since, 0))
     with reported(account, pulled.errors), open_source(home, account) as source:
         listing = source.folders()
         chosen = targets(account, listing, pulled.errors)
-        read = {target.folder for target in chosen}
-        others = [folder.name for folder in listing if folder not in read and folders.receives_mail(folder)]
+        others = folders.unwatched(listing, [target.folder for target in chosen])
         set_state(db, f"unwatched:{account.name}", others)
         for target in chosen:
             with reported(account, pulled.errors):
@@ -74,6 +77,7 @@ def pull(db: Db, home: Home, account: Account, look_back: timedelta, now: dateti
                 if target.watched:
                     _refresh_flags(db, source, cursor, now)
                 _fetch_due(db, source, target, cursor, now, pulled)
+        set_state(db, waiting, None)
     return pulled
 
 
@@ -139,9 +143,7 @@ def _fetch_due(db: Db, source: Source, target: Target, cursor: int, now: datetim
     for batch in batches(source.read(list(due))):
         with transaction(db):
             for key, message in batch:
-                if (
-                    message
-                ):  # if it was reported as unreadable, it has had its verdict; now it can be searched
+                if message:  # one that was reported as unreadable has had its verdict, and is only indexed
                     mail_id, waits = target.store(db, message, now, judge=due[key] < ATTEMPTS)
                     cursors.settle(db, cursor, key, (message.arrived or now).timestamp(), mail_id)
                     pulled.new += waits
@@ -163,7 +165,7 @@ def _fetch_due(db: Db, source: Source, target: Target, cursor: int, now: datetim
 def _note_failure(
     db: Db, source: Source, target: Target, cursor: int, key: str, failures: int, now: datetime
 ) -> bool:
-    """Try at every run, then store what is known and try ever more rarely. Returns whether a mail now waits."""
+    """Try at every run; then store what is known, and try ever more rarely. True if a mail now waits."""
     remains = source.salvage(key) if failures == ATTEMPTS else None
     with transaction(db):
         waits = False

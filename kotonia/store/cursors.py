@@ -97,7 +97,7 @@ def followed(db: Db, cursor_id: int, since: float) -> dict[str, int]:
     """Key to mail id, for the mail whose flags matter: it waits, or has alerted or arrived since then."""
     rows = db.execute(
         """SELECT key, mail_id FROM places INDEXED BY places_mail
-        WHERE mail_id IS NOT NULL AND cursor_id = :cursor AND mail_id IN (
+        WHERE mail_id IS NOT NULL AND cursor_id = :cursor AND due IS NULL AND mail_id IN (
             SELECT * FROM (SELECT id FROM mail WHERE pending ORDER BY arrived DESC LIMIT :n)
             UNION SELECT * FROM (SELECT id FROM mail WHERE arrived > :since ORDER BY arrived DESC LIMIT :n)
             UNION SELECT * FROM (SELECT mail_id FROM alerts WHERE created > :since ORDER BY id DESC LIMIT :n)

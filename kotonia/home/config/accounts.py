@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from kotonia.errors import ConfigError
 from kotonia.home.config.base import HomePath, Table, is_loopback
 
 _LOGINS = ("password_env", "password_file", "password_command", "password_credential", "oauth_client_id")
@@ -87,3 +88,13 @@ class Account(Table):
         if len(logins := [key for key in _LOGINS if getattr(self, key)]) != 1:
             raise ValueError(f"set exactly one of {', '.join(logins or _LOGINS)}")
         return self
+
+
+def choose(accounts: tuple[Account, ...], name: str | None) -> tuple[Account, ...]:
+    """The account that a command names, or all of them."""
+    if not accounts:
+        raise ConfigError("There is no account. Run `kotonia init` in a terminal, or add one to config.toml.")
+    chosen = tuple(each for each in accounts if name is None or name.casefold() == each.name.casefold())
+    if not chosen:
+        raise ConfigError(f"There is no account {name}. Use {' or '.join(each.name for each in accounts)}.")
+    return chosen

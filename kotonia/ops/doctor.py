@@ -1,0 +1,158 @@
+"""Checking every part of a set-up. Each failure says how to fix it, and stops no other check."""
+
+import shlex
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from kotonia.errors import KotoniaError
+from kotonia.home import Home
+from kotonia.home.checklist import load_checklist
+from kotonia.home.config import Config, load_config
+from kotonia.home.config.accounts import Account
+from kotonia.mail import folders, pull
+from kotonia.model import Message, download, gpu, open_model
+from kotonia.notify import channels
+from kotonia.ops import service
+from kotonia.store.db import connect
+
+Status = Literal["ok", "warning", "failed"]
+Findings = Iterator[tuple[Status, str]]
+
+
+@dataclass(frozen=True)
+class Check:
+    check: str
+    status: Status
+    detail: str
+
+
+def examine(home: Home, *, push: bool) -> Iterator[Check]:
+    """Without `push`, the channels' settings are checked and nothing is sent."""
+    parts: dict[str, Callable[[], Findings]] = {
+        "checklist": partial(_checklist, home),
+        "database": partial(_database, home),
+    }
+    try:
+        config = load_config(home)
+    except KotoniaError as error:
+        yield Check("config", "failed", f"{error} Login, model and push can be checked after that.")
+        config = Config()
+    else:
+        yield Check("config", "ok", f"{home.config}; time zone {config.zone}, language {config.language}.")
+        if not config.accounts:
+            yield Check("login", "warning", "There is no account, so no mail is read. Run `kotonia init`.")
+        parts |= {f"login {account.name}": partial(_login, home, account) for account in config.accounts}
+        parts |= {"model": partial(_model, home, config), "push": partial(_push, config, push)}
+    parts |= {"file modes": partial(_modes, home, config), "service": _service}
+    for name, part in parts.items():
+        try:
+            yield from (Check(name, status, detail) for status, detail in part())
+        except (KotoniaError, OSError) as error:
+            yield Check(name, "failed", str(error))
+
+
+def _checklist(home: Home) -> Findings:
+    checklist = load_checklist(home)
+    if count := len(checklist.rules) + len(checklist.exact) + len(checklist.tasks):
+        yield "ok", f"Items in {home.checklist.name}: {count}."
+    else:
+        yield "failed", f'{home.checklist} has no items, so nothing would alert. Begin each with "- ".'
+    if checklist.problems:
+        yield "warning", f"Items not understood: {len(checklist.problems)}. `kotonia rules` shows why."
+
+
+def _database(home: Home) -> Findings:
+    if not home.database.exists():
+        yield "ok", "The first run will create it."
+        return
+    with connect(home.database) as db:
+        if db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok":
+            yield "ok", f"Mails stored: {db.execute('SELECT count(*) FROM mail').fetchone()[0]}."
+        else:
+            yield "failed", f"{home.database} is corrupt. Put a copy from `kotonia backup` in its place."
+
+
+def _login(home: Home, account: Account) -> Findings:
+    errors: list[str] = []
+    with pull.open_source(home, account) as source:
+        listing = source.folders()
+        targets = pull.targets(account, listing, errors)
+        for target in targets:
+            with pull.reported(account, errors):
+                source.open(target.folder)
+    yield from (("failed", error) for error in errors)
+    if not errors:
+        yield "ok", f"{source.origin}; reading {', '.join(target.folder.name for target in targets)}."
+    if account.sent_folder is None and not any(target.sent for target in targets):
+        yield "warning", "No Sent folder was found, so your replies go unnoticed. Name it in sent_folder."
+    if others := folders.unwatched(listing, [target.folder for target in targets]):
+        yield "warning", f"Not watched: {', '.join(others)}. Add to folders any that a filter delivers to."
+
+
+def _model(home: Home, config: Config) -> Findings:
+    if not config.model.url and (advice := gpu.advice()):
+        yield "warning", advice
+    with closing(open_model(config.model)) as model:
+        model.score([Message("user", "Is ice cold? Answer Yes or No.")], ["Yes", "No"])
+        yield "ok", f"{model.name} loads and answers."
+        if warning := download.language_warning(model.name, _uses_japanese(home, config)):
+            yield "warning", warning
+
+
+def _uses_japanese(home: Home, config: Config) -> bool:
+    try:
+        rules = "".join(rule.text for rule in load_checklist(home).rules)
+    except KotoniaError:
+        rules = ""
+    return config.language == "ja" or any("ぁ" <= char <= "ヺ" for char in rules)
+
+
+def _push(config: Config, send: bool) -> Findings:
+    if not config.notify.channels:
+        yield "warning", "There is no channel, so alerts show only in `kotonia feed`. Run `kotonia init`."
+    elif not send:
+        for channel in config.notify.channels:
+            channels.open_channel(channel)
+        yield "ok", "The settings are understood. Nothing was sent."
+    elif errors := channels.send_test(config):
+        yield from (("failed", error) for error in errors)
+    else:
+        yield "ok", f"A test went to {', '.join(channel.name for channel in config.notify.channels)}."
+
+
+def _modes(home: Home, config: Config) -> Findings:
+    """A private home shields what is in it, but a secret must be private wherever it is."""
+    tables = (*config.accounts, *config.notify.channels, config.model)
+    named = [path for table in tables for key, path in table if key.endswith("_file") and key != "ca_file"]
+    private = [home.root, home.config, home.database, home.root / "service.env", *named]
+    private += [*home.root.glob("secrets/*"), *home.root.glob("credentials/*"), *home.root.glob("*.md")]
+    exposed = [path for path in dict.fromkeys(private) if path and path.exists() and _others_may_use(path)]
+    if exposed:
+        yield (
+            "failed",
+            f"Other users may read or change these. Run: chmod go= {shlex.join(map(str, exposed))}",
+        )
+    else:
+        yield "ok", "Only you may read the home and the secrets."
+
+
+def _others_may_use(path: Path) -> bool:
+    return bool(path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO))
+
+
+def _service() -> Findings:
+    state = service.state()
+    if state is None:
+        yield "warning", "It is not installed, so nothing runs by itself. Run `kotonia service install`."
+        return
+    user = "--user " if service.unit_path().exists() else ""
+    if state == "active":
+        yield "ok", "It is running."
+    else:
+        fix = f"Run `systemctl {user}enable --now kotonia`; if it stops, see `journalctl {user}-u kotonia`."
+        yield "failed", f"Its state is {state}. {fix}"

@@ -1,0 +1,98 @@
+"""What `kotonia init` asks in a terminal. Each answer is saved at once, and none replaces a setting."""
+
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+import tomlkit
+import typer
+
+from kotonia.errors import ConfigError, KotoniaError
+from kotonia.home import Home
+from kotonia.home.config import Config, load_config, parse_config
+from kotonia.home.files import read_text, write_private
+from kotonia.model import download
+from kotonia.notify import channels
+from kotonia.ops.setup_account import ask, ask_account, say
+
+NTFY = "https://ntfy.sh"
+
+
+def interview(home: Home) -> None:
+    config = load_config(home)
+    first = not config.accounts
+    while first or typer.confirm("\nAdd another account?"):
+        with ask_account(home, load_config(home)) as keys:
+            if not keys:
+                break
+            write_private(home.config, _with_table(home, {"accounts": [keys]}))
+        first = False
+    if "timezone" not in config.model_fields_set:
+        _ask_setting(home, "timezone", "\nTime zone", str(config.zone))
+    if "language" not in config.model_fields_set:
+        likely = "ja" if os.environ.get("LANG", "").startswith("ja") else "en"
+        _ask_setting(home, "language", "Language of summaries (en or ja)", likely)
+    if not config.notify.channels:
+        _ask_channel(home)
+    _offer_model(config)
+
+
+def _ask_setting(home: Home, key: str, question: str, default: str) -> None:
+    while True:
+        line = tomlkit.dumps({key: ask(question, default)})
+        text = read_text(home.config)
+        # A key must come above the first table, even above one that is still commented out.
+        example = re.match(rf"(?:(?![# ]*\[).*\n)*?(# ?{key} =.*\n)", text)
+        start, end = example.span(1) if example else (0, 0)
+        try:
+            write_private(home.config, _checked(home, text[:start] + line + text[end:]))
+            return
+        except ConfigError as error:
+            say(str(error).removeprefix(f"{home.config}: "))
+
+
+def _ask_channel(home: Home) -> None:
+    say("\nAlerts reach your phone through ntfy (a free app), or through any service that Apprise knows.")
+    say("The server sees each alert's sender, subject and summary, unless you set notify.content = false.")
+    while url := ask(f"ntfy server (such as {NTFY}), topic URL or Apprise URL; blank for none", ""):
+        url = url if "://" in url else f"https://{url}"
+        topic = f"kotonia-{secrets.token_hex(12)}" if re.fullmatch(r"https?://[^/]+/?", url) else None
+        if topic:
+            say(f"In the ntfy app, subscribe to the topic {topic} on {urlsplit(url).netloc}.")
+            say("Keep the topic to yourself: it is the password.")
+            ask("Press Enter when you have", "")
+            url = f"{url.rstrip('/')}/{topic}"
+        try:
+            text = _with_table(home, {"notify": {"channels": [{"name": "phone", "url": url}]}})
+            errors = channels.send_test(parse_config(text, home))
+        except ConfigError as error:
+            say(str(error))
+            continue
+        say("\n".join(errors) or "A test push was sent.")
+        if typer.confirm("Keep this channel anyway?" if errors else "Did it arrive?", default=not errors):
+            write_private(home.config, text)
+            return
+
+
+def _offer_model(config: Config) -> None:
+    try:
+        if config.model.path or config.model.url or download.current_model().exists():
+            return
+    except KotoniaError:
+        pass
+    if typer.confirm("\nFetch the language model now (about 2.5 GB)?", default=True):
+        say(f"The model is ready: {download.pull()}")
+    else:
+        say("Run `kotonia model pull` before the first run.")
+
+
+def _with_table(home: Home, table: Mapping[str, object]) -> str:
+    """Added at the end, so that every line and comment stays as the owner wrote it."""
+    return _checked(home, f"{read_text(home.config).rstrip()}\n\n{tomlkit.dumps(table)}")
+
+
+def _checked(home: Home, text: str) -> str:
+    parse_config(text, home)
+    return text

@@ -1,0 +1,91 @@
+"""Indexing older mail, so that chat and search know it. Nothing is judged."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+
+from kotonia.errors import ConfigError, MailError
+from kotonia.home import Home
+from kotonia.home.config import Config
+from kotonia.home.config.accounts import Account
+from kotonia.mail import folders, pull
+from kotonia.mail.reading import read_all
+from kotonia.mail.source import Source
+from kotonia.store import cursors
+from kotonia.store.db import Db, transaction
+
+Progress = Callable[[str, int, int], None]  # the folder, messages done, messages in all
+
+_DAYS = {"d": 1, "w": 7, "m": 31, "y": 366}  # long months and years, so that nothing meant is left out
+
+log = logging.getLogger(__name__)
+
+
+def parse_since(text: str, now: datetime) -> datetime:
+    """A date, in the zone of `now`, or a span back from now such as 90d or "6 months"."""
+    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    try:
+        if span := re.fullmatch(r"(\d+) ?(d|w|m|y|mo|(?:day|week|month|year)s?)( ago)?", plain):
+            since = now - timedelta(days=int(span[1]) * _DAYS[span[2][0]])
+        else:
+            year, month, day = map(int, re.split("[-/.]", plain))
+            since = datetime.combine(date(year, month, day), time(), now.tzinfo)
+    except (ValueError, OverflowError):
+        since = None
+    if since is None or since.year < 1900 or since > now:
+        raise ConfigError("--since takes a past date such as 2026-01-31, or a span such as 90d, 6m or 1y.")
+    return since
+
+
+@dataclass
+class Sync:
+    """Stopped halfway, it goes on from there the next time."""
+
+    db: Db
+    home: Home
+    config: Config
+    since: datetime
+    progress: Progress
+    now: datetime
+    indexed: int = 0
+    errors: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if 0 < (kept := self.config.retention_days) < (self.now - self.since).days:
+            log.warning("retention_days is %d, so a run will forget older mail again. Raise it first.", kept)
+
+    def index(self, account: Account, further: Sequence[str]) -> None:
+        """The watched folders, Sent, and the further folders."""
+        with pull.reported(account, self.errors), pull.open_source(self.home, account) as source:
+            listing = source.folders()
+            targets = pull.targets(account, listing, self.errors)
+            for name in further:
+                with pull.reported(account, self.errors):
+                    folder = folders.find(listing, name, "--folder")
+                    if all(folder != target.folder for target in targets):
+                        targets.append(pull.Target(account.name, folder, watched=False, sent=False))
+            for target in targets:
+                with pull.reported(account, self.errors):
+                    self._index_folder(source, target)
+
+    def _index_folder(self, source: Source, target: pull.Target) -> None:
+        db, name = self.db, target.folder.name
+        cursor = target.discover(db, source, timedelta(days=self.config.look_back_days), self.now)
+        keys = cursors.unindexed(db, cursor, self.since.timestamp())
+        label, done, failed = f"{target.account}: {name}", 0, 0
+        self.progress(label, 0, len(keys))
+        for batch in pull.batches(source.read(keys)):
+            messages = {key: message for key, message in batch if message}
+            with transaction(db):
+                for key, message in messages.items():
+                    cursors.link(db, cursor, key, target.store(db, message, self.now, judge=False)[0])
+            read_all(db)
+            self.indexed += len(messages)
+            done, failed = done + len(batch), failed + len(batch) - len(messages)
+            self.progress(label, done, len(keys))
+        self.progress(label, done, done)  # the rest have left the folder
+        if failed:
+            raise MailError(f"cannot fetch {failed} of the messages in {name}. Run sync again later.")
