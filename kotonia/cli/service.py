@@ -53,6 +53,7 @@ def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def push(
     text: Annotated[str | None, typer.Argument(help="Default: a test message.")] = None,
+    name: Annotated[str | None, typer.Option("--channel", help="Only the channel of this name.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Send a test push to every channel, at once."""
@@ -63,13 +64,11 @@ def push(
     config, mistake = last_good.load_config(found)
     if mistake:
         err.print(line(Untrusted(mistake), 1000))
-    if not config.notify.channels:
-        raise ConfigError(f"No channel is set. Add [[notify.channels]] with a url to {found.config}.")
-    if text:
-        _fail_on(channels.send_now(config, message.Push("Kotonia", message.harmless(inert(Untrusted(text))))))
-    else:
-        _fail_on(channels.send_test(config))
-    out.print("Sent to " + ", ".join(channel.name for channel in config.notify.channels) + ".")
+    if not (chosen := [channel for channel in config.notify.channels if name in (None, channel.name)]):
+        raise ConfigError(f"There is no such channel. Add [[notify.channels]] with a url to {found.config}.")
+    body = message.harmless(inert(Untrusted(text or channels.TEST)))
+    _fail_on(channels.send_now(chosen, message.Push("Kotonia", body)))
+    out.print("Sent to " + ", ".join(channel.name for channel in chosen) + ".")
 
 
 @app.command()

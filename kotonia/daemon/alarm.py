@@ -1,7 +1,7 @@
 """A run that crashed, hung or could not start cannot report itself, so the daemon does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from kotonia.errors import StoreError
@@ -20,18 +20,22 @@ class Alarm:
     home: Home
     command: Callable[..., int | None]  # runs `kotonia ARGUMENTS`; push libraries stay out of the daemon
     since: datetime | None = None
-    told_directly: bool = False
+    told_directly: set[str] = field(default_factory=set)  # channel names
 
     def review(self, config: Config, problem: str | None, now: datetime) -> None:
         """Through the outbox like any outage. If the database is what is broken, past it."""
-        self.since = self.since or now
-        if not self._through_outbox(config, problem, self.since, now) and problem:
-            ripe = now - self.since >= timedelta(minutes=config.notify.grace_minutes)
-            if ripe and not self.told_directly and not quiet_until(config, now):
-                text = f"Not working since {local(self.since, config)}. {problem}"
-                self.told_directly = self.command("push", text) in (0, 1)
+        since = self.since = self.since or now
+        if not self._through_outbox(config, problem, since, now) and problem:
+            ripe = now - since >= timedelta(minutes=config.notify.grace_minutes)
+            if ripe and not quiet_until(config, now):
+                self._directly(config, f"Not working since {local(since, config)}. {problem}")
         if not problem:
-            self.since, self.told_directly = None, False
+            self.since, self.told_directly = None, set()
+
+    def _directly(self, config: Config, text: str) -> None:
+        for name in {channel.name for channel in config.notify.channels} - self.told_directly:
+            if self.command("push", text, "--channel", name) == 0:
+                self.told_directly.add(name)
 
     def _through_outbox(self, config: Config, problem: str | None, since: datetime, now: datetime) -> bool:
         try:

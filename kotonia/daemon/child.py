@@ -32,7 +32,7 @@ class Ended:
 def run(command: Sequence[str], stall: float, stopping: Callable[[], bool]) -> Ended:
     """Wait for the command, and pass on its log. `stall` is in seconds, and time suspended does not count."""
     reading, writing = os.pipe()
-    with open(reading, "rb", buffering=0) as beats:
+    with os.fdopen(reading, "rb", buffering=0) as beats:
         try:
             child = _start(command, writing)
         finally:

@@ -23,6 +23,7 @@ from kotonia.store.db import connect
 
 KOTONIA = (sys.executable, "-m", "kotonia")
 PAUSE = timedelta(seconds=15)  # the least time before a run that no mail asked for
+PUSH_STALL = 120  # seconds
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class _Daemon:
     def _run(self, tick: Sequence[str]) -> None:
         started = datetime.now(UTC)
         self._announce(None)
-        problem = _problem(self._child(tick), self.config)
+        problem = _problem(self._child(tick, self.config.daemon.stall_minutes * 60), self.config)
         if self.stopping:
             return
         if problem:
@@ -119,12 +120,12 @@ class _Daemon:
         return [_stamp(self.home.config), _stamp(self.home.checklist)]
 
     def _kotonia(self, *arguments: str) -> int | None:
-        return self._child((*KOTONIA, *arguments, "--home", str(self.home.root))).status
+        return self._child((*KOTONIA, *arguments, "--home", str(self.home.root)), PUSH_STALL).status
 
-    def _child(self, command: Sequence[str]) -> child.Ended:
+    def _child(self, command: Sequence[str], stall: float) -> child.Ended:
         systemd.notify("WATCHDOG=1")
         try:
-            return child.run(command, self.config.daemon.stall_minutes * 60, lambda: self.stopping)
+            return child.run(command, stall, lambda: self.stopping)
         except OSError as error:  # no memory for a process, or Python has been removed
             return child.Ended(2, "", f"kotonia: {error}")
 

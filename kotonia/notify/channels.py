@@ -1,6 +1,7 @@
 """The ways out: ntfy, Apprise and the ping URL. Their URLs are secrets, so no error quotes a library."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from kotonia.home.config.base import is_loopback
 from kotonia.home.config.notify import Channel
 from kotonia.notify.message import Push
 
+TEST = "This is a test. Alerts will arrive here."
 TIMEOUT = 10
 MAX_BYTES = 3500  # ntfy makes an attachment of more than 4,096, and Telegram refuses as many characters
 
@@ -55,6 +57,8 @@ class Apprise:
         if not service.enabled:
             raise DeliveryError(f"Apprise lacks a library for {service.service_name}. See Apprise's manual.")
         kind = type(service).__name__
+        if kind == "NotifyEmail":
+            raise DeliveryError("Kotonia never sends mail, and would alert on its own. Use another URL.")
         if kind == "NotifyTelegram":
             service.preview = False
         elif kind == "NotifyDiscord":
@@ -80,10 +84,10 @@ def open_channel(channel: Channel) -> Ntfy | Apprise:
     return Apprise(url)
 
 
-def send_now(config: Config, push: Push) -> list[str]:
-    """Push to every channel, past the outbox and the database. Returns the errors."""
+def send_now(channels: Sequence[Channel], push: Push) -> list[str]:
+    """Push past the outbox and the database. Returns the errors."""
     errors = []
-    for channel in config.notify.channels:
+    for channel in channels:
         try:
             open_channel(channel).send(push)
         except DeliveryError as error:
@@ -92,7 +96,7 @@ def send_now(config: Config, push: Push) -> list[str]:
 
 
 def send_test(config: Config) -> list[str]:
-    return send_now(config, Push("Kotonia", "This is a test. Alerts will arrive here."))
+    return send_now(config.notify.channels, Push("Kotonia", TEST))
 
 
 def ping(url: str) -> None:

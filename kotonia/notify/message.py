@@ -101,7 +101,8 @@ def _keep_links(text: str, links: frozenset[str]) -> str:
     """`harmless`, but for whole URLs among `links`. Spaces keep the text around one from joining it."""
     result, start = "", 0
     for match in _LINK.finditer(text):
-        if url := next((url for url in (match[0], match[0].rstrip(".,;:!?)")) if url in links), None):
+        readings = match[0], match[0].rstrip(".,;:!?"), match[0].rstrip(".,;:!?)")
+        if url := next((url for url in readings if url in links), None):
             before, start = harmless(text[start : match.start()]), match.start() + len(url)
             result += before + (" " if before[-1:].strip() else "") + url
             result += " " if text[start : start + 1].strip() else ""

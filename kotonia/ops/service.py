@@ -80,7 +80,7 @@ def _named(table: object, suffix: str) -> list[str]:
     """The values of all keys, at any depth, that end in the suffix."""
     if isinstance(table, tuple):
         table = dict(enumerate(table))
-    names = set()
+    names: set[str] = set()
     for key, value in table.items() if isinstance(table, dict) else ():
         names.update([value] if value and str(key).endswith(suffix) else _named(value, suffix))
     return sorted(names)

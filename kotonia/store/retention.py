@@ -13,7 +13,7 @@ _OLD_MAIL = f"""
     WHERE arrived < :cutoff AND NOT pending AND coalesce(judged, 0) < :cutoff AND coalesce(due, '') < :day
     AND id NOT IN (SELECT mail_id FROM feedback)
     AND NOT EXISTS (SELECT 1 FROM alerts WHERE alerts.mail_id = mail.id AND alerts.id IN ({_UNSENT}))
-    LIMIT {BATCH}
+    LIMIT :batch
 """
 
 
@@ -22,7 +22,7 @@ def prune(db: Db, days: int, now: datetime) -> None:
     if not days:
         return
     cutoff = now - timedelta(days)
-    values = {"cutoff": cutoff.timestamp(), "day": cutoff.date().isoformat()}
+    values = {"cutoff": cutoff.timestamp(), "day": cutoff.date().isoformat(), "batch": BATCH}
     while db.execute(f"DELETE FROM mail WHERE id IN ({_OLD_MAIL})", values).rowcount:
         progress.beat()
     with transaction(db):

@@ -1,0 +1,42 @@
+import pytest
+
+from kotonia.errors import ConfigError
+from kotonia.home import last_good
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("config.toml", b"language = ja"),
+        ("config.toml", b'langauge = "ja"'),
+        ("config.toml", None),
+        ("HEARTBEAT.md", b""),
+        ("HEARTBEAT.md", b"<!-- never closed\n- Tell me about geese."),
+        ("HEARTBEAT.md", bytes(range(256))),
+        ("HEARTBEAT.md", None),
+    ],
+)
+def test_a_bad_edit_keeps_the_last_good_file(home, name, edit):
+    home.config.write_text('language = "ja"')
+    home.checklist.write_text("- Tell me about bills.")
+    assert last_good.load(home)[2] == {"config.toml": None, "HEARTBEAT.md": None}
+    path = home.root / name
+    path.unlink() if edit is None else path.write_bytes(edit)
+    config, checklist, problems = last_good.load(home)
+    assert (config.language, [rule.text for rule in checklist.rules]) == ("ja", ["Tell me about bills."])
+    assert [part for part, error in problems.items() if error] == [name]
+    assert name in problems[name]
+
+
+def test_with_no_good_version_it_is_an_error(home):
+    home.config.write_text("language = ja")
+    with pytest.raises(ConfigError, match="not valid TOML"):
+        last_good.load(home)
+
+
+def test_the_copy_is_private_and_follows_good_edits(home):
+    for text in ('language = "ja"', 'language = "en"'):
+        home.config.write_text(text)
+        last_good.load(home)
+    copy = home.root / ".last-good" / "config.toml"
+    assert (copy.read_text(), copy.stat().st_mode & 0o777) == ('language = "en"', 0o600)
