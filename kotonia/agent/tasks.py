@@ -1,0 +1,193 @@
+"""Scheduled tasks: each slot runs once, and only a result that has changed is reported."""
+
+import hashlib
+import sqlite3
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kotonia import progress
+from kotonia.agent.tasks_mail import Search, Unfinished, listing
+from kotonia.errors import KotoniaError, ModelError
+from kotonia.home import Home
+from kotonia.home.checklist import Checklist, Task
+from kotonia.home.config import Config
+from kotonia.model.protocol import Model
+from kotonia.store import alerts, approvals, loops, tasks
+from kotonia.store.db import Db, next_id, transaction
+from kotonia.store.tasks import TaskState
+from kotonia.trust import QuietToken, Untrusted
+
+if TYPE_CHECKING:
+    from kotonia.triage.judge import Judge
+
+ATTEMPTS = 3  # for one slot
+KNOWN = 5000  # findings remembered for one task
+_WRONG_CLOCK = timedelta(days=2)  # more than any change of time zone
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: Untrusted | None  # None if there is nothing to tell
+    result: tuple[str, ...] = ()  # what the report rests on; the same again is not reported
+
+
+def run_due(
+    db: Db, home: Home, config: Config, checklist: Checklist, model: Model, quiet: QuietToken, now: datetime
+) -> list[str]:
+    """Run each task that has an unserved slot or a new approval. Returns the errors; one stops no other task."""
+    runner = _Runner(db, home, config, checklist, model, quiet, now.astimezone(config.zone))
+    states = tasks.states(db)
+    tasks.forget(db, states.keys() - {task.text for task in checklist.tasks})
+    granted = approvals.granted_tasks(db, now) if checklist.tasks else set()
+    wall = runner.now.replace(tzinfo=None)
+    errors = []
+    for task in checklist.tasks:
+        state = states.get(task.text)
+        if not state or state.slot > wall + _WRONG_CLOCK:
+            state = replace(state, slot=wall) if state else TaskState(wall)
+            tasks.save(db, task.text, state)
+        slot = max(task.schedule.latest(wall) or state.slot, state.slot)
+        if (slot > state.slot or task.text in granted) and (error := runner.attempt(task, state, slot)):
+            errors.append(f'Task "{task.text}": {error}')
+    return errors
+
+
+def next_due(db: Db, config: Config, checklist: Checklist, now: datetime) -> datetime | None:
+    """The next slot of any task."""
+    states, wall = tasks.states(db), now.astimezone(config.zone).replace(tzinfo=None)
+    slots = (
+        task.schedule.next(max(wall, states.get(task.text, TaskState(wall)).slot)) for task in checklist.tasks
+    )
+    moments = (slot.replace(tzinfo=config.zone).astimezone(UTC) for slot in slots if slot)
+    return min((moment for moment in moments if moment > now), default=None)
+
+
+@dataclass(frozen=True)
+class _Runner:
+    db: Db
+    home: Home
+    config: Config
+    checklist: Checklist
+    model: Model
+    quiet: QuietToken
+    now: datetime  # in the owner's zone
+
+    def attempt(self, task: Task, state: TaskState, slot: datetime) -> str | None:
+        """Counted before the work, so that a task that kills the process cannot do so for ever."""
+        if state.attempts >= ATTEMPTS:
+            error = f"it stopped {ATTEMPTS} runs before they could finish."
+            return self._failed(task, replace(state, slot=slot, attempts=0), error)
+        counted = replace(state, attempts=state.attempts + 1)
+        tasks.save(self.db, task.text, counted)
+        try:
+            outcome = self._run(task, state, slot)
+        except Unfinished:
+            tasks.save(self.db, task.text, replace(state, attempts=0))
+            return None
+        except ModelError as error:  # no fault of the task's: its slot waits for the model
+            return self._failed(task, state, str(error))
+        except sqlite3.Error:
+            raise
+        except Exception as error:  # only our own messages are known to hold no mail text
+            cause = (
+                str(error)
+                if isinstance(error, KotoniaError)
+                else f"a fault in Kotonia ({type(error).__name__})."
+            )
+            given_up = replace(state, slot=slot, attempts=0)
+            return self._failed(task, given_up if counted.attempts >= ATTEMPTS else counted, cause)
+        self._finish(task, state, slot, outcome)
+        progress.beat()
+        return None
+
+    def _failed(self, task: Task, state: TaskState, error: str) -> str:
+        """The owner hears of a failure once, and again only after the task has worked."""
+        with transaction(self.db):
+            if not state.failing:
+                title = self._say("A task failed", "タスクが失敗しました")
+                self._alert(task, title, Untrusted(f"{task.text}\n{error}\nIt will be tried again."))
+            tasks.save(self.db, task.text, replace(state, failing=True))
+        return error
+
+    def _finish(self, task: Task, state: TaskState, slot: datetime, outcome: Outcome) -> None:
+        findings = (key for key in outcome.result if outcome.report and not key.isdigit())
+        known = tuple(dict.fromkeys([*state.known, *findings]))[-KNOWN:] if not task.selection else ()
+        with transaction(self.db):
+            if outcome.report and (not outcome.result or set(outcome.result) != set(state.result)):
+                self._alert(task, task.say or task.text, self.quiet.remove(outcome.report))
+            if task.once_each:  # this was the second mention of each request
+                for mail_id in outcome.result:
+                    loops.mark(self.db, int(mail_id), "raised")
+            done = TaskState(slot, self.now, tasks.newest_mail(self.db), result=outcome.result, known=known)
+            tasks.save(self.db, task.text, done)
+
+    def _alert(self, task: Task, title: str, body: Untrusted) -> None:
+        key = f"task:{next_id(self.db)}"
+        alerts.add(self.db, "task", key, Untrusted(title), body, urgent=task.urgent, now=self.now)
+
+    def _run(self, task: Task, state: TaskState, slot: datetime) -> Outcome:
+        if task.say:
+            return Outcome(Untrusted(task.text))
+        if not task.selection:
+            return self._turn(task, state)
+        local_slot = slot.replace(tzinfo=self.now.tzinfo)
+        search = Search(
+            self.db,
+            task,
+            task.selection,
+            state,
+            local_slot,
+            self.now,
+            lambda *asked: self._judge.matches(*asked),
+        )
+        if task.absence:
+            return self._absence(search)
+        found = list(search.found())
+        told = state.result if task.once_each else ()
+        new = [each for each in found if str(each.stored.id) not in told]
+        return Outcome(listing(new, self.now) if new else None, tuple(str(each.stored.id) for each in found))
+
+    def _absence(self, search: Search) -> Outcome:
+        start, first = search.start(), tasks.first_arrival(self.db)
+        blind = first is None or first > start
+        # "Nothing for two weeks" is one silence, however long it lasts. Each missed deadline is news.
+        rolling = isinstance(search.selection.arrived, timedelta)
+        if (blind and rolling) or next(search.found(), None):
+            return Outcome(None)
+        text = self._say(
+            f"No such mail has come since {start:%a %d %b %H:%M}.",
+            f"{start:%m/%d %H:%M} 以降、該当するメールは届いていません。",
+        )
+        if blind:
+            text += self._say(
+                " Stored mail does not go back that far.", "保存済みのメールはそこまで遡れません。"
+            )
+        return Outcome(Untrusted(text), ("absent",) if rolling else ())
+
+    def _turn(self, task: Task, state: TaskState) -> Outcome:
+        from kotonia.agent.loop import unattended_turn  # too heavy for an idle run
+
+        turn = unattended_turn(
+            *(self.db, self.home, self.config, self.model, task.instruction, self.quiet),
+            task=task.text,
+            now=self.now,
+            known=frozenset(state.known),
+        )
+        if turn.silent:
+            return Outcome(None, state.result)
+        if not turn.text:
+            return Outcome(
+                Untrusted(self._say("The model gave no answer.", "モデルから回答がありませんでした。"))
+            )
+        return Outcome(turn.text, turn.evidence or (hashlib.sha256(turn.text.raw.encode()).hexdigest(),))
+
+    @cached_property
+    def _judge(self) -> "Judge":
+        from kotonia.triage.judge import Judge
+
+        return Judge(self.model, self.home, self.config, self.checklist)
+
+    def _say(self, english: str, japanese: str) -> str:
+        return japanese if self.config.language == "ja" else english

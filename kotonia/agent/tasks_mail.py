@@ -1,0 +1,170 @@
+"""Tasks that select mail. Code narrows, the model judges each mail alone, and code writes the list."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from kotonia import progress
+from kotonia.home.checklist import Task
+from kotonia.home.checklist.entries import Filter
+from kotonia.home.checklist.selection import Period, Selection
+from kotonia.store import loops, mail, tasks, verdicts
+from kotonia.store.db import Db
+from kotonia.store.mail import StoredMail
+from kotonia.store.tasks import TaskState
+from kotonia.store.verdicts import Verdict
+from kotonia.text.dates import due_date
+from kotonia.text.dates.days import add_months, month_end
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted, line
+
+LOOK_BACK = timedelta(
+    days=30
+)  # for unanswered, unread and overdue mail, and for due dates that triage skipped
+PER_RUN = 100  # mails that the model judges for one task before new mail gets its turn again
+_LATE = timedelta(days=7)  # mail may be fetched this long after it arrived, and still count as new
+_DAY = timedelta(days=1)
+
+
+class Unfinished(Exception):
+    """More mail is to be judged. The answers so far are stored, and the next run goes on."""
+
+
+@dataclass(frozen=True)
+class Found:
+    stored: StoredMail
+    verdict: Verdict
+    due: date | None
+
+
+@dataclass(frozen=True)
+class Search:
+    db: Db
+    task: Task
+    selection: Selection
+    state: TaskState
+    slot: datetime  # in the owner's zone, like `now`
+    now: datetime
+    matches: Callable[[Mail, str], bool]
+
+    def found(self) -> Iterator[Found]:
+        judged, topic = 0, self.selection.topic
+        for each in filter(self._passes, map(self._with_verdict, self._candidates())):
+            answer = tasks.matched(self.db, each.stored.id, topic) if topic else True
+            if answer is None:
+                if (judged := judged + 1) > PER_RUN:
+                    raise Unfinished
+                answer = self.matches(each.stored.mail, topic)
+                tasks.save_match(self.db, each.stored.id, topic, answer)
+            if answer:
+                yield each
+
+    def start(self) -> datetime:
+        """The earliest arrival that counts."""
+        selection = self.selection
+        if isinstance(selection.arrived, timedelta):
+            return self.now - selection.arrived
+        if selection.arrived:
+            return datetime.combine(_days(selection.arrived, self.slot.date())[0], time(), self.now.tzinfo)
+        if selection.state or selection.due:
+            return self.now - LOOK_BACK - (selection.waited or timedelta())
+        if self._only_new and self.state.ran:
+            return self.state.ran - _LATE
+        before = self.task.schedule.latest(self.slot - timedelta(minutes=1))
+        previous = before.replace(tzinfo=self.now.tzinfo) if before else self.slot - LOOK_BACK
+        if self.task.absence and self.slot - previous > 27 * _DAY and len(self.task.schedule.months) != 1:
+            # Last month's payslip, if it came late, must not pass for this month's.
+            return min(self.slot.replace(day=1, hour=0, minute=0), self.slot - 14 * _DAY)
+        return previous
+
+    @property
+    def _only_new(self) -> bool:
+        """With no period of its own, a list covers what has come since it last ran."""
+        return not (self.task.absence or self.selection.arrived or self.selection.state or self.selection.due)
+
+    def _candidates(self) -> Iterable[StoredMail]:
+        db, state = self.db, self.selection.state
+        if state == "unanswered":
+            return loops.unanswered(db, self.start())
+        recent = loops.arrived_since(db, self.start(), outgoing=state == "awaited")
+        if state == "awaited":
+            return (stored for stored in recent if not loops.replied(db, stored))
+        if self.selection.due and not self.selection.arrived:
+            due = tasks.due_between(db, *map(str, _days(self.selection.due, self.now.date())))
+            return {stored.id: stored for stored in (*recent, *(mail.get(db, each) for each in due))}.values()
+        return recent
+
+    def _with_verdict(self, stored: StoredMail) -> Found:
+        progress.beat()
+        verdict = verdicts.get(self.db, stored.id) or Verdict(False, 0)
+        due = verdict.due
+        if self.selection.due and not due:
+            written = stored.mail.date.astimezone(self.now.tzinfo).date()
+            due = due_date(f"{stored.mail.subject.raw}\n\n{stored.mail.text.raw[:10_000]}", written)
+        return Found(stored, verdict, due)
+
+    def _passes(self, found: Found) -> bool:
+        stored, selection = found.stored, self.selection
+        if found.verdict.forged and (self.task.absence or selection.waited or selection.due):
+            return False  # it earns no reminder, and cannot stand in for mail that is missing
+        if (self._only_new and stored.id <= self.state.newest) or (
+            selection.state == "unread" and stored.seen
+        ):
+            return False
+        if selection.waited and self.now - stored.arrived < selection.waited:
+            return False
+        arrived = stored.arrived.astimezone(self.now.tzinfo).date()
+        if isinstance(selection.arrived, str) and arrived > _days(selection.arrived, self.slot.date())[1]:
+            return False
+        if selection.due and not self._is_due(found, selection.due):
+            return False
+        return Filter(text="", conditions=selection.conditions, limit=selection.limit).applies(
+            stored.mail, stored.account
+        )
+
+    def _is_due(self, found: Found, period: Period) -> bool:
+        first, last = _days(period, self.now.date())
+        offer = found.stored.mail.bulk and not found.verdict.alert and not self.selection.topic
+        return bool(found.due and first <= found.due <= last) and not (
+            offer or loops.is_done(self.db, found.stored.id)
+        )
+
+
+def listing(found: list[Found], now: datetime) -> Untrusted:
+    """By due date, then one from each sender in turn, so that a flood pushes nobody out of a short push."""
+    turns: Counter[str] = Counter()
+    lines = []
+    for each in sorted(found, key=lambda each: (each.due or date.max, each.stored.arrived)):
+        turns[each.stored.mail.sender.raw] += 1
+        lines.append((turns[each.stored.mail.sender.raw] > 3, _line(each, now)))
+    return Untrusted("\n".join(text for _, text in sorted(lines, key=lambda pair: pair[0])))
+
+
+def _line(found: Found, now: datetime) -> str:
+    stored, message = found.stored, found.stored.mail
+    who = (
+        f"to {line(message.recipients[0], 80)}"
+        if stored.outgoing and message.recipients
+        else line(message.sender, 80)
+    )
+    text = f"[{stored.id}] {stored.arrived.astimezone(now.tzinfo):%d %b} {who}: {line(message.subject, 100)}"
+    text += f" (due {found.due:%a %d %b})" if found.due else ""
+    text += " (the sender may be forged)" if found.verdict.forged else ""
+    return text + (f"\n  {line(found.verdict.summary, 200)}" if found.verdict.summary else "")
+
+
+def _days(period: Period, today: date) -> tuple[date, date]:
+    """The first and last day of a period. A week starts on Monday."""
+    if isinstance(period, timedelta):
+        return today, today + period
+    if period == "overdue":
+        return today - LOOK_BACK, today - _DAY
+    step = {"last": -1, "yesterday": -1, "next": 1, "tomorrow": 1}.get(period.split()[0], 0)
+    if period.endswith("week"):
+        monday = today + timedelta(7 * step - today.weekday())
+        return monday, monday + 6 * _DAY
+    if period.endswith("month"):
+        first = add_months(today.replace(day=1), step)
+        return first, month_end(first)
+    return today + step * _DAY, today + step * _DAY

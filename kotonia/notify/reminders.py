@@ -1,0 +1,90 @@
+"""The repeats that an open loop earns: one for a request, one for a due date, and any that the owner set."""
+
+from datetime import datetime, time, timedelta
+from typing import Literal
+
+from kotonia.home.config import Config
+from kotonia.notify.clock import quiet_until
+from kotonia.store import alerts, loops, verdicts
+from kotonia.store.db import Db, moment, transaction
+from kotonia.store.loops import Loop
+from kotonia.trust import Untrusted, line
+
+RAISE_AFTER = timedelta(days=2)
+REMIND_AT = time(9)  # on the day before
+_BREATH = timedelta(hours=6)  # between an alert and the reminder of its due date
+_LAPSE, _LAPSE_WITH_DUTY = timedelta(days=7), timedelta(days=30)
+
+Reason = Literal["chosen", "due", "request"]
+
+
+def queue(db: Db, config: Config, now: datetime) -> None:
+    """Queue the reminders whose time has come, at most one for each loop, and close what is over."""
+    with transaction(db):
+        current = loops.open_loops(db)
+        still_open = set()
+        for loop in current:
+            if reasons := [reason for reason, at in _times(loop, config).items() if at <= now]:
+                _remind(db, config, loop, reasons, now)
+            if reasons or not _lapsed(loop, config, now):
+                still_open.add(loop.id)
+        loops.close_all_but(db, still_open)
+
+
+def next_due(db: Db, config: Config, now: datetime) -> datetime | None:
+    times = (at for loop in loops.open_loops(db) for at in _times(loop, config).values())
+    return min((at for at in times if at > now), default=None)
+
+
+def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:
+    times: dict[Reason, datetime] = {"chosen": loop.remind} if loop.remind else {}
+    if loop.forged:
+        return times
+    if loop.due and not loop.reminded and loop.opened.astimezone(config.zone).date() < loop.due:
+        day_before = datetime.combine(loop.due - timedelta(1), REMIND_AT, config.zone)
+        times["due"] = max(day_before, loop.opened + _BREATH, loop.remind or loop.opened)
+    if loop.asks_reply and not loop.raised and not loop.remind:
+        # On the hour, so that the owner's own "if I have not replied in two days" comes first and replaces it.
+        times["request"] = moment(-(-(loop.opened + RAISE_AFTER).timestamp() // 3600) * 3600)
+    return times
+
+
+def _lapsed(loop: Loop, config: Config, now: datetime) -> bool:
+    if loop.remind or (loop.due and (now.astimezone(config.zone).date() - loop.due) <= _LAPSE_WITH_DUTY):
+        return False
+    return now - loop.opened > (_LAPSE_WITH_DUTY if loop.asks_reply or not loop.mail else _LAPSE)
+
+
+def _remind(db: Db, config: Config, loop: Loop, reasons: list[Reason], now: datetime) -> None:
+    chosen = loop.remind if "chosen" in reasons else None
+    if chosen:
+        loops.woke(db, loop.id, now)
+    if "due" in reasons:
+        loops.mark(db, loop.id, "reminded")
+    if "request" in reasons:
+        loops.mark(db, loop.id, "raised")
+    key = f"reminder:{loop.id}:{chosen.timestamp() if chosen else reasons[0]}"
+    title = Untrusted(f"{_heading(loop, reasons, config, now)}: {line(loop.text, 150)}")
+    urgent = bool(chosen and quiet_until(config, chosen))  # the owner asked for that very hour
+    mail_id = loop.mail.id if loop.mail else None
+    alerts.add(db, "reminder", key, title, _body(db, loop), mail_id=mail_id, urgent=urgent, now=now)
+
+
+def _heading(loop: Loop, reasons: list[Reason], config: Config, now: datetime) -> str:
+    words = ("Still unanswered", "未返信") if "request" in reasons else ("Reminder", "リマインダー")
+    if loop.due and "due" in reasons:
+        days = (loop.due - now.astimezone(config.zone).date()).days
+        words = {1: ("Due tomorrow", "明日が期限"), 0: ("Due today", "今日が期限")}.get(
+            days, ("Overdue", "期限超過")
+        )
+    return words[config.language == "ja"]
+
+
+def _body(db: Db, loop: Loop) -> Untrusted:
+    lines = [line(loop.text)]
+    if loop.mail:
+        verdict = verdicts.get(db, loop.id)
+        lines = [f"From: {line(Untrusted(loop.mail.mail.sender.raw[-150:]))}"]
+        lines += [line(verdict.summary)] if verdict and verdict.summary else []
+        lines += [f"Due: {loop.due:%a %d %b %Y}"] if loop.due else []
+    return Untrusted("\n".join([*lines, f"`kotonia done {loop.id}` closes it."]))
