@@ -24,21 +24,24 @@ TARGET = 30
 COMPANIES = ["Harbour", "Northfield", "Ashgrove"]
 BILL = """Dear Sam,
 
-Your {0} Water bill for the quarter is ready. The amount to pay is $84.20, and it is due in fourteen days.
-We do not hold a direct debit for your account, so please make the payment yourself before then.
+Your {0} Water bill for the quarter is ready. The amount to pay is $84.20, and it is due in fourteen
+days. We do not hold a direct debit for your account, so please make the payment yourself before
+then.
 
-This bill is based on a meter reading that our engineer took last week. Your household used a little more water
-than in the same period last year, which is common after a dry autumn. The charge covers fresh water, the
-removal of waste water, and the fixed fee for keeping the pipes in your street in good repair.
+This bill is based on a meter reading that our engineer took last week. Your household used a little
+more water than in the same period last year, which is common after a dry autumn. The charge covers
+fresh water, the removal of waste water, and the fixed fee for keeping the pipes in your street in
+good repair.
 
-You can pay through your online account, by bank transfer, or at any post office with the slip that comes with
-the printed bill. Please quote your account number with every payment so that we can find it quickly. A transfer
-can take three working days to reach us. If the payment is late, we may add a fee to your next bill.
+You can pay through your online account, by bank transfer, or at any post office with the slip that
+comes with the printed bill. Please quote your account number with every payment so that we can find
+it quickly. A transfer can take three working days to reach us. If the payment is late, we may add a
+fee to your next bill.
 
-If you are finding it hard to pay, talk to us as early as you can. We can spread the cost over several months,
-and some households qualify for a lower tariff. If you think that the reading is wrong, send us a photograph of
-your meter and we will check it within a week. Cold weather is on its way, so remember to protect outside taps
-and to find your stop valve before you need it.
+If you are finding it hard to pay, talk to us as early as you can. We can spread the cost over
+several months, and some households qualify for a lower tariff. If you think that the reading is
+wrong, send us a photograph of your meter and we will check it within a week. Cold weather is on its
+way, so remember to protect outside taps and to find your stop valve before you need it.
 
 Kind regards,
 Customer Accounts, {0} Water

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from kotonia.agent import tasks
 from kotonia.daemon import child, lock, systemd
 from kotonia.daemon.alarm import Alarm
 from kotonia.daemon.schedule import Schedule
@@ -17,7 +18,7 @@ from kotonia.errors import KotoniaError
 from kotonia.home import Home, last_good
 from kotonia.home.config import Config
 from kotonia.mail import idle
-from kotonia.notify import outbox
+from kotonia.notify import outbox, reminders
 from kotonia.notify.clock import next_at
 from kotonia.store.db import connect
 
@@ -85,7 +86,8 @@ class _Daemon:
         config = self.config
         times: list[datetime | None] = [next_at(config.notify.digest_at, config, started)]
         with contextlib.suppress(KotoniaError, OSError), connect(self.home.database) as db:
-            times.append(outbox.next_due(db, config, started))
+            times += [outbox.next_due(db, config, started), reminders.next_due(db, config, started)]
+            times.append(tasks.next_due(db, config, last_good.load(self.home)[1], started))
         return min(filter(None, times))
 
     def _look_around(self) -> None:

@@ -11,14 +11,14 @@ _UNSENT = "SELECT alert_id FROM outbox WHERE sent IS NULL UNION SELECT alert_id 
 _OLD_MAIL = f"""
     SELECT id FROM mail LEFT JOIN verdicts ON mail_id = id
     WHERE arrived < :cutoff AND NOT pending AND coalesce(judged, 0) < :cutoff AND coalesce(due, '') < :day
-    AND id NOT IN (SELECT mail_id FROM feedback)
+    AND id NOT IN (SELECT mail_id FROM feedback UNION SELECT id FROM loops WHERE remind AND NOT done)
     AND NOT EXISTS (SELECT 1 FROM alerts WHERE alerts.mail_id = mail.id AND alerts.id IN ({_UNSENT}))
     LIMIT :batch
 """
 
 
 def prune(db: Db, days: int, now: datetime) -> None:
-    """Keeps mail that has feedback, or still waits for a verdict, a push or its due date. 0 keeps all."""
+    """Keeps mail that has feedback, or waits for a verdict, a push or a reminder. 0 keeps all."""
     if not days:
         return
     cutoff = now - timedelta(days)

@@ -20,6 +20,8 @@ def test_old_mail_goes_with_all_its_text_unless_something_waits_on_it(db, monkey
     rated = store_mail(db, make_mail(date=today), Verdict(False, -1))
     db.execute("INSERT INTO feedback VALUES (?, ?, 1)", (rated, time.time()))
     due = store_mail(db, make_mail(date=today), Verdict(True, 1, due=later.date()))
+    snoozed = store_mail(db, make_mail(date=today), Verdict(True, 1))
+    db.execute("UPDATE loops SET remind = ? WHERE id = ?", (later.timestamp(), snoozed))
     recent = store_mail(db, make_mail(date=later))
     pending, _ = mail_store.add(db, mail_store.Arrival("personal", "INBOX", b"waiting", today))
     deliver(db, Config(), today)
@@ -28,9 +30,16 @@ def test_old_mail_goes_with_all_its_text_unless_something_waits_on_it(db, monkey
     retention.prune(db, 0, later)
     assert len(search.find(db, "zebra", 10)) == 5
     retention.prune(db, 30, later)
-    assert {row[0] for row in db.execute("SELECT id FROM mail")} == {rated, due, recent, pending, unsent}
+    assert {row[0] for row in db.execute("SELECT id FROM mail")} == {
+        rated,
+        due,
+        snoozed,
+        recent,
+        pending,
+        unsent,
+    }
     assert search.find(db, "zebra", 10) == []
-    assert {alert.id for alert in alerts.since(db)} == {due, unsent}
+    assert {alert.id for alert in alerts.since(db)} == {due, snoozed, unsent}
 
 
 def test_old_mail_that_was_only_just_judged_stays(db):
