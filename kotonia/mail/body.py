@@ -37,14 +37,12 @@ class Body:
     _unopened: bool = False
 
     def read(self, message: Part) -> str:
-        texts = [self._shown(message, 0)]
+        texts = [self.reading.limit(self._shown(message, 0))]
         for part, depth in self._files:  # grows while it is read, as an attached message can hold files
             if (text := self._file(part, depth)) not in texts:
                 texts.append(text)
         if self._unopened and not any(texts):
             self.reading.incomplete = True
-        if len(texts[0]) > MAX_TEXT:
-            self.reading.fail(f"The text is longer than {MAX_TEXT:,} characters; the rest was not read.")
         return "\n\n".join(filter(None, texts))[:MAX_TEXT]
 
     def _shown(self, part: Part, depth: int) -> str:

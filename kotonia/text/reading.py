@@ -45,6 +45,11 @@ class Reading:
                 self.hidden.append(sample)
         return shown
 
+    def limit(self, text: str) -> str:
+        if len(text) > MAX_TEXT:
+            self.fail(f"The text is longer than {MAX_TEXT:,} characters; the rest was not read.")
+        return text[:MAX_TEXT]
+
     def note(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)

@@ -1,8 +1,10 @@
-"""The text of HTML that a reader can see."""
+"""The text of HTML that a reader can see.
+
+`tree` parses, `cascade` and `style` give each element its computed style, and `nodes` drops what is never laid
+out. `writer` then walks the rest, asking `ink` whether text leaves a mark and `geometry` whether it is in sight.
+"""
 
 from dataclasses import dataclass
-
-import html5lib
 
 from kotonia.text.mail import Hidden
 from kotonia.text.reading import Reading
@@ -19,13 +21,17 @@ class Visible:
 
 def visible_text(html: str) -> Visible:
     reading = Reading()
-    text = read_html(html, reading)
+    text = reading.limit(read_html(html, reading))
     return Visible(Untrusted(text), tuple(reading.hidden), reading.hidden_chars, tuple(reading.problems))
 
 
 def read_html(html: str, reading: Reading) -> str:
-    root = html5lib.parse(html, namespaceHTMLElements=False)
-    for element in root.iter():
-        if element.tag in ("style", "script", "title") or not isinstance(element.tag, str):
-            element.text = ""
-    return reading.clean(" ".join(" ".join(root.itertext()).split()))
+    """For HTML that is one part of something larger, with which it shares its notes and its time."""
+    # Imported here, so that plain-text mail does not wait for html5lib.
+    from kotonia.text.html import tree
+    from kotonia.text.html.cascade import Cascade
+    from kotonia.text.html.nodes import Document
+    from kotonia.text.html.writer import Writer
+
+    root, quirks = tree.parse(html, reading)
+    return Writer(Document(Cascade(root, quirks, reading))).text()

@@ -1,0 +1,42 @@
+"""Which organisation a host name belongs to, and which names only look alike."""
+
+import re
+import unicodedata
+
+# Stands in for the Public Suffix List, which would have to be fetched and kept fresh.
+_SECOND_LEVEL = re.compile(r"(?:ac|ad|com?|ed|edu|go|gob|gouv|gov|gr|lg|ltd|me|ne|net|nhs|or|org|sch)\.\w\w")
+_HOST = re.compile(r"(?<![\w.-])(https?://|www\.)?((?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24}))(?![a-z0-9@-])")
+_ENDINGS = re.compile(
+    r"com|net|org|edu|gov|info|biz|app|dev|bank|shop|store|online|site|xyz|top|example|test"
+    r"|(?!js|py|md|sh|rs|ts|gz|pl|rb|cc|so|db|ps)[a-z]{2}"  # a country, unless more likely a file
+)
+_LETTERS = str.maketrans("аеорсухіјѕԁһӏкмтԛԝαεοινρυκıɡ01i35", "aeopcyxljsdhlkmtqwaeolvpuklgolles", "-")
+_PAIRS = {"rn": "m", "vv": "w", "cl": "d"}
+
+
+def organisation(host: str) -> str:
+    """`mail.bank.co.jp` belongs to `bank.co.jp`."""
+    labels = host.lower().rstrip(".").split(".")
+    return ".".join(labels[-3:] if _SECOND_LEVEL.fullmatch(".".join(labels[-2:])) else labels[-2:])
+
+
+def named_hosts(text: str) -> list[str]:
+    """The hosts that a reader would take the text to name."""
+    folded = re.sub(r"[^\x00-\u052f]", " ", unicodedata.normalize("NFKC", text).lower())
+    return [host for lead, host, ending in _HOST.findall(folded) if lead or _ENDINGS.fullmatch(ending)]
+
+
+def skeleton(name: str) -> str:
+    """One spelling for all that read alike: `paypa1`, `pаypal` in Cyrillic and `pay-pal`."""
+    letters = unicodedata.normalize("NFKD", ".".join(map(_from_punycode, name.lower().split("."))))
+    name = "".join(char for char in letters if not unicodedata.combining(char)).translate(_LETTERS)
+    for pair, letter in _PAIRS.items():
+        name = name.replace(pair, letter)
+    return name
+
+
+def _from_punycode(label: str) -> str:
+    try:
+        return label[4:].encode().decode("punycode") if label.startswith("xn--") else label
+    except UnicodeError:
+        return label
