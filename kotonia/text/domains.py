@@ -11,6 +11,11 @@ _ENDINGS = re.compile(
     r"|(?!js|py|md|sh|rs|ts|gz|pl|rb|cc|so|db|ps)[a-z]{2}"  # a country, unless more likely a file
 )
 _LETTERS = str.maketrans("аеорсухіјѕԁһӏкмтԛԝαεοινρυκıɡ01i35", "aeopcyxljsdhlkmtqwaeolvpuklgolles", "-")
+# Anyone can have an address here, so the domain says nothing of who writes.
+_PUBLIC = re.compile(
+    r"(?:gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|aol|protonmail|proton|pm|gmx|web|mail"
+    r"|email|fastmail|zoho|yandex|qq|163|naver|docomo|ezweb|au|softbank)\.(?:com|net|me|(?:com?\.|ne\.)?\w\w)"
+)
 _PAIRS = {"rn": "m", "vv": "w", "cl": "d"}
 
 
@@ -18,6 +23,28 @@ def organisation(host: str) -> str:
     """`mail.bank.co.jp` belongs to `bank.co.jp`."""
     labels = host.lower().rstrip(".").split(".")
     return ".".join(labels[-3:] if _SECOND_LEVEL.fullmatch(".".join(labels[-2:])) else labels[-2:])
+
+
+def party(address: str) -> str:
+    """Who is behind an address: its organisation, or at a public provider the address itself."""
+    local, _, host = address.rpartition("@")
+    domain = organisation(host)
+    return f"{local.partition('+')[0]}@{domain}" if _PUBLIC.fullmatch(domain) else domain
+
+
+def brand(address: str) -> str:
+    """The part of an address or domain that people recognise, as a skeleton."""
+    return skeleton(organisation(address.rpartition("@")[2]).partition(".")[0])
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", skeleton(name))
+
+
+def names_brand(name: str, address: str) -> bool:
+    """Whether a display name is the organisation's own, as "Maple Court Ltd" is at maplecourt.example."""
+    shorter, longer = sorted((name_key(name), brand(address)), key=len)
+    return len(shorter) > 2 and shorter in longer
 
 
 def named_hosts(text: str) -> list[str]:

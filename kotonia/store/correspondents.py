@@ -1,0 +1,54 @@
+"""Who has written, and whom the owner has written to."""
+
+import json
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kotonia.store.db import Db
+from kotonia.text.authentication import failed
+from kotonia.text.domains import brand, name_key, names_brand, party
+from kotonia.text.mail import Mail
+
+_MAX_RIVALS = 50
+
+
+class History(NamedTuple):
+    written_to: bool
+    count: int
+    days: float  # from the first mail to the last
+    first: tuple[float, float]  # its arrival, and its id for a tie
+
+
+def index(db: Db, mail_id: int, mail: Mail) -> None:
+    """Call when a mail has been read. Forged mail makes nobody known, and a list does not own its writers' names."""
+    if db.execute("SELECT outgoing FROM mail WHERE id = ?", (mail_id,)).fetchone()[0]:
+        entries = [(recipient.raw, "") for recipient in mail.recipients]
+    else:
+        name = mail.sender_name.raw
+        name = "" if mail.list_id and not names_brand(name, mail.sender.raw) else name
+        entries = [] if failed(mail.authentication.raw) else [(mail.sender.raw, name)]
+        entries += [(f"@{mail.list_id.raw}", "")] if mail.list_id else []
+    rows = [(mail_id, party(to), brand(to), name_key(name)) for to, name in entries if "@" in to]
+    db.executemany("INSERT OR IGNORE INTO correspondents VALUES (?, ?, ?, ?)", rows)
+
+
+def history(db: Db, who: str) -> History:
+    written_to, count, first, last, first_id = db.execute(
+        "SELECT max(outgoing OR answered), count(*), min(arrived), max(arrived), min(id)"
+        " FROM correspondents CROSS JOIN mail ON id = mail_id WHERE party = ?",
+        (who,),
+    ).fetchone()
+    if not count:
+        return History(False, 0, 0, (math.inf, math.inf))
+    return History(bool(written_to), count, (last - first) / 86400, (first, first_id))
+
+
+def with_name(db: Db, name: str) -> list[str]:
+    sql = "SELECT DISTINCT party FROM correspondents WHERE name = ? LIMIT ?"
+    return [row[0] for row in db.execute(sql, (name_key(name), _MAX_RIVALS))]
+
+
+def with_brand(db: Db, brands: Iterable[str]) -> list[str]:
+    sql = "SELECT DISTINCT party FROM correspondents WHERE brand IN (SELECT value FROM json_each(?)) LIMIT ?"
+    return [row[0] for row in db.execute(sql, (json.dumps(list(brands)), _MAX_RIVALS))]
