@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kotonia.errors import ConfigError
+from kotonia.text.dates.words import MONTH
 
 MAX_SUBJECTS = 20
 MAX_LENGTH = 1000
@@ -15,6 +16,9 @@ _ORDER = re.compile(
 )
 _UPCOMING = re.compile(r"(?i)upcoming|forthcoming|coming up|\bnext\b|\bfuture\b|今後|予定|次回|これから|近日")
 _LEAD_IN = re.compile(r"(?i)\b(?:by|for|of|from|about|on|featuring|with)\s+|:\s+")
+_COMPARISON = re.compile(r"(?i)\b(?:between|compar\w+|versus|vs|better)\b|違い|比較")
+_NAME = r"[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){0,3}"
+_RUN_OF_NAMES = re.compile(rf"\b(?!(?:Is|Are|Do|Will|Have|Did) ){_NAME}(?:, {_NAME})*,? and {_NAME}")
 _SEPARATOR = re.compile(r"\s*[,;]\s*(?:and\s+|or\s+)?")
 _AND = re.compile(r"\s+(?:and|or)\s+(?!the\s+[A-Z]\w+s\b)")
 _QUOTED = re.compile(r'["“「『]([^"”」』]+)["”」』]')
@@ -40,7 +44,8 @@ def split_subjects(question: str) -> list[Subject]:
     text = _ORDER.sub("", " ".join(question.split()).rstrip(".。?？"))
     if not 0 < len(text) <= MAX_LENGTH:
         raise ConfigError(f"A research question takes 1 to {MAX_LENGTH} characters. Say what to look up.")
-    before, names, after = _quoted(text) or _japanese(text) or _english(text) or ("", [], "")
+    listed = None if _COMPARISON.search(text) else _quoted(text) or _japanese(text) or _english(text)
+    before, names, after = listed or ("", [], "")
     if len(names) > MAX_SUBJECTS:
         raise ConfigError(f"That is {len(names)} names; the limit is {MAX_SUBJECTS}. Split the question.")
     return [Subject(name, f"{before}{name}{after}") for name in dict.fromkeys(names)] or [Subject(None, text)]
@@ -72,22 +77,31 @@ def _japanese(text: str) -> tuple[str, list[str], str] | None:
 
 
 def _english(text: str) -> tuple[str, list[str], str] | None:
-    """The list starts after the first lead-in that only names follow."""
-    for lead_in in _LEAD_IN.finditer(text):
-        hidden = _QUOTED.sub(lambda quoted: "X" * len(quoted[0]), text)  # so that nothing in quotes splits
-        afterword = _AFTERWORD.search(hidden, lead_in.end())
-        end = afterword.start() if afterword else len(text)
-        marks = list(_SEPARATOR.finditer(hidden, lead_in.end(), end))
-        if not (marks and marks[-1][0].strip(",; ")):
-            marks += list(_AND.finditer(hidden, marks[-1].end() if marks else lead_in.end(), end))[-1:]
-        edges = [lead_in.end(), *(edge for mark in marks for edge in mark.span()), end]
-        names = [text[start:stop].strip('"“” ') for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    hidden = _QUOTED.sub(lambda quoted: "X" * len(quoted[0]), text)  # so that nothing in quotes splits
+    # The list starts after the first lead-in that only names follow, else it is a run of capitalised names.
+    starts = [lead_in.end() for lead_in in _LEAD_IN.finditer(hidden)]
+    spans = [(at, after.start() if (after := _AFTERWORD.search(hidden, at)) else len(text)) for at in starts]
+    for start, end in (*spans, *(run.span() for run in _RUN_OF_NAMES.finditer(hidden))):
+        names = [text[slice(*span)].strip('"“” ').removesuffix("'s") for span in _items(hidden, start, end)]
+        if len(names) == 2 and not _AND.search(hidden, start, end) and " " not in names[1]:
+            continue  # "Paris, France"
         # Three or more short items are a list even if typed in lower case.
         if all(map(_is_name, names)) or (len(names) > 2 and all(0 < len(name.split()) < 4 for name in names)):
-            return text[: lead_in.end()], names, text[end:]
+            return text[:start], names, text[end:]
     return None
+
+
+def _items(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Commas split, and one last "and": in "X and Y, and Z" the first belongs to a name."""
+    marks = list(_SEPARATOR.finditer(text, start, end))
+    if not (marks and marks[-1][0].strip(",; ")):
+        marks += list(_AND.finditer(text, marks[-1].end() if marks else start, end))[-1:]
+    edges = [start, *(edge for mark in marks for edge in mark.span()), end]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _is_name(text: str) -> bool:
     words = text.removeprefix("the ").split()
-    return 0 < len(words) <= 6 and not (words[0].islower() or words[-1].islower() or text.isdigit())
+    if not 0 < len(words) <= 6 or text.isdigit() or re.match(rf"{MONTH}(?: \d|$)", text, re.IGNORECASE):
+        return False
+    return not (words[0].islower() or words[-1].islower())

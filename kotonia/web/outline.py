@@ -1,27 +1,30 @@
 """A page reduced to what tells it from the other pages of its site."""
 
+import contextlib
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import urljoin
 
-from kotonia.web.page import Page
+from kotonia.web import wording
+from kotonia.web.page import Page, visible
 from kotonia.web.urls import canonical
 
-_NOISE_WORDS = (
-    "ad ads advert advertisement sponsor sponsored promo related popular trending recommended recommendations "
-    "ranking ticker sidebar footer nav menu cookie"
+_NOISE_NAMES = (
+    *("ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "related", "popular"),
+    *("trending", "recommended", "recommendations", "ranking", "ticker", "sidebar", "footer", "nav", "menu"),
 )
-_NAMES = "concat(' ', @id, ' ', @class, ' ')"
 _NOISE = "//body//*[@class or @id][{}]".format(
-    " or ".join(f"contains({_NAMES}, ' {word} ')" for word in _NOISE_WORDS.split())
+    " or ".join(f"contains(concat(' ', @id, ' ', @class, ' '), ' {name} ')" for name in _NOISE_NAMES)
 )
 _EMPTY_MOUNT = (
     "//*[@id='root' or @id='app' or @id='__next' or @id='__nuxt' or self::app-root or self::main]"
-    "[string-length(normalize-space()) < 25][not(.//img)]"
+    "[string-length(normalize-space()) < 12][not(.//img)]"
 )
-_OUTSIDE_FURNITURE = "[not(ancestor::nav or ancestor::aside or ancestor::footer)]"
+_ALL_TEXT = "//body//*[not(self::script or self::style or ancestor-or-self::a)]/text() | //body/text()"
 
 
 @dataclass(frozen=True)
@@ -31,46 +34,54 @@ class Outline:
     url: str
     title: str
     headings: tuple[str, ...]  # each h1 and the first h2
-    prose: tuple[str, ...]  # the lines of the main text that are not just a link
+    prose: tuple[str, ...]  # the visible lines of the main text that are not just a link
     link_lines: tuple[str, ...]
+    all_text: tuple[str, ...]  # hidden or not, outside links
     media: frozenset[str]
     links: frozenset[str]
     has_script: bool
     has_empty_mount: bool
     has_password: bool
 
-    @property
+    @cached_property
     def heads(self) -> list[str]:
         """The parts of the title, and the headings."""
-        return [*re.split(r"\s+[-–—·:»/]+\s+|\s*\|\s*|: ", self.title), *self.headings]
+        return [*re.split(r"\s[-–—·:»/]+\s|\s?\|\s?|: ", self.title), *self.headings]
 
-    @property
+    @cached_property
+    def messages(self) -> list[str]:
+        """The lines with not-found wording."""
+        return [line for line in (*self.heads, *self.prose) if wording.says_not_found(line)]
+
+    @cached_property
     def size(self) -> int:
         return weight(*self.prose)
 
+    def says(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(line) for line in (self.title, *self.prose))
+
 
 def outline(page: Page) -> Outline:
-    lines = [line for raw in page.main_text(_NOISE).raw.splitlines() if (line := fold(raw))]
-    anchors = {fold(anchor.text_content()) for anchor in page.find("//a")}
-    is_link = {line: line.lstrip("-•* ") in anchors for line in lines}
-    shown = " ".join(lines)
-    headings = [fold(node.text_content()) for node in page.find(f"//h1 | (//h2{_OUTSIDE_FURNITURE})[1]")]
-    media = page.find(f"//*[@src][not(self::script)]{_OUTSIDE_FURNITURE}")
-    digest = {hashlib.sha256(page.body).hexdigest()} if not page.is_text else set()
-    links = [node.get("href") for node in page.find("//a[@href] | //link[@rel='canonical'][@href]")]
+    main = page.main(also_without=_NOISE)
+    find = main.xpath if main is not None else lambda _: []
+    text = visible(main) if main is not None else page.source
+    lines = [line for raw in text.raw.splitlines() if (line := fold(raw).removeprefix("- "))]
+    anchors = {fold(anchor.text_content()) for anchor in find("//a")}
+    is_link = {line: line in anchors or set(line.split(" | ")) <= anchors for line in lines}
+    headings = [fold(node.text_content()) for node in find("//h1 | (//h2[normalize-space()])[1]")]
+    media = {source.partition("?")[0] for source in find("//body//*[not(self::script)]/@src")}
     return Outline(
         url=page.url,
         title=fold(page.title.raw),
-        headings=tuple(heading for heading in headings if heading and heading in shown),
+        headings=tuple(heading for heading in headings[:20] if any(heading in line for line in lines)),
         prose=tuple(line for line in lines if not is_link[line]),
         link_lines=tuple(line for line in lines if is_link[line]),
-        media=frozenset({node.get("src").partition("?")[0] for node in media} | digest),
-        links=frozenset(
-            canonical(urljoin(page.url, link)) for link in links if "[" not in link and "]" not in link
-        ),
-        has_script=bool(page.find("//script[not(contains(@type, 'json'))]")),
+        all_text=tuple(map(fold, find(_ALL_TEXT) or lines)),
+        media=frozenset(media if page.is_text else [hashlib.sha256(page.body).hexdigest()]),
+        links=frozenset(_links(page)),
+        has_script=bool(find("//script[not(contains(@type, 'json'))]")),
         has_empty_mount=bool(page.find(_EMPTY_MOUNT)),
-        has_password=bool(page.find(f"//input[@type='password']{_OUTSIDE_FURNITURE}[not(ancestor::header)]")),
+        has_password=bool(find("//input[@type='password']")),
     )
 
 
@@ -81,3 +92,9 @@ def fold(text: str) -> str:
 def weight(*lines: str) -> int:
     """Length, with a Japanese character counted as the three Latin letters that it is worth."""
     return sum(len(line.encode(errors="replace")) for line in lines)
+
+
+def _links(page: Page) -> Iterator[str]:
+    for node in page.find("//a[@href] | //link[@rel='canonical'][@href]")[:2000]:
+        with contextlib.suppress(ValueError):
+            yield canonical(urljoin(page.url, node.get("href")))

@@ -78,30 +78,34 @@ class Page:
     @cached_property
     def text(self) -> Untrusted:
         """The visible text, without menus, sidebars and footers unless there is nothing else."""
-        if self.tree is None:
-            return self.source
-        return self.main_text() or visible_text(self.source.raw).text
+        main = self.main()
+        return self.source if main is None else visible(main) or visible_text(self.source.raw).text
 
     def find(self, xpath: str) -> list[HtmlElement]:
         return [] if self.tree is None else list(self.tree.xpath(xpath))
 
-    def main_text(self, without: str = "") -> Untrusted:
-        """The visible text outside the site's furniture, and outside what the XPath `without` selects."""
+    def main(self, also_without: str = "") -> HtmlElement | None:
+        """A copy of the tree, emptied of the site's furniture and of what the given XPath selects."""
         if self.tree is None:
-            return self.source
+            return None
         tree = copy.deepcopy(self.tree)
-        for element in tree.xpath(f"{_FURNITURE} | {without}" if without else _FURNITURE):
+        for element in tree.xpath(" | ".join(filter(None, (_FURNITURE, also_without)))):
             if not element.xpath("descendant-or-self::*[self::main or self::h1]"):
                 _blank(element)
-        return visible_text(lxml.html.tostring(tree, encoding="unicode")).text
+        return tree
+
+
+def visible(tree: HtmlElement) -> Untrusted:
+    return visible_text(lxml.html.tostring(tree, encoding="unicode", doctype="<!doctype html>")).text
 
 
 def _blank(element: HtmlElement) -> None:
-    """Take out the text and leave the tags and styles, which decide what else is hidden."""
+    """Take out the content and leave the tags and styles, which decide what else is hidden."""
     for node in element.iter():
         if node.tag != "style":
             node.text = None
         if node is not element:
             node.tail = None
-        if node.tag == "img":
-            node.set("alt", "")
+        if node.tag in ("img", "input", "iframe"):
+            for name in ("alt", "src", "type", "value"):
+                node.attrib.pop(name, None)

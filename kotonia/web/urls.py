@@ -31,19 +31,21 @@ _QUERY_BAR = re.compile(r"(?:\|[\w+:,;=&%@.-]*[\w=])+(?!\S*\|)")
 _CARRIER = re.compile(r"(?:[?&#][^/]*=|\?|/web/[\d*]+[a-z_]*/|//archive\.\w+/\S*/|//r\.jina\.ai/)$")
 _FOOTNOTE = re.compile(r"\[(?:\^|cite|\d+\](?![=\[]))")
 _NOTE_IN_BRACKETS = re.compile(rf"(?<![_{_JA}])\([^()]*[{_JA}]")
-_CLOSERS = {"(": ")", "<": ">", '"': '"', "`": "`"}
+_MARKUP = {"](": (")", ' "', " '"), "<": (">",), '="': ('"',), "`": ("`",)}
 
 _PARTICLE = (
     "(?:について|によ[るれ]|という|として|から|より|まで|など|にて|[にでと][はも]|[をはがにでともへや])"
 )
 _PROSE = re.compile(
-    "ご?参照|ご?参考|ご覧|ご?確認[しでく]|ください|下さい|掲載|記載|紹介[さし]|公開[さし中]|アクセス[しで]|詳し[いく]"
-    "|どうぞ|見て|見る|読んで|載って|書いて|書かれ|され[てたる]|(?:[ぁ-ゖ]ま(?:す|した|せん)|[にが]ある)$"
+    "(?P<after_name>(?:の|という)(?:記事|ページ|サイト|項目)|[にが]あ(?:る|り))"
+    "|ご?参照|ご?参考|ご覧|ご?確認[しでく]|ください|下さい|掲載|記載|紹介[さし]|公開[さし中]|アクセス[しで]"
+    "|詳し[いく]|どうぞ|見[てた]|読んで|載って|書いて|書かれ|され[てたる]|ま(?:す|した|せん)$"
 )
 _TAIL = re.compile(
     rf"(?:です|でした|および|または|について|によ(?:ると|れば)|(?<![ぁ-ゖ])(?:{_PARTICLE}|の|だ|等))$"
 )
-_STARTS_PROSE = re.compile(rf"{_PARTICLE}|の|だ|等$|及び|および|または|内[のにで]|経由|参照|参考|ご")
+_STARTS_PROSE = re.compile("[ぁ-ゖ]|等$|及び|内[のにで]|経由|参照|参考|記事|ページ|サイト")
+_ASCII_END = re.compile(rf"(?:\.(?:html?|php|aspx?|pdf|md|txt)|[A-Za-z0-9](?=[.,:;!]))(?=[.,:;!]?[{_JA}])")
 
 
 def extract_urls(text: str) -> list[str]:
@@ -87,8 +89,7 @@ def _url_at(text: str, before: str) -> str | None:
     after = text[len(url) :]
     if re.match(r"\{\{?\w", after):  # a template such as /users/{id} is nobody's link
         return None
-    closer = _CLOSERS.get(before[-1:], "\0") if not before.endswith("(") or before.endswith("](") else "\0"
-    if after.startswith(closer) or (before.endswith("](") and after.startswith((' "', " '"))):
+    if any(before.endswith(opener) and after.startswith(closers) for opener, closers in _MARKUP.items()):
         return url  # the markup says where it ends
     return authority[0] + _trimmed(url[authority.end() :], before)
 
@@ -123,23 +124,19 @@ def _trimmed(path: str, before: str) -> str:
 
 def _without_prose(path: str) -> str:
     """Japanese has no spaces, so the words after a URL touch it, and a path may be Japanese too."""
+    if ended := _ASCII_END.search(path):
+        path = path[: ended.end()]
     last = re.split(r"[/=#]", path)[-1]
     first = re.search(f"[{_JA}]", last)
-    if not first:
+    if not first or re.search(r"\.[a-z][a-z0-9]{1,4}$", last):  # an extension ends a Japanese file name
         return path
     stem, words = path[: len(path) - len(last) + first.start()], last[first.start() :]
-    if re.search(rf"[{_JA}][\w)-]*\.[a-z]{{2,5}}", words):  # a Japanese file name
-        return stem + re.sub(rf"(\.[a-z0-9]{{2,5}})[{_JA}].*", r"\1", words)
-    if re.search(r"\.[a-z]{2,5}$|[A-Za-z0-9][.,:;!*']$", stem):
-        return stem
     prose = _PROSE.search(words)
-    if _STARTS_PROSE.match(words):
-        follows_ascii = first.start() > 0 and "/wiki/" not in path and stem[-1] != "-"
-        only_prose = re.fullmatch(f"{_PARTICLE}|です|の|参照", words[: prose.start()] if prose else words)
-        if follows_ascii or only_prose or (prose and words[0] in "をの"):
-            return stem
-    if prose and (particles := list(re.finditer(_PARTICLE, words[: prose.end()]))):
-        starts = [particle.start() for particle in particles if particle.start() <= prose.start()]
-        if starts:
-            return stem + re.sub("の(?:ページ|記事|サイト|項目?)$", "", words[: starts[-1]])
-    return stem + _TAIL.sub("", words)
+    name = words[: prose.start()] if prose else words
+    if first.start() and "/wiki/" not in path and stem[-1] != "-" and _STARTS_PROSE.match(words):
+        return stem
+    if prose and words[0] in "をの" and not first.start():
+        return stem
+    if prose and (particles := list(re.finditer(_PARTICLE, name))) and len(name) - particles[-1].end() < 5:
+        return stem + name[: particles[-1].start()]
+    return stem + ("" if words == "参照" else _TAIL.sub("", name if prose and prose["after_name"] else words))

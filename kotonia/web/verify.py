@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from threading import Event
-from urllib.parse import urlsplit
 
 from kotonia.errors import WebError
 from kotonia.home import Home
@@ -17,7 +16,8 @@ from kotonia.web.control import Address, Control
 from kotonia.web.fetch import Fetcher
 from kotonia.web.outline import outline
 from kotonia.web.page import Page
-from kotonia.web.soft404 import GATE_PATH, Answer, Ruling, judge
+from kotonia.web.pair import Answer
+from kotonia.web.soft404 import Ruling, judge
 from kotonia.web.urls import canonical
 
 LEDGER = "sources.tsv"
@@ -96,7 +96,7 @@ class _Host:
     def _rule(self, url: str, page: Page) -> Ruling:
         if page.status == 200:
             return judge(Answer(Address(url), outline(page)), self._probe)
-        gated = GATE_PATH.search(urlsplit(page.url).path) and not GATE_PATH.search(urlsplit(url).path)
+        gated = Address(page.url).is_gate and not Address(url).is_gate
         gone = page.status in (404, 410) and not gated
         return "fabricated" if gone else "unverifiable", f"the site answered HTTP {page.status}"
 

@@ -24,44 +24,50 @@ _FILLER = re.compile(
     rf"\b(?:{_THING}s?|error|http|status|code|sorry|oops|whoops|uh|oh|hmm|we|we're|i|the|this|that|an?|it|is|was"
     r"|were|are|be|has|have|may|might|can|ca|could|does|do|did|but|or|you|your|you're|requested|looking|for"
     r"|asked|on|our|server|site|moved|any ?more|id|with|seems?|looks|like|s|t|seite|página|pagina)\b"
-    r"|お探しの|ご?指定(?:された|の)|該当(?:する|の)?|[こそ]の|申し訳(?:ありません|ございません)|エラー|でした|ました"
-    r"|ページ|記事|商品|情報|ファイル|コンテンツ|ユーザー|リリース|イベント|投稿|可能性があります|移動|または|[ぁ-ゖ]"
-    r"|[\W\d_]"
+    r"|探|指定|該当|申し訳|エラー|ページ|記事|商品|情報|ファイル|コンテンツ|ユーザー|リリース|イベント|投稿"
+    r"|可能性|移動|[ぁ-ゖ]|[\W\d_]"
 )
 
 # Too common to condemn a page, but it tells an error from a page that is made to order.
 APOLOGY = re.compile(r"sorry|oops|\berror\b|nothing|\blost\b|\bno (?:results|match)|申し訳|エラー|ありません")
 LOGIN = re.compile(
-    r"(?:sign|log)[ -]?in\b.{0,30}\bto (?:continue|view|read|see|access|your account)|please (?:sign|log)[ -]?in\W*$"
-    r"|(?:login|sign[ -]?in|authentication|subscription) (?:is )?required|subscribe to (?:continue|read)"
+    r"(?:sign|log)[ -]?in\b.{0,30}\bto (?:continue|view|read|see|access|your account)"
+    r"|please (?:sign|log)[ -]?in\W*$|(?:login|sign[ -]?in|authentication|subscription) (?:is )?required"
     r"|(?:must|need to) (?:be )?(?:logged|signed|log|sign)[ -]?in(?! to (?:post|comment|reply|vote))"
-    r"|(?:members|subscribers)[ -]only|ログイン(?:が必要|してください|して下さい)|会員限定|会員登録が必要"
+    r"|subscribe to (?:continue|read)|(?:members|subscribers)[ -]only"
+    r"|ログイン(?:が必要|してください|して下さい)|会員限定|会員登録が必要"
 )
 LOGIN_TITLE = re.compile(
     r"(?:\w+ )?(?:sign|log)[ -]?(?:in|on)(?: to \w+| or \w+(?: up)?)?|(?:会員)?ログイン|サインイン"
 )
 WALL = re.compile(
-    r"just a moment|checking (?:your browser|if the site)|verify(?:ing)? (?:that )?you(?: are|'re)"
-    r"|are you (?:a )?(?:human|robot)|not a robot|(?:complete|solve|enter) the (?:captcha|security check|characters)"
-    r"|attention required|access (?:is )?denied|unusual traffic|too many requests|rate limit(?:ed| exceeded)"
-    r"|(?:request|you)\b.{0,12}\b(?:blocked|rejected|unsuccessful)|pardon our interruption|press (?:&|and) hold"
-    r"|(?:under|for|scheduled|undergoing) maintenance|temporarily (?:unavailable|down)|service unavailable"
-    r"|be (?:right )?back (?:soon|shortly)|try again later|database (?:connection|error)|internal server error"
-    r"|before you continue|(?:enable|accept) cookies to|(?:verify|confirm) your age|are you (?:over )?(?:18|21)"
+    r"just a moment\W*$|checking (?:your browser|if the site)|verify(?:ing)? (?:that )?you(?: are|'re)"
+    r"|are you (?:a )?(?:human|robot)|not a robot|(?:complete|solve|enter) the (?:captcha|security check)"
+    r"|enter the characters|attention required|access (?:is )?denied|unusual traffic|too many requests"
+    r"|rate limit(?:ed| exceeded)|(?:request|you)\b.{0,12}\b(?:blocked|rejected|unsuccessful)"
+    r"|pardon our interruption|press (?:&|and) hold|(?:under|down for|scheduled|undergoing) maintenance"
+    r"|temporarily (?:unavailable|down)|service unavailable|be (?:right )?back (?:soon|shortly)"
+    r"|try again (?:later|in a)|database (?:connection|error)|internal server error|before you continue"
+    r"|(?:enable|accept) cookies to|(?:verify|confirm) your age|are you (?:over )?(?:18|21)"
     r"|not available in your (?:country|region)|wi-?fi (?:login|access|portal)|accept the terms"
-    r"|メンテナンス中|アクセスが(?:集中|制限|拒否)|ロボットではありません|年齢(?:確認|認証)|18歳以上ですか|しばらくしてから"
+    r"|メンテナンス中|アクセスが(?:集中|制限|拒否)|ロボットではありません|年齢(?:確認|認証)|18歳以上ですか"
+    r"|しばらく(?:してから|時間を)"
 )
-NEEDS_SCRIPT = re.compile(r"javascript|loading|redirecting|please wait|読み込み中|読込中")
+NEEDS_SCRIPT = re.compile(
+    r"(?:enable|requires?|needs?|turn on|without) javascript|javascript ?(?:is|must|required|を有効|が無効)"
+    r"|^\W*(?:loading|redirecting|please wait)\b|読み?込み?中"
+)
 
 
 def says_not_found(line: str) -> bool:
     """A question ("Can't find it?") is an offer of help, which live pages carry too."""
-    return len(line) < 300 and bool(
-        _NOT_FOUND.search(re.sub(r"[^.!。]*\?", "", line) if "? " in f"{line} " else line)
-    )
+    statements = re.sub(r"[^.!。]*\?(?!\w)", "", line) if len(line) < 400 else ""
+    return bool(_NOT_FOUND.search(statements)) and not re.search(r"in your (?:country|region)", line)
 
 
 def is_only_not_found(line: str) -> bool:
     """True of "Sorry, article [x12] not found", and not of "How to fix 404 Not Found"."""
-    rest = re.sub(r"\S*[/\d][!-~]*|\[.*?\]|\".*?\"|「.*?」", " ", _NOT_FOUND.sub(" ", line))
-    return says_not_found(line) and not _FILLER.sub("", rest)
+    if not says_not_found(line):
+        return False
+    without_ids = re.sub(r"[!-~]*[/\d][!-~]*|\[.*?\]|\".*?\"|「.*?」", " ", _NOT_FOUND.sub(" ", line))
+    return not _FILLER.sub("", without_ids)

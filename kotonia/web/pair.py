@@ -1,0 +1,105 @@
+"""A page beside its control, compared without what either echoes of its URL, and without times and counters."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from kotonia.web import wording
+from kotonia.web.control import Address
+from kotonia.web.outline import Outline, fold, weight
+from kotonia.web.urls import canonical
+
+
+@dataclass(frozen=True)
+class Answer:
+    asked: Address
+    page: Outline
+
+    @property
+    def moved(self) -> bool:
+        return not same_spot(self.page.url, self.asked.url)
+
+
+def same_spot(one: str, other: str) -> bool:
+    """A change of scheme, `www.` or final slash does not make another page."""
+    ours, theirs = (
+        (parts.netloc.removeprefix("www."), parts.path.rstrip("/"), parts.query)
+        for parts in (urlsplit(canonical(url)) for url in (one, other))
+    )
+    return ours == theirs
+
+
+class Pair:
+    def __init__(self, target: Answer, control: Answer) -> None:
+        self.target, self.control = target, control
+        self._ours, self._theirs = target.page, control.page
+        urls = f"{target.asked.url} {control.asked.url}"
+        self._echo = set(re.findall(r"[^\W_]+", fold(f"{urls} {unquote(urls)}")))
+        self._japanese_echo = sorted((word for word in self._echo if not word.isascii()), key=len)[::-1]
+
+    @property
+    def same_place(self) -> bool:
+        return self._ours.url == self._theirs.url
+
+    @property
+    def alike(self) -> bool:
+        """The same but for what could be rotating noise: a minor part, of which the control has as much."""
+        ours, theirs = (self._masked(page.prose + page.link_lines) for page in (self._ours, self._theirs))
+        if not ours and self._ours.media != self._theirs.media:
+            return False
+        noise = min(3 * weight(*theirs - ours), weight(*ours & theirs))
+        return self._same_heads and weight(*ours - theirs) <= noise
+
+    @property
+    def identical(self) -> bool:
+        """Alike, and only in their links do they differ at all. Text that a script may reveal counts too."""
+        return self.alike and self._masked(self._ours.all_text) == self._masked(self._theirs.all_text)
+
+    @property
+    def only_control_complains(self) -> bool:
+        ours = self._masked(self._ours.prose)
+        extra = [line for line in self._theirs.prose if self._masked([line]) - ours]
+        return any(wording.says_not_found(line) or wording.APOLOGY.search(line) for line in extra)
+
+    @property
+    def same_error(self) -> bool:
+        """The control says "not found", and the page says the same with no more beside it than the control."""
+        ours, theirs = self._ours, self._theirs
+        if not (ours.messages and theirs.messages):
+            return False
+        plain = any(map(wording.is_only_not_found, ours.messages))
+        headlined = any(map(wording.says_not_found, ours.heads))
+        if self.identical and (plain or headlined):
+            return True
+        our_lines, their_lines = self._masked(ours.prose), self._masked(theirs.prose)
+        if self.target.asked.is_about_errors:
+            return False
+        if weight(*our_lines - their_lines) > 3 * weight(*their_lines - our_lines) + 20:
+            return False
+        shares_all = self._masked(theirs.messages) <= self._masked(ours.messages)
+        return shares_all and (headlined or (self._same_heads and plain))
+
+    @property
+    def echoes(self) -> bool:
+        """Whether the control repeats its made-up name, in its text or in the URL that it led to."""
+        ours, theirs = (set(re.findall(r"\w{4,}", a.asked.url.lower())) for a in (self.target, self.control))
+        page = self._theirs
+        shown = " ".join((page.title, *page.prose, page.url if self.control.moved else ""))
+        return any(word in shown for word in theirs - ours)
+
+    @property
+    def _same_heads(self) -> bool:
+        ours, theirs = (
+            [self._mask(head) for head in (page.title, *page.headings)] for page in (self._ours, self._theirs)
+        )
+        return ours == theirs
+
+    def _masked(self, lines: Iterable[str]) -> set[str]:
+        words = (self._mask(line).split() for line in lines)
+        return {" ".join(word for word in line if not re.search(r"\d", word)) for line in words} - {""}
+
+    def _mask(self, line: str) -> str:
+        for word in self._japanese_echo:
+            line = line.replace(word, " ")
+        return " ".join(word for word in re.findall(r"[a-z0-9]+|[^\W_]", line) if word not in self._echo)

@@ -1,0 +1,23 @@
+import json
+import re
+
+from tests.scripted import ScriptedModel
+
+INVENTED = "https://prtimes.example/main/html/rd/p/000000000.000000000.html"
+
+
+def faithful():
+    """Copies the page into its notes, and each line of the notes into a finding."""
+
+    def answer(messages, schema):
+        text = re.findall(r"<\w+ \d+>\n(.*?)\n</", messages[-1].content, re.DOTALL)[-1]
+        findings = [{"what": line, "date": ""} for line in text.splitlines()]
+        return json.dumps({"findings": findings}) if schema else text
+
+    return ScriptedModel(answer)
+
+
+def claiming(what, date):
+    """Says this, whatever it is shown, and cites a source of its own making."""
+    findings = json.dumps({"findings": [{"what": what, "date": date, "source": INVENTED}]})
+    return ScriptedModel(lambda _, schema: findings if schema else f"{what} on {date}. Source: {INVENTED}")
