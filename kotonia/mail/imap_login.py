@@ -71,6 +71,7 @@ def _session(account: Account, secret: str) -> IMAPClient:
                 account.host, account.imap_port, ssl=tls, ssl_context=context, timeout=TIMEOUT
             )
             on_failure.callback(hang_up, client)
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # SEARCH is sent in pieces
             if account.security == "starttls":
                 client.starttls(context)
             _authenticate(client, account, secret)

@@ -15,6 +15,7 @@ HEADER_BYTES = 256_000
 PLAIN_BYTES = 2_000_000  # of one plain text part, so that its HTML twin has room
 TEXT_BYTES = 16_000_000  # of all text parts together; HTML can hold its images
 DOCUMENT_BYTES = 15_000_000  # of all PDFs, invitations and attached messages together
+SMALL_FILE = 50_000  # fetched whatever its name
 MAX_PARTS = 200
 MAX_DEPTH = 20
 
@@ -33,12 +34,16 @@ def rebuild(structure: Any, size: int, fetch: Section) -> bytes | None:
     builder = _Builder(fetch)
     try:
         raw = builder.message(structure, "", 0)
+        if builder.skipped_text:
+            return omitted(size - len(raw)) + raw
+        if len(raw) + builder.left_out > size // 2:  # else the server found no parts: a broken boundary
+            return raw
     except _FetchFailed:
         return None
-    except (LookupError, TypeError, ValueError, AttributeError):  # a structure that makes no sense
-        start = fetch("", LARGE)
-        return omitted(size - len(start)) + start if start else None
-    return omitted(size - len(raw)) + raw if builder.skipped_text else raw
+    except (LookupError, TypeError, ValueError, AttributeError):
+        pass  # a structure that makes no sense
+    start = fetch("", PLAIN_BYTES)
+    return omitted(size - len(start)) + start if start and len(start) == PLAIN_BYTES else start or None
 
 
 def header_from(envelope: Any) -> bytes:
@@ -56,7 +61,7 @@ def header_from(envelope: Any) -> bytes:
 
 class _Builder:
     def __init__(self, fetch: Section) -> None:
-        self.skipped_text = False
+        self.skipped_text, self.left_out = False, 0
         self._fetch = fetch
         self._text, self._documents, self._parts = TEXT_BYTES, DOCUMENT_BYTES, MAX_PARTS
 
@@ -98,13 +103,19 @@ class _Builder:
             wanted = min(self._text, PLAIN_BYTES if kind == b"text/plain" else TEXT_BYTES)
             text = self._section(section, wanted) if wanted else b""
             self._text -= len(text)
-            return (omitted(size - wanted) if len(text) == wanted < size else b"") + header + b"\r\n" + text
-        named = kind.startswith(b"application/") and _DOCUMENT.search(header)
-        document = named or kind.startswith((b"text/", b"message/"))
+            return (
+                (self._omit(size - wanted) if len(text) == wanted < size else b"") + header + b"\r\n" + text
+            )
+        file = kind.startswith(b"application/") and (size <= SMALL_FILE or _DOCUMENT.search(header))
+        document = file or kind.startswith((b"text/", b"message/"))
         if document and size <= self._documents:
             self._documents -= size
             return header + b"\r\n" + self._section(section, DOCUMENT_BYTES)
-        return omitted(size) + header + b"\r\n"
+        return self._omit(size) + header + b"\r\n"
+
+    def _omit(self, size: int) -> bytes:
+        self.left_out += size
+        return omitted(size)
 
     def _section(self, section: str, length: int) -> bytes:
         data = self._fetch(section, length)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from kotonia.store.db import Db, transaction
 
-_FLAGS_KEPT_FRESH = 500  # of each kind in `followed`, so that an idle run stays short
+_FLAGS_KEPT_FRESH = 1000  # of each kind in `followed`, so that an idle run stays short
 
 
 @dataclass(frozen=True)
