@@ -1,5 +1,51 @@
-"""Commands."""
+"""`kotonia chat`, and the approvals and log of the agent."""
+
+import sys
+from datetime import UTC, datetime
+from typing import Annotated
 
 import typer
 
+from kotonia.cli import chat_approvals
+from kotonia.cli.common import HomeOption, open_home, table
+from kotonia.store import conversations
+from kotonia.trust import Untrusted, line
+
 app = typer.Typer()
+
+
+@app.command()
+def chat(
+    message: Annotated[str | None, typer.Option("--message", "-m", help="Answer this and leave.")] = None,
+    last: Annotated[bool, typer.Option("--continue", "-c", help="Go on with the last conversation.")] = False,
+    resume: Annotated[
+        int | None, typer.Option(min=1, max=2**62, metavar="N", help="Go on with this conversation.")
+    ] = None,
+    listed: Annotated[bool, typer.Option("--list", help="List recent conversations.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Ask about your mail, and ask for reminders, drafts and rules. Without a terminal, reads a request a line."""
+    from contextlib import closing
+
+    from kotonia.agent.chat import Chat
+    from kotonia.cli import chat_terminal as terminal
+    from kotonia.model import open_model
+
+    with open_home(home) as (found, config, db), closing(open_model(config.model)) as model:
+        if listed:
+            rows = [
+                (number, f"{at.astimezone(config.zone):%Y-%m-%d %H:%M}", line(Untrusted(first), 80))
+                for number, at, first in conversations.recent(db, 30)
+            ]
+            return table(("N", "Last used", "First question"), rows)
+        session = Chat(db, found, config, model, terminal.ask)
+        ending = session.resume(resume) if resume or last else []
+        if message is not None:
+            terminal.answer(session, message, datetime.now(UTC))
+        elif sys.stdin.isatty():
+            terminal.converse(session, terminal.typed(session, ending))
+        else:
+            terminal.converse(session, terminal.piped(session))
+
+
+app.add_typer(chat_approvals.app)

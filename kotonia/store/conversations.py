@@ -54,6 +54,12 @@ def recent(db: Db, limit: int) -> list[tuple[int, datetime, str]]:
     return [(number, moment(at), question) for number, at, question in rows]
 
 
+def questions(db: Db, limit: int) -> list[str]:
+    """What the owner last typed, in any conversation, oldest first."""
+    rows = db.execute("SELECT question FROM exchanges ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
+    return [row[0] for row in reversed(rows)]
+
+
 def _cited(db: Db, exchange_id: int) -> tuple[int, ...]:
     sql = "SELECT mail_id FROM exchange_mail WHERE exchange_id = ? ORDER BY rowid"
     return tuple(row[0] for row in db.execute(sql, (exchange_id,)))

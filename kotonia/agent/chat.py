@@ -1,0 +1,79 @@
+"""A conversation: turns with the owner present, kept so that they can be resumed."""
+
+import re
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+from kotonia.agent.context import Consent, Context, Proposal, Result
+from kotonia.agent.loop import in_japanese, turn
+from kotonia.errors import ConfigError
+from kotonia.home import Home
+from kotonia.home.config import Config
+from kotonia.model import Model
+from kotonia.store import conversations
+from kotonia.store.conversations import Exchange
+from kotonia.store.db import Db
+from kotonia.trust import QuietToken, Untrusted, defang, inert
+
+IDLE_SECONDS = 300.0
+RECALLED = 5  # exchanges shown on resuming, and searched for the mail that "it" means
+
+
+@dataclass
+class Chat:
+    db: Db
+    home: Home
+    config: Config
+    model: Model
+    ask: Callable[[Proposal], Consent]
+    number: int | None = None  # None until the first answer of a new conversation
+
+    def resume(self, number: int | None) -> list[Exchange]:
+        """Go on with a conversation, or with the last one used. Returns its ending."""
+        self.number = number or next((each[0] for each in conversations.recent(self.db, 1)), None)
+        if number and not self._ending():
+            raise ConfigError(f"There is no conversation {number}. `kotonia chat --list` lists them.")
+        return self._ending()
+
+    def say(self, request: str, now: datetime) -> Generator[str, None, None]:
+        """The answer, piece by piece, as text that is safe to print. An answer that is cut off is kept too."""
+        request = inert(Untrusted(request)).strip()
+        japanese = in_japanese(self.config, request)
+        now = now.astimezone(self.config.zone)
+        ctx = Context(self.db, self.home, self.config, self.model, now, QuietToken(), japanese, self.ask)
+        last = next((each for each in reversed(self._ending()) if each.cited), None)
+        pieces: list[str] = []
+        cited: dict[int, None] = {}
+        try:
+            for result in turn(ctx, request, last):
+                pieces.append(shown(result))
+                cited |= dict.fromkeys(int(key) for key in result.evidence if key.isdecimal())
+                yield pieces[-1]
+        finally:
+            if pieces:
+                exchange = Exchange(now, request, Untrusted("\n".join(pieces)), tuple(cited))
+                self.number = conversations.add(self.db, self.number, exchange)
+
+    @contextmanager
+    def idle(self) -> Iterator[None]:
+        """While waiting for the owner: after a while the model is freed, for the daemon's runs to use."""
+        timer = threading.Timer(IDLE_SECONDS, self.model.close)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()  # never answer with a model that is half closed
+
+    def _ending(self) -> list[Exchange]:
+        return conversations.ending(self.db, self.number, RECALLED) if self.number else []
+
+
+def shown(result: Result) -> str:
+    """Inert, and with no link but those that a tool vouched for. The names of the owner's files stay too."""
+    kept = "|".join(map(re.escape, (*result.links, "HEARTBEAT.md", "MEMORY.md", "config.toml")))
+    parts = re.split(rf"(?<!\S)({kept})(?=[.:]?(?:\s|$))", inert(result.text))
+    return "".join(part if at % 2 else defang(part) for at, part in enumerate(parts))

@@ -1,0 +1,74 @@
+"""What a turn works with, and what each step of it gives back."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from kotonia.home import Home
+from kotonia.home.config import Config
+from kotonia.model import Model
+from kotonia.store.db import Db
+from kotonia.store.mail import StoredMail
+from kotonia.trust import QuietToken, Untrusted, line
+
+Consent = Literal["no", "once", "always"]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A call, as it is put to the owner."""
+
+    shown: Untrusted
+    exposed: bool  # the model had read mail or a page when it made the call
+    can_stand: bool  # "always" is a possible answer
+
+
+@dataclass(frozen=True)
+class Context:
+    db: Db
+    home: Home
+    config: Config
+    model: Model
+    now: datetime  # in the owner's zone
+    quiet: QuietToken
+    japanese: bool
+    ask: Callable[[Proposal], Consent] | None = None  # None in an unattended run
+    task: str = ""
+    known: Collection[str] = ()  # the keys of findings that the task has reported before
+
+    def say(self, english: str, japanese: str) -> str:
+        return japanese if self.japanese else english
+
+    def day(self, moment: datetime) -> date:
+        return moment.astimezone(self.now.tzinfo).date()
+
+    def cite(self, stored: StoredMail) -> str:
+        """One line that names a mail. The number is the one that `kotonia show` takes."""
+        mail = stored.mail
+        who = line(mail.sender_name or mail.sender, 40)
+        if stored.outgoing and mail.recipients:
+            who = f"→ {line(mail.recipients[0], 40)}"
+        return f"[{stored.id}] {self.day(stored.arrived)} {who}: {line(mail.subject, 90)}"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A mail or a page that an answer may rest on."""
+
+    key: str  # a mail's id, or a digest of the page
+    citation: Untrusted
+    heading: Untrusted
+    text: Untrusted
+    day: date
+    links: tuple[str, ...] = ()  # a page's own address
+
+
+@dataclass(frozen=True)
+class Result:
+    text: Untrusted = Untrusted()  # noqa: RUF009 (it is frozen)
+    evidence: tuple[str, ...] = ()  # the keys of the mail, pages or findings that the text shows
+    links: tuple[str, ...] = ()  # from a tool, and fit to stay usable
+    source: Source | None = None  # what a question can be answered from, in place of the text
+    state: Literal["done", "empty", "waiting", "refused", "failed"] = "done"
+    log: str = ""  # figures for `kotonia log`

@@ -1,0 +1,113 @@
+"""Tools that only look. Code writes their lists, so no mail can hide another from them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from itertools import islice
+
+from kotonia.agent import calls
+from kotonia.agent.context import Context, Result
+from kotonia.agent.evidence.retrieve import source_of
+from kotonia.home import memory
+from kotonia.store import alerts, loops, runs, search, verdicts
+from kotonia.store import mail as mail_store
+from kotonia.trust import Untrusted, inert, line
+
+LISTED = 30
+SEARCHED = 10
+
+Row = tuple[str, str]  # a key, and its lines
+
+
+def run(ctx: Context, call: calls.Call) -> Result:
+    match call:
+        case calls.SearchMail(query=query):
+            found = search.find(ctx.db, query, SEARCHED)
+            return _listing([(str(each.id), ctx.cite(each)) for each in found], _no_mail(ctx))
+        case calls.ReadMail(id=mail_id):
+            stored = mail_store.get(ctx.db, mail_id)
+            source = source_of(ctx, stored)
+            text = Untrusted(f"{source.citation.raw}\n\n{inert(source.text).strip()}")
+            return Result(text, (source.key,), source=source)
+        case calls.Explain(id=mail_id):
+            from kotonia.triage.explain import explain
+
+            return Result(Untrusted(explain(ctx.db, mail_id)), (str(mail_id),))
+        case calls.ListMail(days=days):
+            found = list(islice(loops.arrived_since(ctx.db, _midnight(ctx, days)), LISTED + 1))
+            return _listing([(str(each.id), ctx.cite(each)) for each in found], _no_mail(ctx))
+        case calls.ListAlerts(days=days):
+            return _alerts(ctx, _midnight(ctx, days))
+        case calls.ListUnanswered(days=days):
+            found = loops.unanswered(ctx.db, _midnight(ctx, days))
+            nothing = ctx.say(
+                "I found nothing that waits for your reply.", "未返信のメールは見つかりませんでした。"
+            )
+            return _listing([(str(each.id), ctx.cite(each)) for each in found], nothing)
+        case calls.ListDeadlines(days=days):
+            return _deadlines(ctx, days)
+        case _:
+            facts = [(f"memory:{fact}", f"- {fact}") for fact in reversed(memory.facts(ctx.home))]
+            return _listing(facts, ctx.say("My memory files are empty.", "メモは空です。"))
+
+
+def _alerts(ctx: Context, start: datetime) -> Result:
+    told = [alert for alert in reversed(alerts.since(ctx.db, start)) if alert.kind != "digest"]
+    rows = []
+    for alert in told:
+        if ctx.ask is None and not alert.mail_id:
+            continue  # or a task would report its own last report
+        head = ctx.cite(mail_store.get(ctx.db, alert.mail_id)) if alert.mail_id else f"- {line(alert.title)}"
+        rows.append((str(alert.mail_id or f"alert:{alert.id}"), f"{head}\n    {line(alert.body)}".rstrip()))
+    day = start.date()
+    result = _listing(
+        rows, ctx.say(f"No alerts since the start of {day}.", f"{day} 以降の通知はありません。")
+    )
+    return replace(result, text=Untrusted("\n".join([result.text.raw, *_caveats(ctx, start)])))
+
+
+def _caveats(ctx: Context, start: datetime) -> list[str]:
+    """A failure must not look like a quiet inbox."""
+    notes = []
+    if quiet := sum(not verdict.alert for _, verdict in verdicts.judged(ctx.db, start)):
+        notes.append(ctx.say(f"Mail judged quiet: {quiet}.", f"通知しなかったメール: {quiet} 件。"))
+    if waiting := mail_store.backlog(ctx.db):
+        notes.append(ctx.say(f"Mail not yet judged: {waiting}.", f"未判定のメール: {waiting} 件。"))
+    last = next((run for run in runs.latest(ctx.db, 3) if run.finished), None)
+    if ctx.ask and (not last or last.started < ctx.now - timedelta(hours=6)):
+        stale = "The mailbox has not been checked in the last 6 hours. Run `kotonia tick`."
+        notes.append(ctx.say(stale, "この6時間メールを確認していません。`kotonia tick` を実行してください。"))
+    elif last and last.report.errors:
+        notes.append(ctx.say("The last run failed: ", "前回の実行でエラー: ") + "; ".join(last.report.errors))
+    return notes
+
+
+def _deadlines(ctx: Context, days: int) -> Result:
+    last = ctx.now.date() + timedelta(days)
+    rows = []
+    for loop in loops.open_loops(ctx.db):
+        day = loop.due or (ctx.day(loop.remind) if loop.remind else None)
+        if day and day <= last:
+            what = ctx.cite(loop.mail) if loop.mail else f"[{loop.id}] {line(loop.text)}"
+            verdict = verdicts.get(ctx.db, loop.id)
+            summary = line(verdict.summary) if verdict else ""
+            key = str(loop.id) if loop.mail else f"reminder:{loop.id}"
+            rows.append((key, f"{what}\n    {ctx.say('Due', '期限')} {day}. {summary}".rstrip()))
+    return _listing(
+        rows, ctx.say(f"I found nothing due by {last}.", f"{last} までの期限は見つかりませんでした。")
+    )
+
+
+def _listing(rows: Sequence[Row], nothing: str) -> Result:
+    if not rows:
+        return Result(Untrusted(nothing), state="empty")
+    lines = [text for _, text in rows[:LISTED]] + ["…"] * (len(rows) > LISTED)
+    return Result(Untrusted("\n".join(lines)), tuple(key for key, _ in rows[:LISTED]))
+
+
+def _no_mail(ctx: Context) -> str:
+    return ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。")
+
+
+def _midnight(ctx: Context, days_ago: int) -> datetime:
+    return datetime.combine(ctx.now.date() - timedelta(days_ago), time(), ctx.now.tzinfo)

@@ -1,0 +1,65 @@
+"""Tools that change something of the owner's, each with the preview that the owner is asked about."""
+
+import difflib
+from datetime import datetime
+
+from kotonia.agent import calls
+from kotonia.agent.context import Context, Result
+from kotonia.agent.tools import drafts
+from kotonia.errors import ConfigError
+from kotonia.home import memory
+from kotonia.home.checklist import parse_checklist, with_item
+from kotonia.home.files import read_text, rewrite
+from kotonia.store import loops
+from kotonia.store import mail as mail_store
+from kotonia.text.dates import parse_when
+from kotonia.trust import Untrusted
+
+
+def preview(ctx: Context, call: calls.Write) -> Untrusted:
+    """Raises a ConfigError for a call that could not be carried out, before the owner is asked."""
+    match call:
+        case calls.Remember(text=text):
+            return Untrusted(f"{ctx.say('Add to MEMORY.md', 'MEMORY.md に追加')}:\n+ {text}")
+        case calls.AddReminder(text=text, when=when):
+            return Untrusted(
+                f"{ctx.say('Reminder', 'リマインダー')}, {_moment(ctx, when):%a %Y-%m-%d %H:%M}: {text}"
+            )
+        case calls.EditChecklist(item=item):
+            old = read_text(ctx.home.checklist)
+            new, name = with_item(old, item), ctx.home.checklist.name
+            diff = difflib.unified_diff(old.splitlines(), new.splitlines(), name, name, n=1, lineterm="")
+            problems = [f"! {flag.reason}" for flag in parse_checklist(with_item("", item)).flags]
+            return Untrusted("\n".join([*diff, *problems]))
+        case calls.SaveDraft(id=mail_id, text=text):
+            draft = drafts.reply(ctx, mail_store.get(ctx.db, mail_id), text)
+            title = ctx.say(f"Draft of a reply to mail {mail_id}", f"メール {mail_id} への返信の下書き")
+            return Untrusted(f"{title}\nTo: {draft['To'] or ''}\nSubject: {draft['Subject']}\n\n{text}")
+
+
+def run(ctx: Context, call: calls.Write) -> Result:
+    match call:
+        case calls.Remember(text=text):
+            memory.remember(ctx.home, text)
+            done = ctx.say("Saved in MEMORY.md.", "MEMORY.md に保存しました。")
+        case calls.AddReminder(text=text, when=when):
+            moment = _moment(ctx, when)
+            number = loops.add_reminder(ctx.db, text, moment)
+            at = f"{moment:%a %Y-%m-%d %H:%M}"
+            done = ctx.say(
+                f"Reminder {number} is set for {at}.", f"リマインダー {number} を {at} に設定しました。"
+            )
+        case calls.EditChecklist(item=item):
+            rewrite(ctx.home.checklist, with_item(read_text(ctx.home.checklist), item))
+            done = ctx.say("Added. It applies from the next run.", "追加しました。次回の実行から有効です。")
+        case calls.SaveDraft(id=mail_id, text=text):
+            path = drafts.save(ctx, mail_store.get(ctx.db, mail_id), text)
+            done = ctx.say(f"Saved, not sent: {path}", f"保存しました (送信はしていません): {path}")
+            return Result(Untrusted(done), (str(mail_id),), links=(str(path),))
+    return Result(Untrusted(done))
+
+
+def _moment(ctx: Context, when: str) -> datetime:
+    if moment := parse_when(when, ctx.now):
+        return moment
+    raise ConfigError('that is no time in the future; say for example "on Friday" or "tomorrow at 15:00"')
