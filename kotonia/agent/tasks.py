@@ -36,7 +36,7 @@ class Outcome:
 def run_due(
     db: Db, home: Home, config: Config, checklist: Checklist, model: Model, quiet: QuietToken, now: datetime
 ) -> list[str]:
-    """Run each task that has an unserved slot or a new approval. Returns the errors; one stops no other task."""
+    """Run each task that has an unserved slot or a new approval. Returns the errors of those that fail."""
     runner = _Runner(db, home, config, checklist, model, quiet, now.astimezone(config.zone))
     states = tasks.states(db)
     tasks.forget(db, states.keys() - {task.text for task in checklist.tasks})
@@ -49,7 +49,8 @@ def run_due(
             state = replace(state, slot=wall) if state else TaskState(wall)
             tasks.save(db, task.text, state)
         slot = max(task.schedule.latest(wall) or state.slot, state.slot)
-        if (slot > state.slot or task.text in granted) and (error := runner.attempt(task, state, slot)):
+        due = slot > state.slot or state.owed or task.text in granted
+        if due and (error := runner.attempt(task, state, slot)):
             errors.append(f'Task "{task.text}": {error}')
     return errors
 
@@ -76,27 +77,22 @@ class _Runner:
 
     def attempt(self, task: Task, state: TaskState, slot: datetime) -> str | None:
         """Counted before the work, so that a task that kills the process cannot do so for ever."""
+        given_up = replace(state, slot=slot, owed=False, attempts=0)
         if state.attempts >= ATTEMPTS:
-            error = f"it stopped {ATTEMPTS} runs before they could finish."
-            return self._failed(task, replace(state, slot=slot, attempts=0), error)
-        counted = replace(state, attempts=state.attempts + 1)
+            return self._failed(task, given_up, f"It stopped {ATTEMPTS} runs before they could finish.")
+        counted = replace(state, owed=True, attempts=state.attempts + 1)
         tasks.save(self.db, task.text, counted)
         try:
             outcome = self._run(task, state, slot)
         except Unfinished:
-            tasks.save(self.db, task.text, replace(state, attempts=0))
+            tasks.save(self.db, task.text, replace(counted, attempts=0))
             return None
-        except ModelError as error:  # no fault of the task's: its slot waits for the model
-            return self._failed(task, state, str(error))
+        except ModelError as error:  # no fault of the task's: it waits for the model
+            return self._failed(task, replace(state, owed=True), str(error))
         except sqlite3.Error:
             raise
         except Exception as error:  # only our own messages are known to hold no mail text
-            cause = (
-                str(error)
-                if isinstance(error, KotoniaError)
-                else f"a fault in Kotonia ({type(error).__name__})."
-            )
-            given_up = replace(state, slot=slot, attempts=0)
+            cause = str(error) if isinstance(error, KotoniaError) else f"Internal {type(error).__name__}."
             return self._failed(task, given_up if counted.attempts >= ATTEMPTS else counted, cause)
         self._finish(task, state, slot, outcome)
         progress.beat()
@@ -169,11 +165,9 @@ class _Runner:
     def _turn(self, task: Task, state: TaskState) -> Outcome:
         from kotonia.agent.loop import unattended_turn  # too heavy for an idle run
 
+        setting = self.db, self.home, self.config, self.model
         turn = unattended_turn(
-            *(self.db, self.home, self.config, self.model, task.instruction, self.quiet),
-            task=task.text,
-            now=self.now,
-            known=frozenset(state.known),
+            *setting, task.instruction, self.quiet, task=task.text, now=self.now, known=frozenset(state.known)
         )
         if turn.silent:
             return Outcome(None, state.result)

@@ -1,5 +1,6 @@
 """Open loops: `kotonia todo`, `done` and `snooze`."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated
 
@@ -74,7 +75,7 @@ def snooze(
             out.print(f"That is after its due date, {loop.due:%a %d %b}.")
 
 
-def _row(record: dict[str, object]) -> list[object]:
+def _row(record: Mapping[str, object]) -> list[object]:
     texts = [defang(str(record[key] or "")) for key in ("from", "subject")]
     return [
         record["id"],

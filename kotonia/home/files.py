@@ -1,6 +1,5 @@
 """Reading files that people type, and writing files that only the owner may read."""
 
-import codecs
 import contextlib
 import os
 import re
@@ -15,11 +14,12 @@ _KEPT = ("utf-8", *_WIDE, "cp932", "euc_jp", "cp1252")  # encodings that `rewrit
 
 
 def read_text(path: Path) -> str:
-    """The text of a file that the owner typed, in whatever encoding their editor chose, with `\\n` line ends."""
+    """A file that the owner typed, in whatever encoding their editor chose, with `\\n` line ends."""
     try:
-        return re.sub("\r+\n|\r", "\n", _decode(path.read_bytes(), path)).replace(_BOM, "").rstrip("\x1a")
+        text = _decode(path.read_bytes(), path)
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+    return re.sub("\r+\n|\r", "\n", re.sub(f"[\0\x1a{_BOM}]", "", text))
 
 
 def rewrite(path: Path, text: str) -> None:
@@ -51,21 +51,32 @@ def write_private(path: Path, text: str, encoding: str = "utf-8") -> None:
 
 def _decode(data: bytes, path: Path) -> str:
     """With its byte order mark. A guess that loses a character would misread a rule, so it is refused."""
-    codec = next((codec for codec in _WIDE if data.startswith(_BOM.encode(codec))), None)
-    if not codec and b"\0" in data:  # UTF-16 with no mark: its ASCII characters show the byte order
-        codec = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(codec or "utf-8")
-    except UnicodeError:
-        text = "\0" if codec or data.startswith(codecs.BOM_UTF8) else _guess(data)
-    if "\x1b$" in text:
-        text = _guess(data)
-    if "\0" in text or (codec and not text.startswith(_BOM) and not re.search("[\n\r ]|^[!-~]+$", text)):
-        raise ConfigError(f"{path} is not plain text in one encoding. Save it again as UTF-8.")
-    return text
-
-
-def _guess(data: bytes) -> str:
+    with contextlib.suppress(UnicodeError):
+        if codec := _wide_codec(data):
+            return data.decode(codec)
+        if b"\x1b$" not in data:  # ISO-2022-JP passes for UTF-8
+            return data.decode()
     from kotonia.text.charsets import decode
 
-    return decode(data, None).replace("\ufffd", "\0")
+    # `echo … >>` adds a line in UTF-8 to a file in any encoding, so such lines stay out of the guess.
+    lines = data.split(b"\n")
+    legacy = [at for at, line in enumerate(lines) if b"\x1b$" in line or not _is_utf8(line)]
+    guessed = decode(b"\n".join(lines[at] for at in legacy), None)
+    if _wide_codec(data) or "\ufffd" in guessed or "\0" in guessed:
+        raise ConfigError(f"{path} is not plain text in a known encoding. Save it again as UTF-8.")
+    replaced = dict(zip(legacy, guessed.split("\n"), strict=False))
+    return "\n".join(replaced[at] if at in replaced else line.decode() for at, line in enumerate(lines))
+
+
+def _wide_codec(data: bytes) -> str | None:
+    if marked := next((codec for codec in _WIDE if data.startswith(_BOM.encode(codec))), None):
+        return marked
+    # With no mark, the zero halves of the ASCII characters show the byte order. A stray NUL is not enough.
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if len(data) % 2 or max(even, odd) * 10 <= len(data) * _is_utf8(data):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data

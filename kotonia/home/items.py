@@ -1,12 +1,13 @@
 """The lists and prose of a Markdown file, however its bullets were typed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
 from kotonia.errors import ConfigError
-from kotonia.trust.unicode import strip_invisible
+from kotonia.trust import Untrusted, inert
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -16,7 +17,8 @@ MAX_DEPTH = 8
 _COMMENT = re.compile(r"(?<!`)<!--.*?(-->|\Z)", re.DOTALL)
 _FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,40}?---$", re.MULTILINE)
 _BULLET = re.compile(
-    r"(?:[-*+＋–—―−－ー＊](?: +|$)|[・･•·●○◦▪■□◆◇‣▶☐☑✓✔①-⑳]\ufe0f? *|[-－−](?![-－−>\d])|[*＊](?![@.]|.*[*＊])"
+    r"(?:[-*+＋–—―−－ー＊](?: +|$)|[・･•·●○◦▪■□◆◇‣▶☐☑✓✔①-⑳]\ufe0f? *|[-－−](?![-－−>\d])|[*＊]"
+    r"(?![@.]|.*[*＊])"
     r"|[(（]?\d{1,3}(?:[)）、]|[.．](?!\d)) *)(?:[\[［][ xX✓ｘ]?[\]］](?!\() *|[☐☑] *)?|\[[ xX]\] +"
 )
 _RULER = re.compile(r"([-*_=＝－ー])(?: ?\1){2,}")
@@ -28,13 +30,13 @@ _CJK_BREAK = re.compile(r"(?<=[^\x00-\u2fff])\n *(?=[^\x00-\u2fff])")
 class Item:
     line: int  # where it starts, from 1
     text: str = ""  # on one line, without its bullet
-    heading: str = ""  # the heading, or the line ending in a colon, that it stands under
+    heading: str = ""  # the heading, or the line of prose, that it stands under
     children: list["Item"] = field(default_factory=list)
 
 
 def lines_of(text: str) -> list[str]:
     """The file's lines, with comments and front matter blanked and spaces made plain."""
-    text = strip_invisible(text).replace("\u3000", "  ").replace("\xa0", " ")
+    text = inert(Untrusted(text)).replace("\u3000", "  ").replace("\xa0", " ")
     for hidden in (_FRONT_MATTER, _COMMENT):
         text = hidden.sub(lambda match: "\n" * match[0].count("\n"), text)
     return [line.rstrip() for line in text.split("\n")]
@@ -66,7 +68,7 @@ def list_items(text: str) -> list[Item]:
     """The outermost items, each with those nested in it."""
     root = Item(0)
     open_items, heading = [root], ""
-    for token in _parser().parse("\n".join(map(_as_commonmark, lines_of(text)))):
+    for token in _parser().parse("\n".join(_as_commonmark(lines_of(text)))):
         if token.type == "list_item_open" and token.map:
             open_items[-1].children.append(item := Item(token.map[0] + 1, heading=heading))
             open_items.append(item)
@@ -81,7 +83,7 @@ def list_items(text: str) -> list[Item]:
 
 def with_item(text: str, item: str) -> str:
     """The file's text with one more item, which is one line whatever it holds."""
-    item = joined(strip_invisible(item)).replace("<!--", "<!-")
+    item = joined(inert(Untrusted(item))).replace("<!--", "<!-")
     if not (item := without_bullet(item) or item).strip("- "):
         raise ConfigError("There is nothing to add. Give the words for the new line.")
     lines = text.replace("\r\n", "\n").rstrip("\n").split("\n") if text.strip() else []
@@ -96,15 +98,19 @@ def with_item(text: str, item: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _as_commonmark(line: str) -> str:
-    words = line.lstrip()
-    indent = line[: len(line) - len(words)]
-    if (rest := without_bullet(words)) is not None:
-        return f"{indent}- {rest}"
-    # Straight after an item, CommonMark would read these as its next line.
-    if is_layout(words) or (not indent and words.endswith((":", "："))):
-        return f"# {words.lstrip('#＃ ')}"
-    return line
+def _as_commonmark(lines: list[str]) -> Iterator[str]:
+    """Bullets become "-". Prose becomes a heading, so that it neither joins an item nor swallows one."""
+    in_item = False
+    for line in lines:
+        words = line.lstrip()
+        indent = line[: len(line) - len(words)]
+        if (rest := without_bullet(words)) is not None:
+            in_item, line = True, f"{indent}- {rest}"
+        elif not words or words.startswith(("```", "~~~")):
+            in_item = False
+        elif is_layout(words) or (not indent and (not in_item or words.endswith((":", "：")))):
+            in_item, line = False, f"# {words.lstrip('#＃ ')}"
+        yield line
 
 
 @cache

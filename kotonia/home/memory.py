@@ -21,8 +21,9 @@ _TERM = re.compile(r"[^\W_ぁ-ヿ㐀-鿿]{2,}|(?=([ァ-ヿ㐀-鿿]{2}|[ぁ-ん]{
 _COMMON = frozenset(
     re.findall(
         r"\w+",
-        "the an and or of to in on at for from with by is are was be it my me we our you your he she his her they "
-        "this that as not no do has have will can if so re com org net example www http mail about what who when",
+        "the an and or of to in on at for from with by is are was be it my me we our you your he she "
+        "his her they this that as not no do has have will can if so re com org net example "
+        "www http mail about what who when",
     )
 )
 _PIECE = re.compile(rf".{{1,{MAX_FACT}}}$|.{{1,{MAX_FACT}}}(?:[.!?] |。)|.{{1,{MAX_FACT}}} |.{{{MAX_FACT}}}")
@@ -40,7 +41,7 @@ def facts(home: Home) -> list[str]:
 
 
 def relevant(home: Home, query: str, budget: int, count: Callable[[str], int]) -> list[str]:
-    """All facts if they fit in `budget` tokens. Else those that share rare words with the query, then USER.md's."""
+    """All facts if they fit in `budget` tokens; else those with the query's rare words, then USER.md's."""
     memory = _memory(home)
     if len(memory.facts) <= budget and _fit(memory.facts, budget, count):
         return list(memory.facts)

@@ -1,4 +1,4 @@
-"""When a task runs. Slots are wall-clock times without a zone, so a clock change cannot double or drop one."""
+"""When a task runs. Slots are wall-clock times, so a clock change cannot double or drop one."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta

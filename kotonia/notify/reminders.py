@@ -44,7 +44,7 @@ def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:
         day_before = datetime.combine(loop.due - timedelta(1), REMIND_AT, config.zone)
         times["due"] = max(day_before, loop.opened + _BREATH, loop.remind or loop.opened)
     if loop.asks_reply and not loop.raised and not loop.remind:
-        # On the hour, so that the owner's own "if I have not replied in two days" comes first and replaces it.
+        # On the hour, so that a task's "if I have not replied in two days" comes first and replaces it.
         times["request"] = moment(-(-(loop.opened + RAISE_AFTER).timestamp() // 3600) * 3600)
     return times
 

@@ -13,6 +13,7 @@ class TaskState:
     slot: datetime  # wall-clock time; no slot up to here runs again
     ran: datetime | None = None
     newest: int = 0  # the ID of the last mail that was stored when it ran
+    owed: bool = False  # it has started, and has neither finished nor been given up
     attempts: int = 0  # since it last ran to its end
     failing: bool = False  # the owner has been told so
     result: tuple[str, ...] = ()  # the ids behind the last report

@@ -67,7 +67,7 @@ def _numbers(text: str) -> set[Decimal]:
 
 
 def _counts(number: str) -> bool:
-    """ "One" and the kanji numerals are parts of ordinary words too: "no one", 一緒, 十分."""
+    """The word "one" and the kanji numerals are parts of ordinary words too: "no one", 一緒, 十分."""
     return number.lower() != "one" and number[0].isascii()
 
 

@@ -8,7 +8,8 @@ from kotonia.text.dates import due_date
 from kotonia.text.values import unsupported
 
 TODAY = date(2026, 12, 1)  # a Tuesday
-BILL = "From: Zoë <billing@maplecourt.example>\nInvoice 1042 for £1,250.00 is due on 15/12/2026 at 17:00. Two left."
+BILL = "From: Zoë <billing@maplecourt.example>\n"
+BILL += "Invoice 1042 for £1,250.00 is due on 15/12/2026 at 17:00. Two left."
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,35 @@ def test_facts_are_compared_as_values(claim, source, lacking):
 
 
 PIECES = [
-    *["0", "1", "9", "31", "99", "2027", ",", ".", "/", "-", ":", "$", "€", "円", "万", "千", "十", "〇", "年", "月", "日", "末", "時", "後", "以内", "令和", "営業"],
+    *[
+        "0",
+        "1",
+        "9",
+        "31",
+        "99",
+        "2027",
+        ",",
+        ".",
+        "/",
+        "-",
+        ":",
+        "$",
+        "€",
+        "円",
+        "万",
+        "千",
+        "十",
+        "〇",
+        "年",
+        "月",
+        "日",
+        "末",
+        "時",
+        "後",
+        "以内",
+        "令和",
+        "営業",
+    ],
     " ",
     "\n",
 ]

@@ -1,6 +1,5 @@
 """HEARTBEAT.md: rules for the model, exact rules, and tasks."""
 
-import re
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -14,8 +13,14 @@ from kotonia.home.paths import Home
 from kotonia.text.mail import Mail
 
 __all__ = [
-    *("AmountLimit", "Checklist", "Entry", "Exact", "Flag", "Rule", "Task"),
-    *("load_checklist", "parse_checklist", "with_item"),
+    "AmountLimit",
+    "Checklist",
+    "Exact",
+    "Rule",
+    "Task",
+    "load_checklist",
+    "parse_checklist",
+    "with_item",
 ]
 
 MAX_CHARACTERS = 200_000
@@ -60,15 +65,6 @@ def parse_checklist(text: str) -> Checklist:
             raise ConfigError(f"HEARTBEAT.md has more than {most} {_NAMES[kind]}. Merge or remove some.")
     if line := open_comment(text):
         entries.append(Flag(text="<!--", line=line, reason="this comment hides the rest; close it with -->"))
-    elif not entries and (
-        prose := re.search(
-            r"^(?:tell me|ignore|always|never|every)\b.*|.*(?:知らせ|教え)て.?$",
-            re.sub("(?s)<!--.*?-->", "", text),
-            re.I | re.M,
-        )
-    ):
-        line = text.count("\n", 0, text.find(prose[0])) + 1
-        entries.append(Flag(text=prose[0][:60], line=line, reason='prose does not count; start it with "- "'))
     return Checklist(_only(Rule, entries), _only(Exact, entries), _only(Task, entries), _only(Flag, entries))
 
 

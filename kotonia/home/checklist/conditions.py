@@ -21,10 +21,16 @@ _JAPANESE_KEYS = {
 _ADDRESS = r"[\w*.+=%'-]{0,64}@[\w*.-]*[\w*]"
 _DOMAIN = r"[\w*-]+(?:\.[\w*-]+)+"
 _QUOTED = r"""["“「][^"”」]*["”」]|['‘][^']*'"""
+# "subject: exam results" runs on to the next condition; "subject:exam" is one word.
+_PHRASE = (
+    r"(?:(?<=subject: )|(?<=件名: ))[^,、。():]+?(?= \w+:| (?:or|and|except|unless|but)\b|[,、。(]"
+    r"| ?のメール|$)"
+)
+_WORD = r"(?:(?<=subject:)|(?<=件名:)|(?<=account:))[^ ,、。()]+?(?=のメール|[ ,、。()]|$)"
 _CONDITION = re.compile(
     rf"(?<![\w/.-])(?P<minus>-)?(?P<key>{'|'.join([*KEYS, *_JAPANESE_KEYS])}): ?"
-    rf"(?P<value>{_QUOTED}|(?:(?<=subject:)|(?<=件名:)|(?<=account:))[^ ,、。()]+?(?=のメール|[ ,、。()]|$)|[\w*.@+=%'-]+|[^ ,、。()]*)"
-    rf"|(?<![\w/.-])(?P<unknown>-?[a-z][\w-]*:(?!//|[0-9]{{2}}\b)[^ ]+)"
+    rf"(?P<value>{_QUOTED}|{_PHRASE}|{_WORD}|[\w*.@+=%'-]+|[^ ,、。()]*)"
+    rf"|(?<![\w/.-])(?P<unknown>-?(?-i:[a-z])[\w-]*:(?!//|[0-9]{{2}}\b)[^ ]+)"
     rf"|(?:\b(?P<word>from|to) )?(?<![\w*.+=%'-])(?P<address>{_ADDRESS})(?P<addressed>宛て?)?"
     rf"|\bfrom (?P<domain>{_DOMAIN}(?<=[a-z]{{2}}))(?=$|,| or | and )",
     FLAGS,
@@ -33,7 +39,8 @@ _EXCEPT = re.compile(r"\b(?:except|unless|not|excluding|without|other than)\b|�
 _EXCEPT_AFTER = re.compile(r" ?(?:以外|[はを]除[くいき]て?)")
 _OR = re.compile(r"\bor\b|\||または|又は|か(?!ら)", FLAGS)
 _FILLER = re.compile(
-    r"\b(?:all|any|every|the|an?|new|(?:e-?)?mails?|messages?|anything|everything|from|to|in|on|at|by|with|and|or"
+    r"\b(?:all|any|every|the|an?|new|(?:e-?)?mails?|messages?|anything|everything|from|to|in|on|at|by|with"
+    r"|and|or"
     r"|but|that|is|it'?s?|has|sent|comes?|arrives?|matching|if|for|about)\b"
     r"|メール|もの|すべて|全て|から|届[くい]た?|来[るた]|または|又は|かつ|[のはをとやかで]|[ ,.:;|&()、。-]",
     FLAGS,
@@ -117,7 +124,7 @@ def _key_and_value(match: re.Match[str], previous: Condition | None) -> tuple[st
         return "", ""
     if match["key"]:
         value = match["value"]
-        value = value[1:-1] if re.fullmatch(_QUOTED, value) else value.rstrip(".")
+        value = value[1:-1] if re.fullmatch(_QUOTED, value) else value.rstrip(".:").strip("<>")
         return _JAPANESE_KEYS.get(match["key"], match["key"].lower()), _normal(value)
     inherited = (
         previous.key if previous and previous.key in ("to", "list") and not match["domain"] else "from"

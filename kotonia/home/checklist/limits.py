@@ -8,16 +8,22 @@ from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.dates.words import FLAGS
 
 _STEP = Decimal("0.000001")  # finer than any currency, so "over 300" is "at least 300 + _STEP"
-_LEAD = r"(?:,? (?:(?:that|which|if|when) (?:is |are |it is |it's |they are )?)?(?:of |for |worth |costing |totall?ing )?|^|\()"
+_LEAD = (
+    r"(?:,? (?:(?:that|which|if|when) (?:is |are |it is |it's |they are )?)?(?:of |for |worth |costing "
+    r"|totall?ing )?|^|\()"
+)
 _BEFORE = re.compile(
-    rf"{_LEAD}(?:(?P<at_least>at least|no less than|not under|>=|≥)|(?P<at_most>at most|up to|no more than|not over|<=|≤)"
+    rf"{_LEAD}(?:(?P<at_least>at least|no less than|not under|>=|≥)|(?P<at_most>at most|up to|no more than"
+    r"|not over|<=|≤)"
     r"|(?P<over>over|above|(?:more|greater|larger|bigger|higher) than|exceed(?:s|ing)?|in excess of|>)"
     r"|(?P<under>under|below|(?:less|smaller|lower) than|<)|(?P<between>between))? ?$",
     FLAGS,
 )
 _AFTER = re.compile(
-    r" ?(?:(?P<at_least>(?:or|and) (?:more|over|above|up|higher)\b|\+|以上)|(?P<at_most>(?:or|and) (?:less|under|below)\b|以下|まで)"
-    r"|(?P<over>を?[超越]え[るた]?|超|より(?:高い|多い|大きい))|(?P<under>未満|より(?:安い|少ない)))の?",
+    r" ?(?:(?P<at_least>(?:or|and) (?:more|over|above|up|higher)\b|\+|以上)|(?P<at_most>(?:or|and) "
+    r"(?:less|under|below)\b|以下|まで)"
+    r"|(?P<over>を?[超越]え[るた]?|超|より(?:高い|多い|大きい))|(?P<under>未満|より(?:安い|少ない)))"
+    r"(?! ?[$£€¥])の?",
     FLAGS,
 )
 
@@ -33,7 +39,7 @@ class AmountLimit:
     def allows(self, text: str) -> bool:
         """Whether the item may apply to a mail with this text.
 
-        Doubt never silences: with no amount, or one in another currency, a rule applies and an Ignore does not.
+        Doubt never silences: with no amount, or another currency, a rule applies and an Ignore does not.
         """
         within = [self._holds(amount) for amount in find_amounts(text)] or [None]
         return all(within) if self.silences else any(each is not False for each in within)
@@ -53,7 +59,7 @@ def take_limit(about: str, *, silences: bool) -> tuple[str, AmountLimit | None]:
     if len(amounts) not in (1, 2) or len({amount.currency for amount in amounts}) > 1:
         return about, None
     bounds = {"low": Decimal(0), "high": Decimal("Infinity")}
-    spans = []
+    spans: list[tuple[int, int]] = []
     for amount in amounts:
         before, after = _BEFORE.search(about, 0, amount.start), _AFTER.match(about, amount.end)
         kind = after.lastgroup if after else before.lastgroup if before else None
@@ -67,7 +73,7 @@ def take_limit(about: str, *, silences: bool) -> tuple[str, AmountLimit | None]:
     start, end = spans[0][0], spans[-1][1]
     head, tail = about[:start], about[end:].removeprefix(")")
     other_topics = re.search(
-        r"\b(?:and|or|except|unless)\b|[,、]|(?<!こ)と|や", f"{tail}{'' if head.isascii() else head}"
+        r"\b(?:and|or|except|unless)\b|[,、]|[とや](?![ぁ-ん])", f"{tail}{'' if head.isascii() else head}"
     )
     if (
         other_topics

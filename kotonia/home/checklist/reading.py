@@ -19,10 +19,23 @@ MAX_ITEM = 1000  # characters
 _EXCEPTION = re.compile(
     r"\b(?:except|unless|but|only|excluding|other than)\b|ただし|但し|以外|除[くい]", FLAGS
 )
-_SENTENCE_END = re.compile(r"(?<=[.;!])\s+|(?<=。)|,? but (?=ignore|skip|don't|do not|never)", FLAGS)
+_SENTENCE_END = re.compile(
+    r"(?<=[.;!])\s+|(?<=。)|,? but (?=ignore|skip|don't|do |never|tell|let|always)", FLAGS
+)
+_FULL_STOP = re.compile(r"(?<![A-Z][a-z])(?<!Mrs)[.!?] |。")
 _SAY = re.compile(
     r"(?:please )?remind me (?:to|that) (.+)|(.+?)[をと]?(?:リマインドして|思い出させて)(?:ください)?", FLAGS
 )
+_NO_TOPIC = re.compile(r"(?:e-?)?mails?|anything|メール|(?P<urgent>(?:mail )?urgent)", FLAGS)
+_MISTAKES = {
+    r"^(?:ignore|skip) (?:\w+ else|the rest)\.?$|^(?:それ以外|その他)(?:のメール)?は(?:無視|不要)": (
+        "it is not needed, as mail that matches no rule stays quiet"
+    ),
+    r"\b(?:from|to|subject|list|account):$": "its condition has no value",
+    r"^(?:list (?:the|my|all)|summari[sz]e|look up|search the web) |(?:まとめて|調べて|一覧にして)。?$": (
+        'a task needs a schedule; start it with one such as "Every Monday at 08:00,"'
+    ),
+}
 _UNREADABLE = 'its schedule is not understood; write it like "Every Monday at 08:00, …" or 「毎朝8時に、…」'
 
 
@@ -99,19 +112,24 @@ def _read(text: str, line: int) -> Iterator[Entry]:
     except Unreadable:
         yield _dropped(text, line, _UNREADABLE)
         return
-    if task and not task.instruction:
+    mistake = next((why for form, why in _MISTAKES.items() if re.search(form, plain(text), FLAGS)), None)
+    if mistake and not task:
+        yield _dropped(text, line, mistake)
+    elif task and not task.instruction:
         yield _dropped(text, line, "it has a schedule and nothing to do; add the task after a comma")
     elif task:
         yield replace(task, line=line)
-        for problem in take_conditions(task.instruction)[2] if task.selection else ():
-            yield Flag(text=text, line=line, reason=problem)
+        if task.selection:
+            problems = take_conditions(task.instruction)[2]
+            problems += ["only its first sentence counts"] * bool(_FULL_STOP.search(task.instruction))
+            yield from (Flag(text=text, line=line, reason=problem) for problem in problems)
     else:
         for sentence in _sentences(text):
             yield from _filter(sentence, line)
 
 
 def _sentences(text: str) -> list[str]:
-    """ "Tell me about bills. Ignore receipts." is two rules. Conditions stay with all that qualifies them."""
+    """The item "Tell me about bills. Ignore receipts." is two rules. An item with conditions stays whole."""
     parts = [part for part in _SENTENCE_END.split(text) if part.strip()]
     whole = [read_wording(plain(part)) for part in parts]
     if all(each.stance and each.about for each in whole) and not take_conditions(plain(text))[1]:
@@ -142,7 +160,7 @@ def _task(text: str, wording: Wording) -> Task | None:
     task = Task(text=text, schedule=schedule, instruction=instruction, urgent=urgent)
     if say := _SAY.fullmatch(instruction):
         return replace(task, say=say[1] or say[2])
-    return replace(task, selection=read_selection(instruction))
+    return replace(task, selection=read_selection(_FULL_STOP.split(instruction)[0]))
 
 
 def _filter(text: str, line: int) -> Iterator[Entry]:
@@ -150,8 +168,8 @@ def _filter(text: str, line: int) -> Iterator[Entry]:
     ignore = wording.stance == "ignore"
     about, conditions, problems = take_conditions(wording.about)
     about, limit = take_limit(about, silences=ignore)
-    if conditions and re.fullmatch(r"(?:e-?)?mails?|anything|メール", about, FLAGS):
-        about = ""
+    if conditions and (nothing := _NO_TOPIC.fullmatch(about)):
+        about, wording = "", replace(wording, urgent=wording.urgent or bool(nothing["urgent"] and not ignore))
     if ignore and conditions and about and (wording.absolute or _EXCEPTION.search(about)):
         problems.append(
             f'"{about}" is no condition that code can check; quote a subject, or remove the words'

@@ -30,19 +30,28 @@ _PERIODS = {
 }
 _NAMED = "(?P<named>" + "|".join(_PERIODS.values()) + ")"
 _THAT = r"(?:(?:that|which|who|whom) )?"
-_I_HAVE_NOT = r"I(?: still)?(?: have not| haven'?t|'ve not| did not| didn'?t| do not| don'?t| have yet to| need to)(?: yet)?"
+_I_HAVE_NOT = (
+    r"I(?: still)?(?: have not| haven'?t|'ve not| did not| didn'?t| do not| don'?t| have yet to| need to)"
+    r"(?: yet)?"
+)
 _STATES: dict[State, str] = {
-    "awaited": rf"{_THAT}(?:(?:nobody|no one) (?:has )?(?:repl|answer)\w+|(?:someone |they )?(?:has|have|does|do)(?: not|n't)"
-    r"(?<!I have not)(?<!I haven't)(?<!I do not)(?<!I don't) (?:repl|answer|respond)\w*)(?: to)?(?: me| my \w+)?"
-    r"|(?:I (?:get|have had|have) )?no (?:reply|answer|response)(?: to my \w+)?|返[信事]が(?:来て?い?な|な|無)(?:い|ければ|かったら)",
+    "awaited": rf"{_THAT}(?:(?:nobody|no one) (?:has )?(?:repl|answer)\w+"
+    r"|(?:someone |they )?(?:has|have|does|do)"
+    r"(?: not|n't)"
+    r"(?<!I have not)(?<!I haven't)(?<!I do not)(?<!I don't) (?:repl|answer|respond)\w*)(?: to)?"
+    r"(?: me| my \w+)?"
+    r"|(?:I (?:get|have had|have) )?no (?:reply|answer|response)(?: to my \w+)?|返[信事]が(?:来て?い?な|な"
+    r"|無)(?:い|ければ|かったら)",
     "unanswered": rf"{_THAT}{_I_HAVE_NOT} (?:answer|repl|respond)\w*(?: to)?(?: yet)?|un(?:answered|replied)"
-    rf"|{_THAT}(?:is |are )?(?:still )?(?:needs?|needing|awaits?|awaiting|waiting (?:for|on)) (?:a|an|my) (?:reply|answer|response)"
+    rf"|{_THAT}(?:is |are )?(?:still )?(?:needs?|needing|awaits?|awaiting|waiting (?:for|on)) (?:a|an|my) "
+    r"(?:reply|answer|response)"
     r"|(?:まだ)?(?:返[信事]を?して?い?な(?:い|ければ|かったら)|未返信|未回答|返[信事]が必要な)",
     "unread": rf"{_THAT}{_I_HAVE_NOT} (?:read|open(?:ed)?)(?: yet)?|unread|未読|(?:まだ)?読んでいない",
 }
 _DUE_WORD = r"(?:支払い?)?(?:期限|期日|締め?切り?)"
 _DUE = (
-    rf"{_THAT}(?:is |are |falls? |coming )?(?:due|deadlines?|expir(?:es?|ing))(?: by| before)?(?: the end of)?"
+    rf"{_THAT}(?:is |are |falls? |coming )?(?:due|deadlines?|expir(?:es?|ing))(?: by| before)?"
+    r"(?: the end of)?"
     rf"(?: {_NAMED}| (?:with)?in (?:the next )?{LENGTH}| soon| for| in the \w+ week)?",
     rf"(?:{_NAMED}|{LENGTH}以内)(?:中|まで)?[がにの]?{_DUE_WORD}(?:の|が来る|を迎える)?",
     rf"{_DUE_WORD}[がの](?:{_NAMED}|{LENGTH}以内|近い)(?:中|まで)?の?",
@@ -57,37 +66,48 @@ _ARRIVED = (
     rf"(?:過去|この|直近){LENGTH}の?",
 )
 _ELAPSED = re.compile(
-    rf"(?:\b(?:(?:with)?in|for|after|older than) (?:more than |over )?)?{LENGTH}(?:以上|以内に|[経た]っても)?",
+    rf"(?:\b(?:(?:with)?in|for|after|older than) (?:more than |over )?)?{LENGTH}(?:以上|以内に"
+    r"|[経た]っても)?",
     FLAGS,
 )
 _LISTS = re.compile(
-    r"^(?:please )?(?:(?:(?:send|give|show) me |make |compile |prepare )?(?:an? |the )?(?P<list>list)(?: of| out)?"
-    r"|(?:(?:send|give) me )?an? (?:summary|digest|round-?up|overview|recap) of|summari[sz]e|sum up|recap|round up"
-    r"|(?:show|send|give|tell|remind) me(?: about| of)?|let me know(?: about)?|check(?: for)?|report|find) "
-    r"|[をは]?、?(?:まとめ|(?P<list_ja>一覧|リスト)(?:にし|で|アップし|を)?|要約し|教え|知らせ|見せ|確認し|報告し)"
+    r"^(?:please )?(?:(?:(?:send|give|show) me |make |compile |prepare )?(?:an? |the )?(?P<list>list)"
+    r"(?: of| out)?"
+    r"|(?:(?:send|give) me )?an? (?:summary|digest|round-?up|overview|recap) of|summari[sz]e|sum up|recap"
+    r"|round up"
+    r"|(?:check|see|tell me|let me know) (?:if|whether)(?: there (?:is|are)| I have any)?|(?:show|send|give"
+    r"|tell|remind) me(?: about| of)?|let me know(?: about)?|check(?: for)?|report|find) "
+    r"|[をは]?、?(?:まとめ|(?P<list_ja>一覧|リスト)(?:にし|で|アップし|を)?|要約し|教え|知らせ|見せ|確認し"
+    r"|報告し)"
     r"(?:て|る)?(?:教えて|知らせて|送って|見せて)?(?:ください|下さい|ほしい)?$",
     FLAGS,
 )
 _FOR_THE_AGENT = re.compile(
-    rf"://|\b(?:web|online|internet|news|weather|website|how|why|whether|if|memory|reminders?)\b|(?:\band|\bthen|[,;]) {VERB}"
+    r"://|\b(?:web|online|internet|news|weather|website|how|why|whether|if|memory|reminders?|what I"
+    rf"(?! have| did| still))\b|(?:\band|\bthen|[,;]) {VERB}"
     r"|ウェブ|ネット|ニュース(?!レター)|天気|合計|調べ|かどうか",
     FLAGS,
 )
 _MAIL = re.compile(
-    r"mail|message|inbox|newsletter|bill|invoice|receipt|promotion|deliver|order|notification|statement|invitation"
+    r"mail|message|inbox|newsletter|bill|invoice|receipt|promotion|deliver|order|notification|statement"
+    r"|invitation"
     r"|メール|メルマガ|ニュースレター|請求|領収|通知|お知らせ|連絡|注文|配送|明細",
     FLAGS,
 )
 _NO_TOPIC = re.compile(
-    r"(?:\b(?:all|any|the|my|an?|of|new|is|are|in|still|to|(?:e-?)?mails?|messages?|inbox|(?:any|every|some)(?:thing|one)"
-    r"|what(?:'s)?|whom?|which|people|things|goes|there|upcoming)\b|メール|もの|新着|すべて|全て|ある|あれば|あっ?たら?|[のをがはに、 ])*",
+    r"(?:\b(?:all|any|the|my|an?|of|new|is|are|in|still|to|(?:e-?)?mails?|messages?|inbox|(?:any|every|some)"
+    r"(?:thing|one)"
+    r"|what(?:'s)?|whom?|which|people|things|goes|there|upcoming)\b|メール|もの|新着|すべて|全て|ある|あれば"
+    r"|あっ?たら?|[のをがはに、 ])*",
     FLAGS,
 )
 _UNTIL = r"(?= (?:by|before) | (?:in|for|within) (?:\w+ ){1,3}(?:hour|day|week|month)s?$|$)"
 _ABSENT = re.compile(
-    rf"\bno (?P<a>.+?)(?: (?:has|have|is|are))?(?: (?:come|arrive|show|turn|been|receive|land)\w*(?: in| up| received)?)?{_UNTIL}"
+    r"\bno (?P<a>.+?)(?: (?:has|have|is|are))?(?: (?:come|arrive|show|turn|been|receive|land)\w*(?: in| up"
+    rf"| received)?)?{_UNTIL}"
     rf"|\bI (?:have not|haven't|do not|don't) (?:receive|got|get|had|seen?|heard?)\w* (?P<b>.+?){_UNTIL}"
-    r"|^(?P<c>.+?) (?:(?:has|have|does|do|is|are)(?: not|n't) (?:come|arrive|show|turn|been|here|written|e?mail)\w*(?: in| up| received| me)?|is missing)"
+    r"|^(?P<c>.+?) (?:(?:has|have|does|do|is|are)(?: not|n't) (?:come|arrive|show|turn|been|here|written"
+    r"|e?mail)\w*(?: in| up| received| me)?|is missing)"
     rf"{_UNTIL}",
     FLAGS,
 )
@@ -95,7 +115,8 @@ _ABSENT_JA = re.compile(
     r"[がも]?(?:(?:届か|来|こ|届いてい?|来てい?)な|[な無])(?:ければ|かったら?|い(?:場合|とき|時)?)$"
 )
 _BY_JA = re.compile(
-    rf"(?:毎[日週月朝]の?)?(?:{SMALL}日|月末|{WEEKDAY})?の?(?:(?:午[前後]|朝)?{SMALL}時半?|正午)?(?<=[日末曜時半午])(?:までに|になっても)"
+    rf"(?:毎[日週月朝]の?)?(?:{SMALL}日|月末|{WEEKDAY})?の?(?:(?:午[前後]|朝)?{SMALL}時半?|正午)?"
+    r"(?<=[日末曜時半午])(?:までに|になっても)"
 )
 _HOURLY = Schedule(tuple(time(hour) for hour in range(24)))
 _EVENING = time(18)
@@ -137,17 +158,20 @@ def read_selection(instruction: str) -> Selection | None:
 
 
 def read_elapsed(about: str) -> tuple[Schedule, Selection] | None:
-    """ "I have not replied in two days"."""
+    """As in "I have not replied in two days"."""
     selection = _narrowed(about)
     return (_HOURLY, selection) if selection.state and selection.waited else None
 
 
 def read_absence(about: str, schedule: Schedule | None) -> tuple[Schedule, Selection] | None:
-    """ "No payslip has come by the 25th", or "I have not heard from Mum in two weeks"."""
+    """As in "no payslip has come by the 25th", or "I have not heard from Mum in two weeks"."""
     if match := _ABSENT.search(about):
         topic, when = match["a"] or match["b"] or match["c"], about[match.end() :].strip()
         topic = f"mail {topic}" if topic.startswith("from ") else topic
-        deadline = re.fullmatch(r"(?:by|before) (.+)", when, FLAGS)
+        expected = (
+            match["b"] or match["c"] or match.end("a") < match.end() or re.search("[0-9]|day|end", when)
+        )
+        deadline = re.fullmatch(r"(?:by|before) (.+)", when, FLAGS) if expected else None
         length = _ELAPSED.fullmatch(when)
     elif match := _ABSENT_JA.search(about):
         rest = about[: match.start()]
@@ -174,6 +198,13 @@ def _deadline(words: str) -> Schedule:
 def _narrowed(words: str) -> Selection:
     words, conditions, _ = take_conditions(words)
     state = next((state for state, form in _STATES.items() if re.search(form, words, FLAGS)), None)
+    if state == "unanswered":  # "I have not answered my landlord" is about mail from them
+        words = re.sub(
+            rf"^({_STATES[state]}) (?=(?:my|an?|the) (?!(?:e-?)?mail|message)|(?-i:[A-Z]))",
+            r"\1 mail from ",
+            words,
+            flags=FLAGS,
+        )
     words = re.sub(_STATES[state], " ", words, count=1, flags=FLAGS) if state else words
     words, overdue = _OVERDUE.subn(" ", words)
     words = re.sub(r"(\w+ \w+|\w+)'s (deadlines)", r"\2 \1", words)

@@ -24,8 +24,10 @@ MORNING = time(8)
 SHORTEST = timedelta(minutes=15)
 
 VERB = (
-    r"(?:list|summari[sz]e|sum up|recap|round up|check|search|look|research|find|fetch|verify|review|compile|collect"
-    r"|gather|give|send|show|remind|count|read|see|scan|go through|draft|write|make|prepare|get|report|compare)\b"
+    r"(?:list|summari[sz]e|sum up|recap|round up|check|search|look|research|find|fetch|verify|review|compile"
+    r"|collect"
+    r"|gather|give|send|show|remind|count|read|see|scan|go through|draft|write|make|prepare|get|report"
+    r"|compare)\b"
 )
 _ASKS = rf"(?:please )?(?:{VERB}|(?:tell|let|notify|alert|warn|ping|if|what|which|who|I)\b)"
 _NTH = {
@@ -42,25 +44,32 @@ _NTH = {
 _DAY = rf"(?:{WEEKDAY}|{SHORT_WEEKDAY})"
 _WORKING = r"(?:week|work|working|business) ?days?|平日|営業日"
 _WORD = (
-    r"(?:every|each|other|everyday|daily|weekly|monthly|hourly|nightly|yearly|annually|quarterly|fortnightly|once|twice"
-    rf"|{_WORKING}|(?:day|week|month|year|quarter|fortnight|hour|minute|min|weekend|morning|afternoon|evening|night)s?"
+    r"(?:every|each|other|everyday|daily|weekly|monthly|hourly|nightly|yearly|annually|quarterly|fortnightly"
+    r"|once|twice"
+    rf"|{_WORKING}|(?:day|week|month|year|quarter|fortnight|hour|minute|min|weekend|morning|afternoon"
+    r"|evening|night)s?"
     rf"|{_DAY}|{MONTH}|{'|'.join(_NTH)}|start|beginning|end|noon|midday|midnight|lunch(?:time)?|o'clock|half"
-    r"|two|three|four|six|twelve|[0-9]{1,4}(?:st|nd|rd|th|(?:[:.][0-9]{2})? ?(?:[ap]m|[ap]\.m\.)?))(?![\w']|:[0-9])"
+    r"|two|three|four|six|twelve|[0-9]{1,4}(?:st|nd|rd|th|(?:[:.][0-9]{2})? ?(?:[ap]m|[ap]\.m\.)?))"
+    r"(?![\w']|:[0-9])"
 )
 _GLUE = r"(?:(?:at|on|in|of|the|an?|and|to|through|from|between|except|but|not|around|per)\b|[,&/–-])"
 _RUN = re.compile(rf"(?:{_GLUE} ?)*{_WORD}(?: ?(?:{_GLUE} ?)*{_WORD})*", FLAGS)
 _REPEATS = re.compile(
-    r"\b(?:every|each|everyday|\w{3,}ly|once|twice|\w+days|weekends|mornings|evenings|nights|of the month|month[- ]end)\b"
-    rf"|^at .*(?:[0-9]|noon|midnight)|^on .*{MONTH}",
+    r"\b(?:every|each|everyday|\w{3,}ly|once|twice|\w+days|weekends|mornings|evenings|nights|of the month"
+    r"|month[- ]end)\b"
+    rf"|^at .*(?:[0-9]|noon|midnight)|^on .*{MONTH}|{_DAY} ?(?:to|through|and|[–-]) ?{_DAY}",
     FLAGS,
 )
 _WORD_JA = (
-    rf"(?:毎[朝晩夜夕日週月年時]|隔[週日]|月?(?:末日?|初め?)|週末|平日|土日|営業日|最[終後初]日?|第{SMALL}|午[前後]|正午|朝|昼|夕方|深?夜|晩"
-    rf"|{SMALL}(?:時間|週間|[かヶカ]月|[日分])(?:ごと|毎|おき)|[0-9]{{4}}年|{SMALL}(?:[月日分]|時半?|:[0-9]{{2}})|[月火水木金土日]曜日?"
+    rf"(?:毎[朝晩夜夕日週月年時]|隔[週日]|月?(?:末日?|初め?)|週末|平日|土日|営業日|最[終後初]日?|第{SMALL}"
+    r"|午[前後]|正午|朝|昼|夕方|深?夜|晩"
+    rf"|{SMALL}(?:時間|週間|[かヶカ]月|[日分])(?:ごと|毎|おき)|[0-9]{{4}}年|{SMALL}(?:[月日分]|時半?"
+    rf"|:[0-9]{{2}})|[月火水木金土日]曜日?"
     r"|[月火水木金土日](?=[月火水木金土日・、,と~〜のに 0-9]))"
 )
 _RUN_JA = re.compile(
-    rf"{_WORD_JA}(?:(?:[ のと・~〜]|から|まで|[、,](?=[月火水木金土日][曜・、,]|[^、]{{0,4}}[0-9][時:]))*{_WORD_JA})*(?:まで)?"
+    rf"{_WORD_JA}(?:(?:[ のと・~〜]|から|まで|[、,](?=[月火水木金土日][曜・、,]"
+    rf"|[^、]{{0,4}}[0-9][時:]))*{_WORD_JA})*(?:まで)?"
 )
 _REPEATS_JA = re.compile("毎|隔|ごと|おき|平日|週末|土日|曜|月末|月初|年")
 _VERB_JA = re.compile("まとめ|一覧|リスト|調べ|確認し|チェックし|要約|検索|探し|リマインド")
@@ -71,9 +80,11 @@ class Unreadable(ValueError):
 
 
 def take_schedule(text: str) -> tuple[str, Schedule | None]:
-    """The instruction, and the schedule if the item has one. "Every invoice" and 毎月の請求 are no schedules."""
+    """The instruction, and the schedule if there is one. "Every invoice" and 毎月の請求 are no schedules."""
     if (run := _RUN_JA.match(text)) and _REPEATS_JA.search(run[0]):
         rest = text[run.end() :]
+        if run[0].endswith("まで") and not re.search("から|[~〜]", run[0]):  # a deadline
+            return text, None
         if re.match("(?:に|には|は)?(?:届|来|送られ|発行|支払|払)|の|が|分", rest):
             if re.match("の[^、]{1,8}[には]、", rest):
                 raise Unreadable
@@ -92,10 +103,14 @@ def take_schedule(text: str) -> tuple[str, Schedule | None]:
 def _looks_scheduled(text: str) -> bool:
     if re.match(r"(?:every|each) ?time\b", text, FLAGS):
         return False
-    opening = r"(?:every|each|once|twice|(?:on )?\w+days|daily|weekly|monthly|on the [0-9]+\w\w)\b"
+    opening = (
+        r"(?:every|each|once|twice|(?:on )?\w+days|daily|weekly|monthly|on|at|tomorrow|today|tonight|next"
+        r"|sometimes|occasionally)\b"
+    )
     return bool(
         re.match(
-            rf"{opening}(?:[^,]|, (?=[0-9])){{0,50}}, (?:please )?(?:{VERB}|tell me \w|let me know \w)",
+            rf"{opening}(?:[^,]|, (?=[0-9])){{0,50}}, (?:please )?(?:{VERB}|(?:do|say|run|ask|tell me"
+            r"|let me know) \w)",
             text,
             FLAGS,
         )
@@ -112,7 +127,7 @@ def _looks_scheduled(text: str) -> bool:
 
 
 def _later_schedule(text: str) -> tuple[str, Schedule | None]:
-    """As in "List unanswered mail every Monday", and not as in "Tell me about bills that I pay every month"."""
+    """As in "List unanswered mail every Monday", but not "Tell me about bills that I pay every month"."""
     if not re.match(rf"(?:please )?(?:{VERB}|tell me|let me know)", text, FLAGS):
         return text, None
     for start in re.finditer(
@@ -154,7 +169,7 @@ def read_schedule(phrase: str, default: time = MORNING) -> Schedule:
     phrase = re.sub(
         r"^(?:every )?([0-9]+|two|three) ?(?=(?:weeks|days|hours|minutes)\b)", r"every \1 ", phrase
     )
-    step, phrase = _take_step(phrase)
+    step, phrase = _take_step(re.sub(r"(?:every|each) minute\b", "every 1 minute", phrase, flags=FLAGS))
     times, phrase = _take_times(phrase, step, default)
     schedule = _on_days(Schedule(times), phrase)
     if step and step.days % 7 == 0 < step.days:
@@ -180,6 +195,8 @@ def _take_step(phrase: str) -> tuple[timedelta | None, str]:
 
 def _take_times(phrase: str, step: timedelta | None, default: time) -> tuple[tuple[time, ...], str]:
     found = find_times(phrase)
+    if len(found) > 1 and _weekdays(phrase[found[0].end : found[-1].start]):
+        raise Unreadable  # "Monday at 8 and Friday at 5" is two schedules
     part = part_of_day(phrase)
     evening = part is not None and part.hour >= 12
     times = [each.times[-1] if evening else each.times[0] for each in found]
@@ -194,7 +211,7 @@ def _take_times(phrase: str, step: timedelta | None, default: time) -> tuple[tup
         if not times:
             raise Unreadable
     elif not times:
-        times = [at for word in re.split(r" and |と|(?<=朝)", phrase) if (at := part_of_day(word))]
+        times = list(filter(None, map(part_of_day, re.split(r" and |と|(?<=朝)", phrase))))
     if re.search(r"\btwice\b", phrase, FLAGS) and len(times) < 2 and len(_weekdays(rest)) < 2:
         if not re.search("twice (?:daily|(?:a|per|every) day)", phrase, FLAGS):
             raise Unreadable

@@ -12,7 +12,10 @@ EDGES = " ,.:;!-–—、。"
 _TELL = (
     r"(?:tell|notify|alert|warn|inform|ping|text|message|remind|wake|show|buzz|send|call|update|nudge|nag)"
 )
-_TELL_ME = rf"(?:{_TELL} me(?: up)?|let me know|keep me (?:posted|informed|updated|in the loop)|give me a (?:heads[- ]up|shout))"
+_TELL_ME = (
+    rf"(?:{_TELL} me(?: up)?|let me know|keep me (?:posted|informed|updated|in the loop)|give me a "
+    r"(?:heads[- ]up|shout))"
+)
 _KNOW = r"to (?:know|hear|see|be (?:told|notified|alerted|warned|informed|reminded|bothered))"
 _SKIP = r"(?:ignore|skip|mute|silence|suppress|disregard|exclude|hide|filter out|leave out|forget)"
 _NOT = r"(?:don'?t(?: ever)?|do not|never)"
@@ -20,53 +23,79 @@ _NOW = r"(?:immediately|at once|right away|straight away|urgently|asap|as soon a
 _NIGHT = (
     r"even (?:at night|(?:during|in) (?:the night|quiet hours)|(?:if|when) I'?(?: a)?m (?:asleep|sleeping))"
 )
-_POLITE = r"(?:(?:please|also|and|but|just|(?:can|could|would) you|you (?:can|may|should)|(?:be|make) sure (?:to|you)),? )*"
+_POLITE = (
+    r"(?:(?:please|also|and|but|just|do(?! not)|(?:can|could|would) you|you (?:can|may|should)"
+    r"|(?:be|make) sure (?:to|you)),? )*"
+)
 _WANT = (
     rf"{_TELL_ME}|(?:send|give) me an? (?:alert|notification|push|reminder)"
     rf"|I(?:'d| would)? (?:always |really |also |do )*(?:(?:want|need|like|have) {_KNOW}|care|want)"
     r"|I must (?:know|hear|see)|I'?(?: a)?m interested in|make sure (?:that )?I (?:see|know|hear|don'?t miss)"
-    rf"|(?:I )?{_NOT} (?:let me |want to )?(?:miss|{_SKIP})|(?:watch|look)(?: out)? for|check for"
+    rf"|(?:I )?{_NOT} (?:let me |want to )?(?:miss|{_SKIP})|(?:watch|look)(?: out)? for"
+    r"|(?:check|scan|watch|monitor)(?: (?:my |the )?(?:e-?mails?|mail|inbox))? (?:for|if|whether)"
     r"|keep an eye (?:on|out for)|pay attention to|flag(?: it| up)?|highlight|surface|prioriti[sz]e"
     r"|(?:notify|alert|warn|report)(?= (?:about|of|on|if|when|any|all)\b)|important(?=:)"
 )
 _IGNORE = (
-    rf"{_SKIP}|never mind|(?:stay|keep|be) (?:quiet|silent)|say nothing|spare me|no (?:more|alerts?|notifications?)"
+    rf"{_SKIP}|never mind|(?:stay|keep|be) (?:quiet|silent)|say nothing|spare me|no (?:more|alerts?"
+    r"|notifications?)"
     rf"|(?:{_NOT}|(?:there'?(?: i)?s )?no need to|you (?:don'?t need to|need not)|stop) "
-    rf"(?:(?:{_TELL}|bother|bug|disturb|interrupt)(?:g?ing)?(?: me(?: up)?)?|let me know|worry|flag|report|mention)"
+    rf"(?:(?:{_TELL}|bother|bug|disturb|interrupt)(?:g?ing)?(?: me(?: up)?)?|let me know|worry|flag|report"
+    r"|mention)"
     rf"|I {_NOT} (?:really )?(?:care|(?:want|need)(?: {_KNOW})?)|(?:I'?(?: a)?m )?not interested in"
-    rf"|no need {_KNOW}|(?:not important|unimportant|noise)(?=:)|no(?= \w+s\b)"
+    rf"|no need {_KNOW}|(?:not important|unimportant|noise)(?=:)|no(?= \w+s\b)(?!.* (?:should|must|may|can) )"
 )
 _LINK = (
-    rf"(?: {_NOW})?(?:,? (?:only )?(?:about|of|on|to|for|with|regarding|if|when(?:ever)?|as soon as|the moment"
+    rf"(?: {_NOW})?(?:,? (?:only )?(?:about|of|on|to|for|with|regarding|if|when(?:ever)?|as soon as"
+    r"|the moment"
     r"|in case(?: of)?|(?:any|every|each) ?time)\b)?"
 )
 _LEAD_IN = re.compile(
-    rf"{_POLITE}(?P<always>always,? )?{_POLITE}(?:only )?(?:(?P<want>{_WANT})|(?P<ignore>{_IGNORE}))(?![\w'-]){_LINK}"
+    rf"{_POLITE}(?P<always>always,? )?{_POLITE}(?:only )?(?:(?P<want>{_WANT})|(?P<ignore>{_IGNORE}))"
+    rf"(?![\w'-]){_LINK}"
     r"|(?P<bare>always|never)(?=:| \w+:)",
     FLAGS,
 )
-_TELL_JA = r"(?:(?:お?知らせ|教え|おしえ|伝え|起こし)て?|(?:通知|連絡|報告|アラート)(?:して|する|を)?|知りたい|見逃さない(?:で|ように(?:して)?)?)"
-_PLEASE_JA = r"(?:ください|下さい|ほしい|欲しい|くれ|(?:して)?お願い(?:します)?|[いよ良]い|OK|ね|です|する|します|る|こと)*"
-_IGNORE_JA = (
-    r"(?:無視|スキップ|除外|ミュート|スルー)(?:して)?|(?:お?知らせ|教え|(?:通知|連絡|報告|気に)し)(?:ないで?|なくても?)"
-    r"|(?:(?:通知|連絡|お知らせ)は?)?(?:不要|いらない|要らない|いりません|必要ない|必要ありません)|興味が?(?:ない|ありません)|どうでもいい"
+_TELL_JA = (
+    r"(?:(?:お?知らせ|教え|おしえ|伝え|起こし)て?|(?:通知|連絡|報告|アラート)(?:して|する"
+    r"|を?(?=お願い|ください))|(?<=[はをらばずに])通知|知りたい|見逃さない(?:で|ように(?:して)?)?)"
 )
-_ADVERB_JA = r"(?:必ず|常に|いつも|絶対に?|決して|一切|すべて|全て|全部|私に|すぐに?|大?至急|直ちに|(?:夜中|夜間|深夜|夜)でも|[、, ])"
+_PLEASE_JA = (
+    r"(?:ください|下さい|ほしい|欲しい|くれ|(?:して)?お願い(?:します)?|[いよ良]い|OK|ね|です|する|します|る"
+    r"|こと)*"
+)
+_IGNORE_JA = (
+    r"(?:無視|スキップ|除外|ミュート|スルー)(?:して)?|(?:お?知らせ|教え|(?:通知|連絡|報告|気に)し)(?:ないで?"
+    r"|なくても?)"
+    r"|(?:(?:通知|連絡|お知らせ)は?)?(?:不要|いらない|要らない|いりません|必要ない|必要ありません)|興味が?"
+    r"(?:ない|ありません)|どうでもいい"
+)
+_ADVERB_JA = (
+    r"(?:必ず|常に|いつも|絶対に?|決して|一切|すべて|全て|全部|私に|すぐに?|大?至急|直ちに|(?:夜中|夜間|深夜"
+    r"|夜)でも|[、, ])"
+)
 _TRAILING = re.compile(
-    rf"(?:[,:]| [-–—]) ?{_POLITE}(?:then )?(?P<always>always )?(?:(?P<want>{_TELL_ME}|I (?:want|need) to know|flag (?:it|them))"
+    rf"(?:[,:]| [-–—]|(?<! to)(?<! can)(?<! they)(?<! who)(?= {_TELL_ME})) ?{_POLITE}(?:then )?"
+    rf"(?P<always>always )?(?:(?P<want>{_TELL_ME}|I (?:want|need) to know|flag (?:it|them))"
     rf"|(?P<ignore>{_SKIP}|{_NOT} {_TELL_ME}))(?: (?:about )?(?:it|them|those|these))?(?: {_NOW})?$"
-    r"| (?:(?:is|are) (?:always |very )?important|(?:always )?matters?(?<!n't matter)(?<!not matter))(?: to me)?$"
-    r"| (?P<noise>can (?:be (?:ignored|skipped)|wait)|should be ignored|(?:is|are)(?: not|n't| never) (?:important|interesting)"
+    r"| (?:(?:is|are) (?:always |very )?important|(?:always )?matters?(?<!n't matter)(?<!not matter))"
+    r"(?: to me)?$"
+    r"| (?P<noise>can (?:be (?:ignored|skipped)|wait)|should be ignored|(?:is|are)(?: not|n't| never) "
+    r"(?:important|interesting)"
     r"|(?:is|are) (?:unimportant|noise|spam|junk)|do(?:es)?(?: not|n't) (?:matter|interest me))(?: to me)?$",
     FLAGS,
 )
 _TRAILING_JA = re.compile(
-    r"(?:について[はも]?|に関して[はも]?|(?:が(?:来|き|届い|あっ)た|の)?(?:ら|とき|時|場合)[はに]{0,2}(?<!から)|に?は|[をもが])?"
-    rf"(?P<adverbs>{_ADVERB_JA}*)(?:(?P<ignore>{_IGNORE_JA})|(?<![のお])(?<!の知){_TELL_JA}|(?<=[はが])(?:重要|大事)){_PLEASE_JA}。?(?= ?:|$)"
+    r"(?:について[はも]?|が(?:あれ|来れ|届け)ば|なら|に関して[はも]?|(?:が(?:来|き|届い|あっ)た|の)?"
+    r"(?:ら|とき|時|場合)[はに]{0,2}(?<!から)|に?は|[をもが])?"
+    rf"(?P<adverbs>{_ADVERB_JA}*)(?:(?P<ignore>{_IGNORE_JA})|(?<![のお])(?<!の知){_TELL_JA}|(?<=[はが])"
+    rf"(?:重要|大事)){_PLEASE_JA}。?(?= ?:|$)"
 )
 _URGENT_MARK = re.compile(
-    r"^(?:urgent(?:ly)?|緊急|至急) ?(?::|[-–—] |!)|^urgently,? |^!+ ?|^🚨|[(\[【] ?(?:urgent|緊急|至急)!? ?[)\]】]"
-    r"|(?:[,.;:。、]| [-–—]) ?(?:(?:this is|it'?s|that'?s|these are|mark(?: it| them)?(?: as)?) )?(?:urgent|緊急|至急)[.!。]*$"
+    r"^(?:urgent(?:ly)?|緊急|至急) ?(?::|[-–—] |!)|^urgently,? |^!+ ?|^🚨|[(\[【] ?(?:urgent|緊急"
+    r"|至急)!? ?[)\]】]"
+    r"|(?:[,.;:。、]| [-–—]) ?(?:(?:this is|it'?s|that'?s|these are|mark(?: it| them)?(?: as)?) )?(?:urgent"
+    r"|緊急|至急)[.!。]*$"
     rf"|,? (?:and )?(?:wake me(?: up)?,? )?{_NIGHT}|(?:,| [-–—]) {_NOW}[.!]*$| #urgent\b",
     FLAGS,
 )
@@ -75,9 +104,11 @@ _ENDS_NOW = re.compile(
 )
 _URGENT_LEAD_IN = re.compile(rf"\bwake\b|{_NOW}|すぐ|至急|直ちに|でも|起こし", FLAGS)
 _FILLER = re.compile(
-    r"^(?:(?:anything|everything|(?:any |all )?(?:e-?)?mails?|messages) (?:about|regarding|to do with|related to|concerning) "
+    r"^(?:(?:anything|everything|(?:any |all )?(?:e-?)?mails?|messages) (?:about|regarding|to do with"
+    r"|related to|concerning) "
     r"|(?:if|when(?:ever)?|(?:every|each|any) ?time) |(?:I (?:get|receive)|there(?: is| are|'s)) "
-    r"|(?:any of )?(?:the following|these)(?: \w+)?(?=:|$)|(?:次|以下|下記)の?(?:メール|もの)?(?= ?:|$)|[ :])+"
+    r"|(?:any of )?(?:the following|these)(?: \w+)?(?=:|$)|(?:次|以下|下記)の?(?:メール|もの)?(?= ?:|$)"
+    r"|[ :])+"
     r"|,? please$|に関する(?:メール|もの|連絡)$|についての(?:メール|連絡)$",
     FLAGS,
 )

@@ -1,6 +1,7 @@
 """config.toml: one module for each group of tables, and errors that name the key and the fix."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Mapping
 from datetime import UTC, tzinfo
@@ -18,6 +19,14 @@ from kotonia.home.config.notify import DaemonConfig, NotifyConfig
 from kotonia.home.config.web import ResearchConfig, WebConfig
 from kotonia.home.files import read_text
 from kotonia.home.paths import Home
+from kotonia.text.numbers import fold
+
+_TOML_PIECE = re.compile(
+    r"""(?P<verbatim>(?s:"{3}.*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)"""
+    r"""|[“”＂](?P<curly>[^“”＂"\n]*)[“”＂"]|[‘’](?P<single>[^‘’'\n]*)[‘’']|(?P<remark>＃.*|^```.*)"""
+    r"""|[^\x00-\x7f]""",
+    re.MULTILINE,
+)
 
 
 class Config(Table):
@@ -66,13 +75,23 @@ def load_config(home: Home) -> Config:
 
 def parse_config(text: str, home: Home) -> Config:
     try:
-        return Config.model_validate(tomllib.loads(text), context={"home": home.root})
+        return Config.model_validate(tomllib.loads(_plain(text)), context={"home": home.root})
     except tomllib.TOMLDecodeError as error:
-        hint = 'Each line is key = value, with text in plain "quotes" and no full-width spaces or digits.'
+        hint = 'Each line is key = value, with text in "quotes".'
         raise ConfigError(f"{home.config} is not valid TOML: {error}. {hint}") from None
     except ValidationError as error:
         problems = "; ".join(_explain(problem) for problem in error.errors())
         raise ConfigError(f"{home.config}: {problems}.") from None
+
+
+def _plain(text: str) -> str:
+    """Full-width characters and curly quotes as TOML wants them. Quoted text stays as it is."""
+
+    def respell(piece: re.Match[str]) -> str:
+        forms = {"verbatim": "{}", "curly": '"{}"', "single": "'{}'", "remark": "#{}"}
+        return forms[piece.lastgroup].format(piece[piece.lastgroup]) if piece.lastgroup else fold(piece[0])
+
+    return _TOML_PIECE.sub(respell, text)
 
 
 def table_of(annotation: Any) -> type[Table] | None:

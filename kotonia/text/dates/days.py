@@ -212,12 +212,14 @@ _PATTERNS: list[tuple[str, Callable[[Match, date], Reading]]] = [
         _written,
     ),
     (
-        rf"(?:(?:(?P<year>[0-9]{{4}})|{_ERA}|(?P<year_word>[今本来翌昨去])) ?年の? ?)?(?P<month>{SMALL}) ?月 ?"
+        rf"(?:(?:(?P<year>[0-9]{{4}})|{_ERA}|(?P<year_word>[今本来翌昨去])) ?年の? ?)?"
+        rf"(?P<month>{SMALL}) ?月 ?"
         rf"(?:(?P<day>{SMALL}) ?日|末日?){_AFTER}",
         _written,
     ),
     (
-        rf"{_BEFORE}(?<![0-9:.,/$£€#]){_DAY}(?: of |\.? |-){_MONTH}(?! [0-9]{{1,2}}(?![0-9:]| ?[ap]m)){_YEAR}",
+        rf"{_BEFORE}(?<![0-9:.,/$£€#]){_DAY}(?: of |\.? |-){_MONTH}(?! [0-9]{{1,2}}(?![0-9:]"
+        rf"| ?[ap]m)){_YEAR}",
         _written,
     ),
     (rf"{_BEFORE}{_MONTH}\.? (?:the )?{_DAY}{_YEAR}", _written),
@@ -225,15 +227,18 @@ _PATTERNS: list[tuple[str, Callable[[Match, date], Reading]]] = [
     (rf"{START}end of {_MONTH}{_YEAR}", _written),
     (_NUMERIC.pattern, _numeric),
     (
-        rf"{START}(?:end of (?:the )?(?:this |next |last )?(?:week|month|year)|(?:month|year)[- ]end|EO[MW]){END}"
-        r"|(?:再来|翌々|[今当来翌先前])?月(?:末日?|いっぱい)|[今来]月中(?!旬)|[今来]週(?:中|末|いっぱい)|年内",
+        rf"{START}(?:end of (?:the )?(?:this |next |last )?(?:week|month|year)|(?:month|year)[- ]end"
+        rf"|EO[MW]){END}"
+        r"|(?:再来|翌々|[今当来翌先前])?月(?:末日?|いっぱい)|[今来]月中(?!旬)|[今来]週(?:中|末|いっぱい)"
+        r"|年内",
         _period_end,
     ),
     (rf"{START}(?:within|in) (?:the next )?{LENGTH}", _after),
     (rf"{LENGTH}(?:以内|後| from (?:now|today)| left| to (?:pay|respond|reply))", _after),
     (rf"{START}net[ -]?(7|10|14|15|30|45|60|90)(?![0-9]|[.,][0-9])", _net),
     (
-        rf"(?:(?P<which>再来|[今当来翌先])月の?)?(?<![0-9第])(?P<day>{SMALL})(?<!一)日(?![間分前目中以程ほあ]){_AFTER}",
+        rf"(?:(?P<which>再来|[今当来翌先])月の?)?(?<![0-9第])(?P<day>{SMALL})(?<!一)日"
+        rf"(?![間分前目中以程ほあ]){_AFTER}",
         _day_of_month,
     ),
     (

@@ -13,7 +13,8 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s+(?-i:[A-Z]))|[。;]|\n\s*\n(?=\S)", FLAG
 _LABEL = r"(?:\W|is|was|of|on|date|the|at|[0-9]|[ap]m)*$"
 _DUE_BEFORE = re.compile(
     r"\b(?:(?:over)?due(?! to)|deadline|payable|no later than|last day|final day|closing date|cut-?off|terms"
-    r"|expir(?:es?|y|ing|ation)|lapses?)\b|期限|期日|締め?切|〆切|納期|支払い?日|振替日|引き?落と?し?(?:予定)?日",
+    r"|expir(?:es?|y|ing|ation)|lapses?)\b|期限|期日|締め?切|〆切|納期|支払い?日|振替日|引き?落と?し?"
+    r"(?:予定)?日",
     FLAGS,
 )
 _DUE_AFTER = re.compile(
@@ -26,7 +27,8 @@ _BY = re.compile(
     FLAGS,
 )
 _WILL_HAPPEN = re.compile(
-    r"\b(?:renews?|closes?|ends|(?:will|to) (?:be )?(?:end|take|collect|debit|charge|suspend|cancel|delete|close|retr)\w*)\b",
+    r"\b(?:renews?|closes?|ends|(?:will|to) (?:be )?(?:end|take|collect|debit|charge|suspend|cancel|delete"
+    r"|close|retr)\w*)\b",
     FLAGS,
 )
 _WILL_HAPPEN_AFTER = re.compile(r"[^。\n]{0,15}(?:引き?落と|振替|失効|満了|自動更新)")
@@ -36,7 +38,8 @@ _NOT_THE_READERS = re.compile(
     r"\b(?:deliver(?:y|ed)|arriv\w+|ship(?:s|ped)|refunded|credited|get back to you"
     r"|(?:we|I)(?:'ll| will| aim to) (?:\w+ ){1,4}(?:by|before|within)|will (?:appear|receive))\b"
     r"(?![^,]*\b(?:please|must|due|pay|collect)\b)[^,]*$"
-    r"|\b(?:issued?|sent|dated|(?:invoice|statement|order|bill) date|paid on|received|since|from)\W*(?:on\W*)?$"
+    r"|\b(?:issued?|sent|dated|(?:invoice|statement|order|bill) date|paid on|received|since|from)\W*"
+    r"(?:on\W*)?$"
     r"|(?:発行|請求|注文|利用)日\W*$",
     FLAGS,
 )
@@ -46,7 +49,7 @@ _NOT_THE_READERS_AFTER = re.compile(
 
 
 def due_date(text: str, today: date) -> date | None:
-    """The day by which the reader has to act: one still ahead if there is one, the plainest, then the first."""
+    """The day by which the reader has to act: one that is still ahead, then the plainest, then the first."""
     text = _QUOTED.sub("", fold(text))
     deadlines = []
     previous_end = 0
