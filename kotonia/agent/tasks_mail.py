@@ -15,7 +15,7 @@ from kotonia.store.mail import StoredMail
 from kotonia.store.tasks import TaskState
 from kotonia.store.verdicts import Verdict
 from kotonia.text.dates import due_date
-from kotonia.text.dates.days import add_months, month_end
+from kotonia.text.dates.days import period_days
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, line
 
@@ -155,16 +155,9 @@ def _line(found: Found, now: datetime) -> str:
 
 
 def _days(period: Period, today: date) -> tuple[date, date]:
-    """The first and last day of a period. A week starts on Monday."""
+    """The first and last day of a period."""
     if isinstance(period, timedelta):
         return today, today + period
     if period == "overdue":
         return today - LOOK_BACK, today - _DAY
-    step = {"last": -1, "yesterday": -1, "next": 1, "tomorrow": 1}.get(period.split()[0], 0)
-    if period.endswith("week"):
-        monday = today + timedelta(7 * step - today.weekday())
-        return monday, monday + 6 * _DAY
-    if period.endswith("month"):
-        first = add_months(today.replace(day=1), step)
-        return first, month_end(first)
-    return today + step * _DAY, today + step * _DAY
+    return period_days(period, today)

@@ -100,24 +100,29 @@ def with_item(text: str, item: str) -> str:
 
 def _as_commonmark(lines: list[str]) -> Iterator[str]:
     """Bullets become "-". Prose becomes a heading, so that it neither joins an item nor swallows one."""
+    indents: list[int] = []  # of the open items
     in_item = False
     for line in lines:
         words = line.lstrip()
-        indent = line[: len(line) - len(words)]
+        indent = len(line.removesuffix(words).expandtabs(4))
         if (rest := without_bullet(words)) is not None:
-            in_item, line = True, f"{indent}- {rest}"
+            indents = [*(outer for outer in indents if outer + 2 <= indent), indent]
+            yield f"{'  ' * (len(indents) - 1)}- {rest}"
         elif not words or words.startswith(("```", "~~~")):
-            in_item = False
+            yield line
         elif is_layout(words) or (not indent and (not in_item or words.endswith((":", "：")))):
-            in_item, line = False, f"# {words.lstrip('#＃ ')}"
-        yield line
+            indents = []
+            yield f"# {words.lstrip('#＃ ')}"
+        else:
+            yield "  " * len(indents) + words
+        in_item = bool(words and indents)
 
 
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # An indented list is no code here, and the stars of `from:*@a or from:*@b` are no emphasis.
+    # Blocks only: the stars of `from:*@a or from:*@b` are no emphasis.
     options = {"maxNesting": 2 * MAX_DEPTH + 4}
     return MarkdownIt("commonmark", options).disable(
         ["code", "html_block", "lheading", "reference", "inline"]

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 from kotonia.text.amounts import DOLLARS, Amount, find_amounts
 from kotonia.text.dates import FoundDate, find_dates, find_times
+from kotonia.text.dates.days import period_days
 from kotonia.text.dates.times import with_minutes
 from kotonia.text.dates.words import FLAGS, MONTH, month_of
 from kotonia.text.numbers import NUMBER, blank, value_of
@@ -15,37 +17,33 @@ from kotonia.text.numbers import NUMBER, blank, value_of
 _NUMBER = re.compile(NUMBER, FLAGS)
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+")
 _JAPANESE_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー]+|[一-龥]{1,4}(?=さん|(?<![客皆仕同模多])様|先生)")
-_CURRENCY_WORDS = {r"\$|dollar|USD|ドル": "$", "£|pound|GBP|ポンド": "£", r"€|euros?\b|EUR\b|ユーロ": "€"}
-_CURRENCY_WORDS |= {r"¥|\byen\b|JPY|円": "¥"}
-# Capitalised or in katakana, yet no name.
-_PLAIN = re.compile(
-    r"i|you|your|the|an?|this|it|he|she|they|we|ok|id|pdf|asap|am|pm|mrs?|ms|dr|re|e?mail"
-    r"|メール|メッセージ|アカウント|リマインダー|キャンセル|ログイン|セキュリティー?|サービス|カード|エラー"
-)
-# A sentence's first word has its capital anyway. It is a name only if it goes on as one does.
-_ACTS = re.compile(
-    r"'s\b| (?:[A-Z][a-z]|(?:from|at) [A-Z]|(?:asks|asked|wants|says|said|wrote|writes|sent|invites|invited"
-    r"|would like|is asking|has (?:asked|sent|invited))\b)"
-)
-_ROLE = re.compile(
-    r"some(?:one|body)|sender|customer|client|supplier|colleague|landlord|manager|school|bank|new|dear"
-)
+_CURRENCY_WORDS = {r"\$|dollar|USD|ドル": "$", "£|pound|GBP|ポンド": "GBP", r"€|euros?\b|EUR\b|ユーロ": "EUR"}
+_CURRENCY_WORDS |= {r"¥|\byen\b|JPY|円": "JPY"}
+# Words that are no names, although they may start a sentence or be written in katakana.
+_PLAIN = frozenset(Path(__file__).with_name("plain_words.txt").read_text(encoding="utf-8").split())
+_PLAIN_ENDING = re.compile(r".{4}(?:ing|ed|ly|[st]ions?|ments?|[ae]nces?|ity|ive|[ai]ble)$")
+_PERIOD = re.compile(r"\b(?:this|next|last) (?:week|month)\b|[今来先][週月]", FLAGS)
+_RANGE = r"([0-9]{1,2})(?:st|nd|rd|th)? ?(?:[-–]|to|and) ?([0-9]{1,2})(?:st|nd|rd|th)?(?![0-9])"
+_RANGES = {  # both ends in full
+    re.compile(rf"({MONTH}) {_RANGE}", FLAGS): r"\1 \2 to \1 \3",
+    re.compile(rf"(?<![0-9:]){_RANGE} ?({MONTH}|[ap]m\b)", FLAGS): r"\1 \3 to \2 \3",
+}
 
 
 def unsupported(claim: str, source: str, today: date) -> list[str]:
     """The amounts, currencies, dates, times, numbers and names in `claim` that `source` lacks."""
-    claim, source = unicodedata.normalize("NFKC", claim), unicodedata.normalize("NFKC", source)
-    claim, source = claim.replace("’", "'"), source.replace("’", "'")
+    claim, source = _normal(claim), _normal(source)
     amounts, dates = find_amounts(source), find_dates(source, today)
-    numbers = _numbers(source) | {amount.value for amount in amounts}
+    unpriced = blank(source, [(amount.start, amount.end) for amount in amounts])
     times = {time for found in find_times(with_minutes(source)) for time in found.times}
     lacking: list[str] = []
 
     def settle(checks: list[tuple[int, int, bool]]) -> str:
+        """Note what is not known, and return the claim less all that was checked."""
         lacking.extend(claim[start:end] for start, end, known in checks if not known)
         return blank(claim, [(start, end) for start, end, _ in checks])
 
-    claim = settle([(a.start, a.end, _has_amount(a, amounts)) for a in find_amounts(claim)])
+    claim = settle([(a.start, a.end, _has_amount(a, amounts, unpriced)) for a in find_amounts(claim)])
     claim = settle(
         [
             (d.start, d.end, _quotes(source, claim[d.start : d.end]) or _has_date(d, dates))
@@ -53,7 +51,15 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
         ]
     )
     claim = settle([(t.start, t.end, not times.isdisjoint(t.times)) for t in find_times(claim)])
-    numbers |= {Decimal(part) for found in dates for part in (found.days[0].year, found.days[0].month)}
+    for words in _PERIOD.findall(claim):
+        first, last = period_days(words, today)
+        if not (_quotes(source, words) or any(first <= found.days[0] <= last for found in dates)):
+            lacking.append(words)
+    numbers = {
+        value_of(number) for number in {*_NUMBER.findall(unpriced), *re.findall("[0-9]{1,30}", unpriced)}
+    }
+    numbers |= {amount.value for amount in amounts} | {Decimal(found.days[0].year) for found in dates}
+    numbers |= {Decimal(found.days[0].month) for found in dates if "月" in claim}
     lacking += [n for n in _NUMBER.findall(claim) if _counts(n) and value_of(n) not in numbers]
     for words, sign in _CURRENCY_WORDS.items():
         if re.search(words, claim, FLAGS) and not re.search(words, source, FLAGS):
@@ -61,9 +67,11 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
     return list(dict.fromkeys([*lacking, *_unknown_names(claim, source, dates)]))
 
 
-def _numbers(text: str) -> set[Decimal]:
-    runs = re.findall("[0-9]{1,30}", text)
-    return {value_of(number) for number in {*_NUMBER.findall(text), *runs}}
+def _normal(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    for form, both_ends in _RANGES.items():
+        text = form.sub(both_ends, text)
+    return text
 
 
 def _counts(number: str) -> bool:
@@ -71,8 +79,12 @@ def _counts(number: str) -> bool:
     return number.lower() != "one" and number[0].isascii()
 
 
-def _has_amount(claimed: Amount, amounts: list[Amount]) -> bool:
-    pairs = ({claimed.currency, amount.currency} for amount in amounts if amount.value == claimed.value)
+def _has_amount(claimed: Amount, amounts: list[Amount], unpriced: str) -> bool:
+    currencies = {amount.currency for amount in amounts if amount.value == claimed.value}
+    if not currencies and any(_quotes(unpriced, f"{claimed.value:{comma}.2f}") for comma in ("", ",")):
+        # A table may name its currency once, apart from its figures.
+        currencies = {code for words, code in _CURRENCY_WORDS.items() if re.search(words, unpriced, FLAGS)}
+    pairs = ({claimed.currency, currency} for currency in currencies)
     return any(len(pair) == 1 or ("$" in pair and pair <= DOLLARS) for pair in pairs)
 
 
@@ -98,7 +110,11 @@ def _unknown_names(claim: str, source: str, dates: list[FoundDate]) -> Iterator[
     months |= {int(number) for number in re.findall("([0-9]{1,2})月", source)}
     for match in _WORD.finditer(claim):
         word = match[0]
-        if not word[0].isupper() or _PLAIN.fullmatch(word.lower()) or _stem(word) in known:
+        if (
+            not word[0].isupper()
+            or not _PLAIN.isdisjoint({word.lower(), _stem(word)})
+            or _stem(word) in known
+        ):
             continue
         if re.fullmatch(MONTH, word, FLAGS):
             if month_of(word) not in months:
@@ -106,16 +122,14 @@ def _unknown_names(claim: str, source: str, dates: list[FoundDate]) -> Iterator[
         elif _is_name(match) and not (len(word) > 4 and _plain(word) in squeezed):
             yield word
     for name in _JAPANESE_NAME.findall(claim):
-        if name.rstrip("ー") not in source and not _PLAIN.fullmatch(name):
+        if name.rstrip("ー") not in source and _PLAIN.isdisjoint({name, name.rstrip("ー")}):
             yield name
 
 
 def _is_name(word: re.Match[str]) -> bool:
+    """A sentence's first word has its capital anyway, so an ending such as -ing speaks against a name."""
     before = word.string[max(0, word.start() - 6) : word.start()]
-    opens = re.search(r"""(?:^|[.!?:\n])[ "'*(-]{0,3}$""", before) and not re.search(
-        r"\b(?:Mrs?|Ms|Dr)\. $", before
-    )
-    return not opens or bool(_ACTS.match(word.string, word.end()) and not _ROLE.fullmatch(word[0].lower()))
+    return not (re.search(r"""(?:^|[.!?:\n])[ "'*(-]{0,3}$""", before) and _PLAIN_ENDING.search(word[0]))
 
 
 def _plain(text: str) -> str:

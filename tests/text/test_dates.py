@@ -82,6 +82,8 @@ def test_times(text, expected):
         ("We will collect £30 by Direct Debit on 10 December.", "2026-12-10"),
         ("Your certificate expires in 9 days.", "2026-12-10"),
         ("Can you send it by end of day Thursday?", "2026-12-03"),
+        ("Your permit lapses on 31 December. Apply by 15 December.", "2026-12-15"),
+        ("証明書は12月5日に有効期限を迎えます。", "2026-12-05"),
         ("Due 03/04/2027", "2027-03-04"),
         ("発行日：2026年12月1日\nお支払期限：2026年12月25日", "2026-12-25"),
         ("12月20日の発表会について、今週金曜日までにご返信ください。", "2026-12-04"),

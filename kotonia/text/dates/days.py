@@ -72,6 +72,18 @@ def add_months(day: date, months: int) -> date:
     return last.replace(day=min(day.day, last.day))
 
 
+def period_days(words: str, today: date) -> tuple[date, date]:
+    """The first and last day of "next week", 今月 or "yesterday". A week starts on Monday."""
+    if re.search("week|週", words, FLAGS):
+        monday = today + timedelta(7 * _step(words) - today.weekday())
+        return monday, monday + timedelta(6)
+    if re.search("month|月", words, FLAGS):
+        first = add_months(today.replace(day=1), _step(words))
+        return first, month_end(first)
+    day = find_dates(words, today)[0].days[0]
+    return day, day
+
+
 def _written(match: Match, today: date) -> Reading:
     parts = match.groupdict()
     month = month_of(parts["month"]) if parts["month"][0].isascii() and parts["month"].isalpha() else None

@@ -12,9 +12,8 @@ _QUOTED = re.compile(r"^>.*", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?](?=\s+(?-i:[A-Z]))|[。;]|\n\s*\n(?=\S)", FLAGS)
 _LABEL = r"(?:\W|is|was|of|on|date|the|at|[0-9]|[ap]m)*$"
 _DUE_BEFORE = re.compile(
-    r"\b(?:(?:over)?due(?! to)|deadline|payable|no later than|last day|final day|closing date|cut-?off|terms"
-    r"|expir(?:es?|y|ing|ation)|lapses?)\b|期限|期日|締め?切|〆切|納期|支払い?日|振替日|引き?落と?し?"
-    r"(?:予定)?日",
+    r"\b(?:(?:over)?due(?! to)|deadline|payable|no later than|last day|final day|closing date|cut-?off)\b"
+    r"|(?<!有効)期限|期日|締め?切|〆切|納期|支払い?日|振替日|引き?落と?し?(?:予定)?日",
     FLAGS,
 )
 _DUE_AFTER = re.compile(
@@ -22,6 +21,7 @@ _DUE_AFTER = re.compile(
     r"|,? (?:at the latest|deadline|is the (?:deadline|last day|due date))",
     FLAGS,
 )
+_EXPIRES = re.compile(r"\b(?:expir(?:es?|y|ing|ation)|lapses?|runs? out)\b|有効期限", FLAGS)
 _BY = re.compile(
     rf"\b(?:by|before|(?:have|has|got|valid|open) (?:un)?till?)(?: \w+ of \w+| noon| EOD| COB)?{_LABEL}",
     FLAGS,
@@ -31,14 +31,14 @@ _WILL_HAPPEN = re.compile(
     r"|close|retr)\w*)\b",
     FLAGS,
 )
-_WILL_HAPPEN_AFTER = re.compile(r"[^。\n]{0,15}(?:引き?落と|振替|失効|満了|自動更新)")
+_WILL_HAPPEN_AFTER = re.compile(r"[^。\n]{0,15}(?:引き?落と|振替|失効|満了|自動更新|期限)")
 _PERIOD = re.compile(r"within|net|.*(?:以内|月中|週中|年内|いっぱい|left|to (?:pay|respond|reply))", FLAGS)
 # What the sender will do, or has done, is no deadline for the reader.
 _NOT_THE_READERS = re.compile(
     r"\b(?:deliver(?:y|ed)|arriv\w+|ship(?:s|ped)|refunded|credited|get back to you"
-    r"|(?:we|I)(?:'ll| will| aim to) (?:\w+ ){1,4}(?:by|before|within)|will (?:appear|receive))\b"
+    r"|(?:we|I)(?:'ll| will| aim to) (?:\w+ ){1,4}(?:by|before|within)|appears?|shows)\b"
     r"(?![^,]*\b(?:please|must|due|pay|collect)\b)[^,]*$"
-    r"|\b(?:issued?|sent|dated|(?:invoice|statement|order|bill) date|paid on|received|since|from)\W*"
+    r"|\b(?:issued?|sent|dated|(?:invoice|statement|order|bill) date|paid on|received|since|from|period)\W*"
     r"(?:on\W*)?$"
     r"|(?:発行|請求|注文|利用)日\W*$",
     FLAGS,
@@ -49,38 +49,35 @@ _NOT_THE_READERS_AFTER = re.compile(
 
 
 def due_date(text: str, today: date) -> date | None:
-    """The day by which the reader has to act: one that is still ahead, then the plainest, then the first."""
+    """The day by which the reader has to act: one still ahead, then the plainest, then the earliest."""
     text = _QUOTED.sub("", fold(text))
     deadlines = []
-    previous_end = 0
+    start = 0  # the words before an earlier date belong to that date
     for found in find_dates(text, today):
-        before = text[max(previous_end, found.start - _REACH) : found.start]
-        if strength := _strength(before, text[found.start : found.end], text[found.end : found.end + _REACH]):
-            day = _safest(found, today)
-            deadlines.append(
-                (day < today, -strength, found.kind not in ("full", "no year"), found.start, day)
-            )
-        # In "due tomorrow, 4 March", the words that govern the first date govern the second.
-        previous_end = (
-            previous_end if text[found.end : found.end + 2] in (", ", " (") and strength else found.end
+        before, after = (
+            text[max(start, found.start - _REACH) : found.start],
+            text[found.end : found.end + _REACH],
         )
+        if strength := _strength(before, text[found.start : found.end], after):
+            day = _safest(found, today)
+            deadlines.append((day < today, -strength, found.kind not in ("full", "no year"), day))
+        if not (strength and after.startswith((", ", " ("))):  # as in "due tomorrow, 4 March"
+            start = found.end
     return min(deadlines)[-1] if deadlines else None
 
 
 def _strength(before: str, words: str, after: str) -> int:
+    """How plainly the words around a date make it a deadline, from 0 to 3."""
     before = _SENTENCE_END.split(before.rstrip())[-1] + " "
-    if _NOT_THE_READERS.search(before + words[:6] * words.startswith("within")):
+    if _NOT_THE_READERS.search(before + "within" * words.startswith("within")):
         return 0
     if _NOT_THE_READERS_AFTER.match(after):
         return 0
-    lines = before.splitlines()
-    if _DUE_BEFORE.search(lines[-1]) or _DUE_AFTER.match(after):
+    if _DUE_BEFORE.search(before.splitlines()[-1]) or _DUE_AFTER.match(after):
         return 3
-    if _BY.search(before) or _PERIOD.match(words):
+    if _BY.search(before) or _PERIOD.match(words) or _EXPIRES.search(before):
         return 2
-    return int(
-        bool(_WILL_HAPPEN.search(before) or _WILL_HAPPEN_AFTER.match(after) or _DUE_BEFORE.search(before))
-    )
+    return int(bool(_WILL_HAPPEN.search(before) or _WILL_HAPPEN_AFTER.match(after)))
 
 
 def _safest(found: FoundDate, today: date) -> date:

@@ -41,7 +41,7 @@ def find_times(text: str) -> list[FoundTime]:
 
 
 def with_minutes(text: str) -> str:
-    """Respell "at 8" as "at 8:00". Only the owner's own words get this: in a mail it may be a house number."""
+    """Respell "at 8" as "at 8:00". `find_times` alone leaves it, as it may be a house number."""
     return _BARE.sub(lambda match: f"at {match[1]}:{match[2] or '00'}", text)
 
 
