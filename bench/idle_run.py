@@ -1,7 +1,7 @@
-"""An idle `kotonia tick` loads no model, spends no tokens, takes under a second, and ignores the mailbox's size.
+"""An idle `kotonia tick` loads no model, spends no tokens, and takes under a second at any size of mailbox.
 
-Each mailbox is read once over IMAP from a real Dovecot, and once as a Maildir. One mail in a hundred is recent,
-so it is stored and its flags are refreshed at every run. An exact rule judges it, so no model is needed.
+Each mailbox is read over IMAP from a real Dovecot, and as a Maildir. One mail in a hundred is recent, so it
+is stored and its flags are refreshed at every run. An exact rule judges it, so no model is needed.
 """
 
 import json
@@ -58,9 +58,10 @@ def measure(source: str, homes: dict[int, Home]) -> bool:
     small, large = (min(times[count] for times in rounds) for count in (SMALL, LARGE))
     passed = not loaded and max(small, large) < MAX_SECONDS and large / small <= MAX_RATIO
     print(
-        f"{'ok  ' if passed else 'MISS'} {source}: idle {small:.2f} s with {SMALL} messages, {large:.2f} s with "
-        f"{LARGE:,} (ratio {large / small:.2f}); 0 tokens; llama_cpp {'' if loaded else 'not '}imported; "
-        f"first run {first[SMALL]:.1f} s and {first[LARGE]:.1f} s"
+        f"{'ok  ' if passed else 'MISS'} {source}: idle {small:.2f} s with {SMALL} messages,",
+        f"{large:.2f} s with {LARGE:,} (ratio {large / small:.2f});",
+        f"0 tokens; llama_cpp {'' if loaded else 'not '}imported;",
+        f"first run {first[SMALL]:.1f} s and {first[LARGE]:.1f} s",
     )
     return passed
 

@@ -42,28 +42,29 @@ def _new_after_renumbering(
 ) -> set[str]:
     """The keys mean nothing now, so messages are recognised by the second in which they arrived.
 
-    A date alone would not do: mail that was moved in meanwhile can be older than mail that was passed over.
+    A cut-off date would not do: mail that was moved in meanwhile can be older than mail that was passed over.
     """
     recent = max(old.horizon, old.checked - DAY)
-    # Recent mail that is still stored is fetched again: its hash is surer than its date.
+    # Recent mail that is still stored is left out, and so fetched again: its hash is surer than its date.
     expected = Counter(arrived for arrived, stored in before if arrived < recent or not stored)
-    expected_count = expected.total()
-    fresh: list[str] = []
-    moved_in: list[str] = []
+    strangers = []
     for key, arrived in arrivals.items():
         if expected[arrived]:
             expected[arrived] -= 1
         else:
-            (fresh if arrived >= recent else moved_in).append(key)
+            strangers.append(key)
+    vanished, recognised = expected.total(), len(arrivals) - len(strangers)
 
+    fresh = [key for key in strangers if arrivals[key] >= recent]
+    if vanished and not recognised:  # perhaps a copy that gave all mail today's date
+        redated = source.written_before(fresh, moment(recent - DAY))
+        if len(redated) > min(FEW, vanished // 2):
+            fresh = [key for key in fresh if key not in redated]
+
+    moved_in = [key for key in strangers if arrivals[key] < recent]
     dates = {arrived for arrived, _ in before}
     familiar = sum(arrived in dates for arrived in arrivals.values())
-    if len(moved_in) > max(familiar, FEW if source.origin == old.origin else 0):
-        moved_in = []  # this is another mailbox, and that is its old mail
-    if (
-        expected_count and expected.total() == expected_count
-    ):  # perhaps a copy that gave all mail today's date
-        redated = source.written_before(fresh, moment(recent - DAY))
-        if len(redated) > min(FEW, expected_count // 2):
-            return {*fresh, *moved_in} - redated
+    replaced = source.origin != old.origin or min(vanished, len(moved_in)) > FEW
+    if replaced and len(moved_in) > familiar:  # this is another mailbox, and that is its old mail
+        return set(fresh)
     return {*fresh, *moved_in}

@@ -138,6 +138,14 @@ def test_another_mailbox_under_the_same_name_does_not_alert_on_its_old_mail(db, 
     assert subjects(db, home, server.account(username="kim")) == ["her new mail"]
 
 
+def test_much_old_mail_moved_in_at_a_renumbering_is_all_new(db, home, server):
+    assert subjects(db, home, server.account()) == []
+    for number in range(60):
+        server.deliver(eml(f"mail {number}"), date=ago(days=9 + number))
+    server.new_uidvalidity()
+    assert len(subjects(db, home, server.account())) == 60
+
+
 def test_a_restore_that_resets_every_date_does_not_alert_on_old_mail(db, home, server, account):
     files = [server.deliver(eml("old", Date="1 Jan 2020 09:00 +0000"), date=ago(days=n)) for n in (5, 6)]
     server.deliver(eml("judged"))
