@@ -1,5 +1,6 @@
 """USER.md, MEMORY.md and memory/*.md: who is who. Unattended runs only read them."""
 
+import logging
 import math
 import re
 import unicodedata
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from kotonia.errors import ConfigError
 from kotonia.home.files import read_text, rewrite
 from kotonia.home.items import is_layout, joined, lines_of, with_item, without_bullet
 from kotonia.home.paths import Home
@@ -87,7 +89,7 @@ def _index(files: tuple[tuple[Path, int, int], ...]) -> _Memory:
     found: dict[str, None] = {}
     about_owner = 0
     for path, *_ in files:
-        for passage in _passages(read_text(path)):
+        for passage in _passages(_text_of(path)):
             found.update(dict.fromkeys(piece.strip() for piece in _PIECE.findall(passage)))
         if path.name == "USER.md" and not about_owner:
             about_owner = len(found)
@@ -96,6 +98,15 @@ def _index(files: tuple[tuple[Path, int, int], ...]) -> _Memory:
         for term in _terms(fact):
             holders.setdefault(term, []).append(at)
     return _Memory(list(found), about_owner, holders)
+
+
+def _text_of(path: Path) -> str:
+    """Memory only helps the model, so one bad file must not stop mail from being judged."""
+    try:
+        return read_text(path)
+    except ConfigError as error:
+        logging.getLogger(__name__).warning("Left out of memory: %s", error)
+        return ""
 
 
 def _passages(text: str) -> Iterator[str]:

@@ -43,3 +43,10 @@ def test_a_large_memory_gives_what_bears_on_the_mail(home):
 def test_a_fact_deep_in_one_long_line_is_found(home):
     (home.root / "MEMORY.md").write_text("Nothing much happened. " * 3000 + "Quill is my dentist.")
     assert "Quill is my dentist." in relevant(home, "Dr Quill", 110, words)[-1]
+
+
+def test_an_unreadable_file_costs_only_its_own_facts(home, caplog):
+    remember(home, "Ada is my sister.")
+    (home.root / "USER.md").write_bytes("- Sam".encode("utf-16")[:-1])
+    assert facts(home) == ["Ada is my sister."]
+    assert "USER.md" in caplog.text

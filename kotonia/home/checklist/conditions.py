@@ -27,6 +27,7 @@ _PHRASE = (
     r"| ?のメール|$)"
 )
 _WORD = r"(?:(?<=subject:)|(?<=件名:)|(?<=account:))[^ ,、。()]+?(?=のメール|[ ,、。()]|$)"
+# A known key and its value; an unknown key; a bare address; or "from" and a domain.
 _CONDITION = re.compile(
     rf"(?<![\w/.-])(?P<minus>-)?(?P<key>{'|'.join([*KEYS, *_JAPANESE_KEYS])}): ?"
     rf"(?P<value>{_QUOTED}|{_PHRASE}|{_WORD}|[\w*.@+=%'-]+|[^ ,、。()]*)"
@@ -38,6 +39,7 @@ _CONDITION = re.compile(
 _EXCEPT = re.compile(r"\b(?:except|unless|not|excluding|without|other than)\b|ただし|但し", FLAGS)
 _EXCEPT_AFTER = re.compile(r" ?(?:以外|[はを]除[くいき]て?)")
 _OR = re.compile(r"\bor\b|\||または|又は|か(?!ら)", FLAGS)
+# Words between conditions that narrow nothing.
 _FILLER = re.compile(
     r"\b(?:all|any|every|the|an?|new|(?:e-?)?mails?|messages?|anything|everything|from|to|in|on|at|by|with"
     r"|and|or"

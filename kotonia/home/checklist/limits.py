@@ -12,6 +12,7 @@ _LEAD = (
     r"(?:,? (?:(?:that|which|if|when) (?:is |are |it is |it's |they are )?)?(?:of |for |worth |costing "
     r"|totall?ing )?|^|\()"
 )
+# The words before and after an amount. Each group's name says how it bounds.
 _BEFORE = re.compile(
     rf"{_LEAD}(?:(?P<at_least>at least|no less than|not under|>=|≥)|(?P<at_most>at most|up to|no more than"
     r"|not over|<=|≤)"

@@ -7,8 +7,10 @@ from dataclasses import replace
 from kotonia.home.checklist.conditions import take_conditions
 from kotonia.home.checklist.entries import Entry, Exact, Flag, Rule, Task
 from kotonia.home.checklist.limits import take_limit
-from kotonia.home.checklist.selection import read_absence, read_elapsed, read_selection
-from kotonia.home.checklist.timing import Unreadable, take_schedule
+from kotonia.home.checklist.recurrence import Unreadable
+from kotonia.home.checklist.selection import read_selection
+from kotonia.home.checklist.timing import take_schedule
+from kotonia.home.checklist.waiting import read_absence, read_elapsed
 from kotonia.home.checklist.wording import EDGES, Wording, plain, read_wording, take_urgency
 from kotonia.home.items import MAX_DEPTH, Item
 from kotonia.home.schedule import Schedule
@@ -117,6 +119,10 @@ def _read(text: str, line: int) -> Iterator[Entry]:
         yield _dropped(text, line, mistake)
     elif task and not task.instruction:
         yield _dropped(text, line, "it has a schedule and nothing to do; add the task after a comma")
+    elif task and _stance(task.instruction) == "ignore":
+        yield _dropped(
+            text, line, "an Ignore cannot have a schedule; quiet_hours in config.toml holds alerts"
+        )
     elif task:
         yield replace(task, line=line)
         if task.selection:

@@ -1,21 +1,19 @@
 """Which stored mail a task asks for, where code can tell: "the bills due this week", 未返信のメール."""
 
 import re
-from dataclasses import dataclass, field, replace
-from datetime import time, timedelta
+from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Literal
 
 from kotonia.home.checklist.conditions import Conditions, take_conditions
 from kotonia.home.checklist.limits import AmountLimit, take_limit
-from kotonia.home.checklist.timing import VERB, Unreadable, read_schedule
+from kotonia.home.checklist.timing import VERB
 from kotonia.home.checklist.wording import EDGES, read_wording
-from kotonia.home.schedule import Schedule
-from kotonia.text.dates.words import FLAGS, LENGTH, MONTH, SMALL, WEEKDAY, length_of
+from kotonia.text.dates.words import FLAGS, LENGTH, length_of
 
 Period = str | timedelta  # a name from _PERIODS, or a length of time counted from now
-State = Literal[
-    "unanswered", "unread", "awaited"
-]  # awaited: the owner's own mail, to which no reply has come
+# "Awaited" is the owner's own mail, to which no reply has come.
+State = Literal["unanswered", "unread", "awaited"]
 
 _PERIODS = {
     "yesterday": "yesterday|昨日|前日",
@@ -28,16 +26,17 @@ _PERIODS = {
     "next month": "next month|来月",
     "this month": "this month|the month(?='s)|今月",
 }
+_SINCE = {"yesterday": timedelta(1), "last week": timedelta(7), "last month": timedelta(31)}
 _NAMED = "(?P<named>" + "|".join(_PERIODS.values()) + ")"
 _THAT = r"(?:(?:that|which|who|whom) )?"
 _I_HAVE_NOT = (
     r"I(?: still)?(?: have not| haven'?t|'ve not| did not| didn'?t| do not| don'?t| have yet to| need to)"
     r"(?: yet)?"
 )
+# "that nobody has answered"; "that I have not answered", "who is waiting for my reply"; "unread"
 _STATES: dict[State, str] = {
     "awaited": rf"{_THAT}(?:(?:nobody|no one) (?:has )?(?:repl|answer)\w+"
-    r"|(?:someone |they )?(?:has|have|does|do)"
-    r"(?: not|n't)"
+    r"|(?:someone |they )?(?:has|have|does|do)(?: not|n't)"
     r"(?<!I have not)(?<!I haven't)(?<!I do not)(?<!I don't) (?:repl|answer|respond)\w*)(?: to)?"
     r"(?: me| my \w+)?"
     r"|(?:I (?:get|have had|have) )?no (?:reply|answer|response)(?: to my \w+)?|返[信事]が(?:来て?い?な|な"
@@ -49,6 +48,7 @@ _STATES: dict[State, str] = {
     "unread": rf"{_THAT}{_I_HAVE_NOT} (?:read|open(?:ed)?)(?: yet)?|unread|未読|(?:まだ)?読んでいない",
 }
 _DUE_WORD = r"(?:支払い?)?(?:期限|期日|締め?切り?)"
+# "due this week", 今週が期限の, 期限が3日以内の. With no period it is seven days.
 _DUE = (
     rf"{_THAT}(?:is |are |falls? |coming )?(?:due|deadlines?|expir(?:es?|ing))(?: by| before)?"
     r"(?: the end of)?"
@@ -60,16 +60,19 @@ _OVERDUE = re.compile(
     rf"{_THAT}(?:is |are )?(?:overdue|past due)|期限切れの?|{_DUE_WORD}[をが]過ぎた|延滞中?の?", FLAGS
 )
 _CAME = r"(?:(?:that |which )?(?:I )?(?:arrived|came(?: in)?|received|got) )?"
+# "yesterday's", "from the last 3 days", 過去3日の
 _ARRIVED = (
     rf"{_CAME}(?:(?:from|of|in|since) )?{_NAMED}(?:'s|に?(?:届いた|来た|受信した)|の)?",
     rf"{_CAME}(?:(?:from|of|in|over) )?the (?:last|past) {LENGTH}",
     rf"(?:過去|この|直近){LENGTH}の?",
 )
-_ELAPSED = re.compile(
+# "in two days", 2日以上
+ELAPSED = re.compile(
     rf"(?:\b(?:(?:with)?in|for|after|older than) (?:more than |over )?)?{LENGTH}(?:以上|以内に"
     r"|[経た]っても)?",
     FLAGS,
 )
+# The verb of a task that wants a list: "give me a summary of", "check if", をまとめて
 _LISTS = re.compile(
     r"^(?:please )?(?:(?:(?:send|give|show) me |make |compile |prepare )?(?:an? |the )?(?P<list>list)"
     r"(?: of| out)?"
@@ -82,6 +85,7 @@ _LISTS = re.compile(
     r"(?:て|る)?(?:教えて|知らせて|送って|見せて)?(?:ください|下さい|ほしい)?$",
     FLAGS,
 )
+# Signs that the task wants the web, a calculation or a second step.
 _FOR_THE_AGENT = re.compile(
     r"://|\b(?:web|online|internet|news|weather|website|how|why|whether|if|memory|reminders?|what I"
     rf"(?! have| did| still))\b|(?:\band|\bthen|[,;]) {VERB}"
@@ -90,10 +94,10 @@ _FOR_THE_AGENT = re.compile(
 )
 _MAIL = re.compile(
     r"mail|message|inbox|newsletter|bill|invoice|receipt|promotion|deliver|order|notification|statement"
-    r"|invitation"
     r"|メール|メルマガ|ニュースレター|請求|領収|通知|お知らせ|連絡|注文|配送|明細",
     FLAGS,
 )
+# Words that leave the model nothing to judge.
 _NO_TOPIC = re.compile(
     r"(?:\b(?:all|any|the|my|an?|of|new|is|are|in|still|to|(?:e-?)?mails?|messages?|inbox|(?:any|every|some)"
     r"(?:thing|one)"
@@ -101,25 +105,10 @@ _NO_TOPIC = re.compile(
     r"|あっ?たら?|[のをがはに、 ])*",
     FLAGS,
 )
-_UNTIL = r"(?= (?:by|before) | (?:in|for|within) (?:\w+ ){1,3}(?:hour|day|week|month)s?$|$)"
-_ABSENT = re.compile(
-    r"\bno (?P<a>.+?)(?: (?:has|have|is|are))?(?: (?:come|arrive|show|turn|been|receive|land)\w*(?: in| up"
-    rf"| received)?)?{_UNTIL}"
-    rf"|\bI (?:have not|haven't|do not|don't) (?:receive|got|get|had|seen?|heard?)\w* (?P<b>.+?){_UNTIL}"
-    r"|^(?P<c>.+?) (?:(?:has|have|does|do|is|are)(?: not|n't) (?:come|arrive|show|turn|been|here|written"
-    r"|e?mail)\w*(?: in| up| received| me)?|is missing)"
-    rf"{_UNTIL}",
+_LOOSE_ENDS = re.compile(
+    r"^(?:(?:all|any|the|my|of|which|what|new) |[の、 ])+|(?: (?:is|are|that|and|or)|[をがはのに、 ])+$",
     FLAGS,
 )
-_ABSENT_JA = re.compile(
-    r"[がも]?(?:(?:届か|来|こ|届いてい?|来てい?)な|[な無])(?:ければ|かったら?|い(?:場合|とき|時)?)$"
-)
-_BY_JA = re.compile(
-    rf"(?:毎[日週月朝]の?)?(?:{SMALL}日|月末|{WEEKDAY})?の?(?:(?:午[前後]|朝)?{SMALL}時半?|正午)?"
-    r"(?<=[日末曜時半午])(?:までに|になっても)"
-)
-_HOURLY = Schedule(tuple(time(hour) for hour in range(24)))
-_EVENING = time(18)
 
 
 @dataclass(frozen=True)
@@ -151,51 +140,14 @@ def read_selection(instruction: str) -> Selection | None:
     words = _LISTS.sub("", instruction)
     if _FOR_THE_AGENT.search(words) or (not verb and re.search(rf"^{VERB}|て(?:ください)?$", words, FLAGS)):
         return None
-    selection = _narrowed(words)
+    selection = narrowed(words)
     lists = verb and (verb["list"] or verb["list_ja"])
     certain = selection.state or selection.due or selection.conditions or _MAIL.search(words)
     return selection if lists or certain else None
 
 
-def read_elapsed(about: str) -> tuple[Schedule, Selection] | None:
-    """As in "I have not replied in two days"."""
-    selection = _narrowed(about)
-    return (_HOURLY, selection) if selection.state and selection.waited else None
-
-
-def read_absence(about: str, schedule: Schedule | None) -> tuple[Schedule, Selection] | None:
-    """As in "no payslip has come by the 25th", or "I have not heard from Mum in two weeks"."""
-    if match := _ABSENT.search(about):
-        topic, when = match["a"] or match["b"] or match["c"], about[match.end() :].strip()
-        topic = f"mail {topic}" if topic.startswith("from ") else topic
-        expected = (
-            match["b"] or match["c"] or match.end("a") < match.end() or re.search("[0-9]|day|end", when)
-        )
-        deadline = re.fullmatch(r"(?:by|before) (.+)", when, FLAGS) if expected else None
-        length = _ELAPSED.fullmatch(when)
-    elif match := _ABSENT_JA.search(about):
-        rest = about[: match.start()]
-        deadline = _BY_JA.search(rest)
-        length = None if deadline else _ELAPSED.search(rest)
-        topic = rest.replace(found[0], "") if (found := deadline or length) else rest
-    else:
-        return None
-    selection = _narrowed(topic)
-    if length:
-        return schedule or _HOURLY, replace(selection, arrived=length_of(length))
-    if deadline:
-        return _deadline(deadline[0]), selection
-    return (schedule, selection) if schedule else None
-
-
-def _deadline(words: str) -> Schedule:
-    words = re.sub(r"^(?:by|before) (?=[0-9]{1,2}(?: |$))(?![0-9]+ " + MONTH + ")", "at ", words, flags=FLAGS)
-    if not re.search(rf"[0-9一二三四五六七八九十]|noon|正午|end|末|{WEEKDAY}", words, FLAGS):
-        raise Unreadable
-    return read_schedule(re.sub(r"(?<![年月0-9])(?=[0-9]+日)", "毎月", words, count=1), _EVENING)
-
-
-def _narrowed(words: str) -> Selection:
+def narrowed(words: str) -> Selection:
+    """Take out all that code can check. What remains is the topic."""
     words, conditions, _ = take_conditions(words)
     state = next((state for state, form in _STATES.items() if re.search(form, words, FLAGS)), None)
     if state == "unanswered":  # "I have not answered my landlord" is about mail from them
@@ -210,16 +162,11 @@ def _narrowed(words: str) -> Selection:
     words = re.sub(r"(\w+ \w+|\w+)'s (deadlines)", r"\2 \1", words)
     words, due = _take_period(words, _DUE)
     words, arrived = _take_period(words, _ARRIVED)
-    elapsed = _ELAPSED.search(words) if state else None
+    elapsed = ELAPSED.search(words) if state else None
     words, limit = take_limit(
         " ".join(words.replace(elapsed[0] if elapsed else "\n", " ").split()), silences=False
     )
-    topic = re.sub(
-        r"^(?:(?:all|any|the|my|of|which|what|new) |[の、 ])+|(?: (?:is|are|that|and|or)|[をがはのに、 ])+$",
-        "",
-        words,
-        flags=FLAGS,
-    )
+    topic = _LOOSE_ENDS.sub("", words)
     topic = "" if _NO_TOPIC.fullmatch(topic) else read_wording(topic).about.strip(EDGES)
     waited = length_of(elapsed) if elapsed else None
     return Selection(
@@ -232,9 +179,8 @@ def _take_period(words: str, forms: tuple[str, ...]) -> tuple[str, Period | None
         if match := re.search(rf"(?<![a-z]){form}", words, FLAGS):
             parts, rest = match.groupdict(), f"{words[: match.start()]} {words[match.end() :]}"
             if named := parts.get("named"):
-                return rest, next(
-                    name for name, forms in _PERIODS.items() if re.match(forms, f"{named}'s", FLAGS)
-                )
+                name = next(name for name, said in _PERIODS.items() if re.match(said, f"{named}'s", FLAGS))
+                return rest, _SINCE.get(name, name) if "since" in match[0] else name
             return rest, length_of(match) if parts.get("count") else timedelta(days=7)
     return words, None
 

@@ -1,7 +1,9 @@
 """What an item's own words say about it: tell me or ignore, always or never, urgent or not."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from kotonia.text.dates.words import FLAGS
@@ -9,6 +11,7 @@ from kotonia.text.numbers import fold
 
 EDGES = " ,.:;!-–—、。"
 
+# The parts of an English lead-in.
 _TELL = (
     r"(?:tell|notify|alert|warn|inform|ping|text|message|remind|wake|show|buzz|send|call|update|nudge|nag)"
 )
@@ -37,8 +40,8 @@ _WANT = (
     r"|(?:notify|alert|warn|report)(?= (?:about|of|on|if|when|any|all)\b)|important(?=:)"
 )
 _IGNORE = (
-    rf"{_SKIP}|never mind|(?:stay|keep|be) (?:quiet|silent)|say nothing|spare me|no (?:more|alerts?"
-    r"|notifications?)"
+    rf"{_SKIP}|never mind|(?:stay|keep|be) (?:quiet|silent)|say nothing|spare me"
+    r"|no (?:more|alerts?|notifications?)"
     rf"|(?:{_NOT}|(?:there'?(?: i)?s )?no need to|you (?:don'?t need to|need not)|stop) "
     rf"(?:(?:{_TELL}|bother|bug|disturb|interrupt)(?:g?ing)?(?: me(?: up)?)?|let me know|worry|flag|report"
     r"|mention)"
@@ -47,15 +50,16 @@ _IGNORE = (
 )
 _LINK = (
     rf"(?: {_NOW})?(?:,? (?:only )?(?:about|of|on|to|for|with|regarding|if|when(?:ever)?|as soon as"
-    r"|the moment"
-    r"|in case(?: of)?|(?:any|every|each) ?time)\b)?"
+    r"|the moment|in case(?: of)?|(?:any|every|each) ?time)\b)?"
 )
+# "Please tell me when", "Don't bother me with", "Always:"
 _LEAD_IN = re.compile(
-    rf"{_POLITE}(?P<always>always,? )?{_POLITE}(?:only )?(?:(?P<want>{_WANT})|(?P<ignore>{_IGNORE}))"
+    rf"{_POLITE}(?:always,? )?{_POLITE}(?:only )?(?:(?:{_WANT})|(?P<ignore>{_IGNORE}))"
     rf"(?![\w'-]){_LINK}"
-    r"|(?P<bare>always|never)(?=:| \w+:)",
+    r"|(?:always|never)(?=:| \w+:)",
     FLAGS,
 )
+# The parts of a Japanese one, which ends the sentence.
 _TELL_JA = (
     r"(?:(?:お?知らせ|教え|おしえ|伝え|起こし)て?|(?:通知|連絡|報告|アラート)(?:して|する"
     r"|を?(?=お願い|ください))|(?<=[はをらばずに])通知|知りたい|見逃さない(?:で|ように(?:して)?)?)"
@@ -74,9 +78,10 @@ _ADVERB_JA = (
     r"(?:必ず|常に|いつも|絶対に?|決して|一切|すべて|全て|全部|私に|すぐに?|大?至急|直ちに|(?:夜中|夜間|深夜"
     r"|夜)でも|[、, ])"
 )
+# "…, let me know", "… are important", "… can be ignored"
 _TRAILING = re.compile(
     rf"(?:[,:]| [-–—]|(?<! to)(?<! can)(?<! they)(?<! who)(?= {_TELL_ME})) ?{_POLITE}(?:then )?"
-    rf"(?P<always>always )?(?:(?P<want>{_TELL_ME}|I (?:want|need) to know|flag (?:it|them))"
+    rf"(?:always )?(?:(?:{_TELL_ME}|I (?:want|need) to know|flag (?:it|them))"
     rf"|(?P<ignore>{_SKIP}|{_NOT} {_TELL_ME}))(?: (?:about )?(?:it|them|those|these))?(?: {_NOW})?$"
     r"| (?:(?:is|are) (?:always |very )?important|(?:always )?matters?(?<!n't matter)(?<!not matter))"
     r"(?: to me)?$"
@@ -85,12 +90,14 @@ _TRAILING = re.compile(
     r"|(?:is|are) (?:unimportant|noise|spam|junk)|do(?:es)?(?: not|n't) (?:matter|interest me))(?: to me)?$",
     FLAGS,
 )
+# …について教えてください, …は必ず知らせて, …は通知不要
 _TRAILING_JA = re.compile(
     r"(?:について[はも]?|が(?:あれ|来れ|届け)ば|なら|に関して[はも]?|(?:が(?:来|き|届い|あっ)た|の)?"
     r"(?:ら|とき|時|場合)[はに]{0,2}(?<!から)|に?は|[をもが])?"
-    rf"(?P<adverbs>{_ADVERB_JA}*)(?:(?P<ignore>{_IGNORE_JA})|(?<![のお])(?<!の知){_TELL_JA}|(?<=[はが])"
+    rf"(?:{_ADVERB_JA}*)(?:(?P<ignore>{_IGNORE_JA})|(?<![のお])(?<!の知){_TELL_JA}|(?<=[はが])"
     rf"(?:重要|大事)){_PLEASE_JA}。?(?= ?:|$)"
 )
+# "Urgent:", "(urgent)", 【緊急】, ", even at night"
 _URGENT_MARK = re.compile(
     r"^(?:urgent(?:ly)?|緊急|至急) ?(?::|[-–—] |!)|^urgently,? |^!+ ?|^🚨|[(\[【] ?(?:urgent|緊急"
     r"|至急)!? ?[)\]】]"
@@ -99,10 +106,12 @@ _URGENT_MARK = re.compile(
     rf"|,? (?:and )?(?:wake me(?: up)?,? )?{_NIGHT}|(?:,| [-–—]) {_NOW}[.!]*$| #urgent\b",
     FLAGS,
 )
+# "… outages right away" is urgent; "… bills that I must pay right away" describes the bills.
 _ENDS_NOW = re.compile(
     rf"^((?:(?!\b(?:needs?|must|ha(?:ve|s) to|requires?|due|asks?|wants?)\b).)*) {_NOW}$", FLAGS
 )
 _URGENT_LEAD_IN = re.compile(rf"\bwake\b|{_NOW}|すぐ|至急|直ちに|でも|起こし", FLAGS)
+# Words around a topic that add nothing to it: "anything about", "the following", に関するメール
 _FILLER = re.compile(
     r"^(?:(?:anything|everything|(?:any |all )?(?:e-?)?mails?|messages) (?:about|regarding|to do with"
     r"|related to|concerning) "
@@ -112,6 +121,7 @@ _FILLER = re.compile(
     r"|,? please$|に関する(?:メール|もの|連絡)$|についての(?:メール|連絡)$",
     FLAGS,
 )
+_SUBJECT = re.compile(r'((?:subject|件名): ?(?:["“「][^"”」]*["”」]|[*\[(【][^ `]*))', FLAGS)
 
 
 @dataclass(frozen=True)
@@ -124,15 +134,13 @@ class Wording:
 
 def plain(text: str) -> str:
     """Without Markdown's emphasis and links, and with full-width letters as plain ones."""
-    text = re.sub(r"\[([^\[\]]*)\]\(mailto:[^()]*\)|<([^<>@ ]+@[^<> ]+)>", r"\1\2", fold(text))
-    text = re.sub(r"(?<![^ ])([*_])(?=\w)([^*_@]+)(?<=[\w.:])\1(?![\w@])", r"\2", text)
-    return " ".join(re.sub(r"\*\*|`|(?<!\w)__|__(?!\w)|\\(?=[*_\[\]$.])", "", text).split())
+    return _around_subjects(fold(text), _without_markup)
 
 
 def take_urgency(text: str) -> tuple[str, bool]:
     """The text less a mark such as "Urgent:" or 【緊急】, and whether it had one."""
-    text, marks = _URGENT_MARK.subn(" ", text)
-    return " ".join(text.split()).strip(EDGES), marks > 0
+    unmarked = _around_subjects(text, partial(_URGENT_MARK.sub, " "))
+    return unmarked.strip(EDGES), unmarked != text
 
 
 def read_wording(text: str) -> Wording:
@@ -153,3 +161,16 @@ def read_wording(text: str) -> Wording:
 
 def _topic(text: str) -> str:
     return " ".join(_FILLER.sub("", text.strip(EDGES)).strip(EDGES).split())
+
+
+def _around_subjects(text: str, change: Callable[[str], str]) -> str:
+    """Changing subject:"**SPAM**" or subject:[urgent] would make it match other mail."""
+    pieces = _SUBJECT.split(text)
+    pieces[::2] = map(change, pieces[::2])
+    return " ".join("".join(pieces).split())
+
+
+def _without_markup(text: str) -> str:
+    text = re.sub(r"\[([^\[\]]*)\]\(mailto:[^()]*\)|<([^<>@ ]+@[^<> ]+)>", r"\1\2", text)
+    text = re.sub(r"(?<![^ ])([*_])(?=\w)([^*_@]+)(?<=[\w.:])\1(?![\w@])", r"\2", text)
+    return re.sub(r"\*\*|`|(?<!\w)__|__(?!\w)|\\(?=[*_\[\]$.])", "", text)

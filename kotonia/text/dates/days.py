@@ -46,7 +46,7 @@ def find_dates(text: str, today: date) -> list[FoundDate]:
     found: list[FoundDate] = []
     for pattern, read in _FORMS:
         spans = []
-        for match in pattern.finditer(rest):
+        for match in re.finditer(pattern, rest, FLAGS):
             try:
                 kind, days = read(match, today)
             except (ValueError, OverflowError):  # 30 February, or a year that no calendar has
@@ -217,7 +217,8 @@ _NUMERIC = re.compile(
     FLAGS,
 )
 # The more specific come first: what one form has read, no later one sees.
-_PATTERNS: list[tuple[str, Callable[[Match, date], Reading]]] = [
+# They are compiled at first use, which spares an idle run the time.
+_FORMS: list[tuple[str, Callable[[Match, date], Reading]]] = [
     (
         rf"{_BEFORE}(?:{_ALONE}(?P<year>(?:19|20)[0-9]{{2}})|{_ERA})(?P<mark>[-/.])(?P<month>[01]?[0-9])"
         rf"(?P=mark)(?P<day>[0-3]?[0-9])(?![0-9]){_AFTER}",
@@ -271,4 +272,3 @@ _PATTERNS: list[tuple[str, Callable[[Match, date], Reading]]] = [
         _named_day,
     ),
 ]
-_FORMS = [(re.compile(pattern, FLAGS), read) for pattern, read in _PATTERNS]
