@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from kotonia.home import Home
 from kotonia.store.db import connect
 
+pytest_plugins = ["tests.dovecot"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )

@@ -96,6 +96,23 @@ class Engine:
         logits = c.llama_get_logits_ith(self._context, -1)
         return np.ctypeslib.as_array(logits, shape=(c.llama_vocab_n_tokens(self._vocab),))
 
+    def resume(self, tokens: list[int], path: Path) -> None:
+        """Put `tokens` in the KV cache: from the file if it holds them, else by evaluating and saving them."""
+        if self._cached[: len(tokens)] == tokens:
+            return
+        array, count = (c.llama_token * len(tokens))(*tokens), ctypes.c_size_t()
+        self._forget()
+        if c.llama_state_seq_load_file(
+            self._context, bytes(path), 0, array, len(array), ctypes.pointer(count)
+        ):
+            self._cached = list(array[: count.value])
+        if self._cached != tokens:  # absent, or cut short by a crash
+            self._forget()
+            self.evaluate(tokens)
+            c.llama_state_seq_save_file(
+                self._context, bytes(path), 0, (c.llama_token * len(tokens))(*tokens), len(tokens)
+            )
+
     def sample(
         self, prompt: list[int], limit: int, grammar: str | None, temperature: float
     ) -> Iterator[bytes]:
@@ -125,13 +142,17 @@ class Engine:
             c.llama_model_free(self._model)
             self._context = self._model = None
 
+    def _forget(self) -> None:
+        c.llama_memory_clear(self._memory, False)
+        self._cached = []
+
     def _roll_back(self, length: int) -> None:
         if length == len(self._cached) or c.llama_memory_seq_rm(self._memory, 0, length, -1):
             del self._cached[length:]
             return
         # A recurrent model cannot forget. Restore a saved state, and save one where prompts part ways.
-        wanted, self._cached = self._cached[:length], []
-        c.llama_memory_clear(self._memory, False)
+        wanted = self._cached[:length]
+        self._forget()
         if usable := [saved for saved in self._saved if saved[0] == wanted[: len(saved[0])]]:
             tokens, state = best = max(usable, key=lambda saved: len(saved[0]))
             self._saved.remove(best)
@@ -153,8 +174,7 @@ class Engine:
                     raise ModelError(f"The model failed while running: {_last_error()}")
                 self._cached += chunk
             except BaseException:  # Ctrl-C too: the cache may hold more than `_cached` says
-                c.llama_memory_clear(self._memory, False)
-                self._cached = []
+                self._forget()
                 raise
             self.evaluated += len(chunk)
             progress.beat()

@@ -35,6 +35,9 @@ class LazyModel:
     def count(self, text: str) -> int:
         return self.load().count(text)
 
+    def prepare(self, prefix: Sequence[Message]) -> None:
+        self.load().prepare(prefix)
+
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         return self.load().score(messages, options)
 

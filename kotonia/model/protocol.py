@@ -34,6 +34,9 @@ class Model(Protocol):
     def count(self, text: str) -> int:
         """The length of text in tokens."""
 
+    def prepare(self, prefix: Sequence[Message]) -> None:
+        """Say that many prompts, in later runs too, will start with these whole turns."""
+
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         """The log-probability that the answer starts with each option. Options differ in their first token."""
 

@@ -49,17 +49,28 @@ class ServerModel:
         letters = sum(char.isascii() and not char.isdigit() for char in text)
         return math.ceil(letters / 3.5) + len(text) - letters
 
+    def prepare(self, prefix: Sequence[Message]) -> None:
+        """The server has its own cache."""
+
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         body = self._body(messages, max_tokens=1, temperature=0, logprobs=True, top_logprobs=_TOP)
         with self._request("POST", "chat/completions", body) as response:
             answer = json.loads(response.read())
             self._spend(answer)
             if not (positions := (answer["choices"][0].get("logprobs") or {}).get("content")):
-                raise ModelError(f"{self._where} returns no logprobs. Use llama-server, vLLM or Ollama 0.12.11+.")
-            top = [(entry["token"].strip(), float(entry["logprob"])) for entry in positions[0]["top_logprobs"]]
-        found = [max((p for token, p in top if _begins(option.strip(), token)), default=None) for option in options]
+                raise ModelError(
+                    f"{self._where} returns no logprobs. Use llama-server, vLLM or Ollama 0.12.11+."
+                )
+            top = [
+                (entry["token"].strip(), float(entry["logprob"])) for entry in positions[0]["top_logprobs"]
+            ]
+        found = [
+            max((p for token, p in top if _begins(option.strip(), token)), default=None) for option in options
+        ]
         if all(p is None for p in found):
-            raise ModelError(f"{self._where} gave none of the expected answers. Switch the model's thinking off.")
+            raise ModelError(
+                f"{self._where} gave none of the expected answers. Switch the model's thinking off."
+            )
         unlisted = min(p for _, p in top) - 1
         return [unlisted if p is None else p for p in found]
 
@@ -73,7 +84,10 @@ class ServerModel:
     ) -> Iterator[str]:
         body = self._body(messages, max_tokens=max_tokens, temperature=temperature, stream=True)
         if schema:
-            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "schema": schema},
+            }
         echo = messages[-1].content if messages[-1].role == "assistant" else ""
         with self._request("POST", "chat/completions", body) as response:
             for line in response.iter_lines():
@@ -102,7 +116,9 @@ class ServerModel:
         progress.beat()
 
     @contextmanager
-    def _request(self, method: str, path: str, body: dict[str, Any] | None = None) -> Iterator[httpx.Response]:
+    def _request(
+        self, method: str, path: str, body: dict[str, Any] | None = None
+    ) -> Iterator[httpx.Response]:
         """The server's own words are left out of errors, since they can quote the mail."""
         try:
             with self._client.stream(method, path, json=body) as response:

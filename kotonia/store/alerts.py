@@ -56,3 +56,8 @@ def since(db: Db, start: datetime | None = None) -> list[Alert]:
     """Oldest first."""
     sql = "SELECT * FROM alerts WHERE created >= ? ORDER BY created, id"
     return [Alert.from_row(row) for row in db.execute(sql, (start.timestamp() if start else 0,))]
+
+
+def count(db: Db) -> int:
+    """Alerts about mail and tasks; digests and notices about Kotonia itself are left out."""
+    return int(db.execute("SELECT count(*) FROM alerts WHERE kind NOT IN ('digest', 'notice')").fetchone()[0])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kotonia.errors import ConfigError
-from kotonia.store import codec, search
+from kotonia.store import codec, correspondents, search
 from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.text.mail import Mail
 
@@ -112,6 +112,7 @@ def save_read(db: Db, mail_id: int, mail: Mail) -> None:
         references = [(mail_id, reference.raw) for reference in mail.references]
         db.executemany("INSERT OR IGNORE INTO mail_references VALUES (?, ?)", references)
         search.index(db, mail_id, mail)
+        correspondents.index(db, mail_id, mail)
 
 
 def get(db: Db, mail_id: int) -> StoredMail:

@@ -1,0 +1,57 @@
+"""Alerts and verdicts, as `kotonia feed` and `kotonia triage` show them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from kotonia.home.config import Config
+from kotonia.notify.clock import local
+from kotonia.notify.message import describe, report_text
+from kotonia.store import alerts, outbox, verdicts
+from kotonia.store.db import Db
+from kotonia.store.verdicts import Verdict
+from kotonia.text.mail import Mail
+from kotonia.trust import defang, line
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: datetime
+    heading: str
+    text: str
+    record: dict[str, object]
+
+
+def record(mail: Mail, verdict: Verdict) -> dict[str, object]:
+    return {
+        "message_id": line(mail.message_id, 1000),
+        "subject": line(mail.subject, 1000),
+        "from": line(mail.from_line),
+        "alert": verdict.alert,
+        "score": round(verdict.score, 3),
+        "by": verdict.by,
+        "rule": verdict.rule,
+        "summary": defang(line(verdict.summary)),
+        "quoted": verdict.quoted,
+        "due": verdict.due,
+        "urgent": verdict.urgent,
+        "warnings": [line(warning) for warning in verdict.warnings],
+    }
+
+
+def entries(db: Db, config: Config, *, everything: bool) -> list[Entry]:
+    """Oldest first. Reminders, task reports and notices have no `message_id`, so a mail appears once."""
+    found, told = [], alerts.since(db)
+    alerted = {alert.id: alert.created for alert in told}
+    for stored, verdict in verdicts.judged(db, alerts_only=not everything):
+        time = alerted.get(stored.id, stored.arrived)
+        heading = f"{'Alert' if verdict.alert else 'Quiet'}, {local(time, config)}"
+        fields = {"id": stored.id, "kind": "mail", "time": time.isoformat(), "account": stored.account}
+        found.append(Entry(time, heading, describe(stored, verdict), fields | record(stored.mail, verdict)))
+    links = outbox.vouched(db)
+    for alert in (alert for alert in told if alert.kind != "mail"):
+        title, text = defang(line(alert.title)), report_text(alert, links)
+        fields = {"id": alert.id, "kind": alert.kind, "time": alert.created.isoformat(), "message_id": None}
+        fields |= {"subject": title, "alert": True, "rule": None, "summary": text, "mail": alert.mail_id}
+        heading = f"{title}, {local(alert.created, config)}"
+        found.append(Entry(alert.created, heading, f"{text}\nID: {alert.id}", fields))
+    return sorted(found, key=lambda entry: entry.time)

@@ -1,0 +1,55 @@
+"""Why a mail alerted or stayed quiet, in words."""
+
+from kotonia.store import mail as mail_store
+from kotonia.store import verdicts
+from kotonia.store.db import Db
+from kotonia.store.verdicts import Verdict
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted, defang, line
+
+_DECIDED = {
+    "model": "the model's score",
+    "exact": "an exact rule, without the model",
+    "quiet token": "the quiet token: it was a borderline match, and the model declined it",
+    "feedback": "your feedback on similar mail",
+    "unjudged": "nothing: it could not be judged, so you are told",
+}
+
+
+def explain(db: Db, mail_id: int) -> str:
+    """Text that is safe for a terminal."""
+    stored, verdict = mail_store.get(db, mail_id), verdicts.get(db, mail_id)
+    mail = stored.mail
+    lines = [f"Mail {mail_id} in {stored.account}/{stored.folder}", f"From: {line(mail.from_line)}"]
+    lines += [f"Subject: {line(mail.subject)}"]
+    lines += _verdict(verdict) if verdict else ["It has no verdict: it is waiting, or was only indexed."]
+    lines += [f"Header facts: {', '.join(header_facts(mail)) or 'none'}"]
+    lines += [f"Not read: {problem}" for problem in mail.problems]
+    lines += [f"Hidden from a reader, and so from the model: {mail.hidden_chars} characters"]
+    lines += [f"  {hidden.reason}: {line(hidden.text, 100)}" for hidden in mail.hidden[:10]]
+    return defang("\n".join(lines))
+
+
+def header_facts(mail: Mail) -> list[str]:
+    facts = {
+        "bulk mail": mail.bulk,
+        "sent by a machine": mail.automatic,
+        "a reply": bool(mail.references),
+        f"list {line(mail.list_id, 80)}": bool(mail.list_id),
+    }
+    return [fact for fact, holds in facts.items() if holds]
+
+
+def _verdict(verdict: Verdict) -> list[str]:
+    lines = [f"{'Alerted' if verdict.alert else 'Quiet'}. Decided by {_DECIDED[verdict.by]}."]
+    if verdict.rule:
+        lines.append(f"Rule: {line(Untrusted(verdict.rule))}")
+    if verdict.summary:
+        lines.append(f"{'Quote' if verdict.quoted else 'Summary'}: {line(verdict.summary)}")
+    if verdict.due:
+        lines.append(f"Due: {verdict.due}")
+    lines += [f"Warning: {line(warning)}" for warning in verdict.warnings]
+    if verdict.scores:
+        lines.append("Scores, each against a threshold of 0.00:")
+        lines += [f"  {score:+6.2f}  {line(Untrusted(rule))}" for rule, score in verdict.scores]
+    return lines + [f"Note: {line(Untrusted(note))}" for note in verdict.notes]
