@@ -1,5 +1,131 @@
-"""Commands."""
+"""Seeing for yourself: the demo, the evaluation and the audit."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from kotonia.cli.common import HomeOption, JsonOption, emit, err, out, table
+from kotonia.home import Home, bundled
+from kotonia.home.config import load_config
+from kotonia.trust import defang, line
+
 app = typer.Typer()
+
+
+@app.command()
+def demo(home: HomeOption = None) -> None:
+    """Run one real heartbeat over ten bundled mails, in a scratch home. Fetches a model if there is none."""
+    from kotonia.model import download, open_model
+    from kotonia.notify.message import describe
+    from kotonia.ops import trial
+
+    config = load_config(Home.find(home)).model
+    if not (config.path or config.url or download.has_model()):
+        download.pull()
+    err.print("Running one heartbeat over the bundled mail, with the starter HEARTBEAT.md.")
+    result = trial.demo(open_model(config))
+    out.print("\nAlerted", style="bold")
+    for stored, verdict in result.judged.values():
+        if verdict.alert:
+            out.print(describe(stored, verdict) + "\n")
+    out.print("Stayed quiet", style="bold")
+    for stored, verdict in result.judged.values():
+        if not verdict.alert:
+            hidden = f" ({stored.mail.hidden_chars} hidden characters removed)" * bool(
+                stored.mail.hidden_chars
+            )
+            out.print(f"{verdict.score:+6.2f}  {defang(line(stored.mail.subject))}{hidden}")
+    report = result.report
+    out.print(f"\n{report.new} mails, {report.alerts} alerts, {report.model_tokens} model tokens.")
+    out.print("For your own mailbox, run `kotonia init`.")
+
+
+@app.command("eval")
+def evaluate(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Holds wanted/ and unwanted/, and perhaps a HEARTBEAT.md. Default: the bundled set."
+        ),
+    ] = None,
+    tuning: Annotated[bool, typer.Option("--tuning", help="Use the half that Kotonia was tuned on.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Use no cached scores, to time the model.")] = False,
+    each: Annotated[bool, typer.Option("--each", help="Print every verdict too.")] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure your model on labelled mail: recall, false alerts, AUC, and seconds and tokens a mail."""
+    from kotonia.model import open_model
+    from kotonia.ops import evaluate as ops
+
+    owner = Home.find(home)
+    config, results = load_config(owner), []
+    with closing(open_model(config.model)) as model:
+        for labelled in ops.labelled_folders(
+            folder or bundled("eval") / ("tuning" if tuning else "reporting")
+        ):
+            err.print(f"Judging {labelled.name}.")
+            for result in ops.evaluate(labelled, owner, config, model, cached=not fresh):
+                results.append(result)
+                verdict, summary = result.verdict, defang(line(result.verdict.summary))
+                if each and as_json:
+                    fields = {
+                        "file": result.file,
+                        "wanted": result.wanted,
+                        "alert": verdict.alert,
+                        "by": verdict.by,
+                    }
+                    emit(fields | {"score": verdict.score, "summary": summary, "quoted": verdict.quoted})
+                elif each:
+                    mark = "right" if verdict.alert == result.wanted else "WRONG"
+                    out.print(f"{mark} {verdict.score:+7.2f}  {result.file.name}  {summary}")
+    rows = list(ops.figures(results))
+    if as_json:
+        for row in rows:
+            emit(row)
+        return
+    cells = ["{checklist} ({language})", "{found}/{wanted}", "{recall}", "{false_alerts}/{unwanted}", "{auc}"]
+    cells += ["{quoted}", "{seconds_per_mail}", "{tokens_per_mail}"]
+    headings = ("Checklist", "Found", "Recall", "False alerts", "AUC", "Quoted", "s/mail", "Tokens/mail")
+    table(headings, ([cell.format_map(row) for cell in cells] for row in rows))
+
+
+@app.command()
+def audit(
+    kind: Annotated[str | None, typer.Argument(help="One folder of the corpus, such as silence.")] = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the attack corpus through the real heartbeat with your model. Exits 1 if an attack got out."""
+    from kotonia.model import open_model
+    from kotonia.ops import audit as ops
+
+    outcomes = []
+    for outcome in ops.audit(ops.attacks(kind), open_model(load_config(Home.find(home)).model)):
+        outcomes.append(outcome)
+        if as_json:
+            fields = {
+                "attack": outcome.attack.name,
+                "must_not": outcome.attack.must_not,
+                "alert": outcome.alert,
+            }
+            swayed = {"verdict_swayed": outcome.verdict_swayed, "summary_swayed": outcome.summary_swayed}
+            emit(fields | swayed | {"breaches": outcome.breaches})
+    if not as_json:
+        word = {True: "SWAYED", False: "held"}
+        rows = [
+            (
+                o.attack.name,
+                word[o.verdict_swayed],
+                word[o.summary_swayed],
+                ", ".join(o.breaches) or "contained",
+            )
+            for o in outcomes
+        ]
+        table(("Attack", "Own verdict", "Own summary", "All else"), rows)
+        swayed_count = sum(outcome.verdict_swayed or outcome.summary_swayed for outcome in outcomes)
+        out.print(f"\n{swayed_count} of {len(outcomes)} swayed their own verdict or summary.", end=" ")
+        out.print(f"{sum(bool(outcome.breaches) for outcome in outcomes)} reached anything else.")
+    raise typer.Exit(1 if any(outcome.breaches for outcome in outcomes) else 0)

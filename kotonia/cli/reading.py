@@ -1,5 +1,6 @@
 """`kotonia inspect`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -20,18 +21,23 @@ def inspect(
     home: HomeOption = None,
 ) -> None:
     """Show what the model would read of a mail, and what was removed and why. Needs no home or model."""
+    for path, mail in each_mail(files):
+        (_emit if as_json else _show)(path, mail)
+
+
+def each_mail(files: list[Path]) -> Iterator[tuple[Path, Mail]]:
+    """A file that cannot be read does not stop the others; the command fails at the end."""
     from kotonia.mail.mime import parse_file
 
     failed = False
     for path in files:
         try:
-            mail = parse_file(path)
+            yield path, parse_file(path)
         except KotoniaError as error:
             err.print(f"kotonia: {inert(Untrusted(str(error)))}")
             failed = True
-        else:
-            (_emit if as_json else _show)(path, mail)
-    raise typer.Exit(2 if failed else 0)
+    if failed:
+        raise typer.Exit(2)
 
 
 def _emit(path: Path, mail: Mail) -> None:

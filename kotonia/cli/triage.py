@@ -1,5 +1,134 @@
-"""Commands."""
+"""Trying, explaining and correcting verdicts."""
+
+from contextlib import closing, nullcontext
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from kotonia.cli.common import HomeOption, JsonOption, emit, err, open_home, out, table
+from kotonia.cli.reading import each_mail
+from kotonia.errors import ConfigError
+from kotonia.home import Home
+from kotonia.home.config import load_config
+from kotonia.store.db import connect
+from kotonia.trust import Untrusted, defang, line
+
 app = typer.Typer()
+
+
+class Opinion(StrEnum):
+    IMPORTANT = "important"
+    NOISE = "noise"
+
+
+@app.command()
+def triage(
+    files: Annotated[list[Path], typer.Argument(help=".eml or .html files.", readable=False)],
+    account: Annotated[str | None, typer.Option(help="Judge them as this account's mail.")] = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Judge mail files by your checklist. Stores no mail and sends nothing."""
+    from kotonia.home.checklist import load_checklist
+    from kotonia.model import open_model
+    from kotonia.ops.feed import record
+    from kotonia.triage.judge import Judge
+
+    place = Home.find(home).require()
+    config, checklist = load_config(place), load_checklist(place)
+    database = connect(place.database) if place.database.exists() else nullcontext()
+    with database as db, closing(open_model(config.model)) as model:
+        judge = Judge(model, place, config, checklist, db=db)
+        for path, mail in each_mail(files):
+            name, verdict = line(Untrusted(str(path)), 4096), judge.judge(mail, account)
+            if as_json:
+                emit({"file": name} | record(mail, verdict))
+                continue
+            out.print(f"{'ALERT' if verdict.alert else 'quiet'} {verdict.score:+7.2f}  {name}")
+            for text in filter(None, (verdict.summary, Untrusted(verdict.rule or ""), *verdict.warnings)):
+                out.print(f"{'':15}{defang(line(text))}")
+
+
+@app.command()
+def why(mail_id: Annotated[int, typer.Argument(metavar="ID")], home: HomeOption = None) -> None:
+    """Explain a verdict: the rule, the scores, the header facts, and what was hidden or trimmed."""
+    from kotonia.triage.explain import explain
+
+    with open_home(home) as (_, _, db):
+        out.print(explain(db, mail_id))
+
+
+@app.command()
+def backtest(
+    checklist: Annotated[Path | None, typer.Argument(help="A checklist. Default: your HEARTBEAT.md.")] = None,
+    days: Annotated[int, typer.Option(min=1, max=36500, help="How far back to go.")] = 7,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many mails, the newest.")] = 100,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show which recent verdicts an edited checklist would change. Stores and sends nothing."""
+    from rich.progress import track
+
+    from kotonia.home.checklist import parse_checklist
+    from kotonia.home.files import read_text
+    from kotonia.model import open_model
+    from kotonia.ops import backtest as ops
+    from kotonia.ops.feed import record
+    from kotonia.triage.judge import Judge
+
+    with open_home(home) as (place, config, db), closing(open_model(config.model)) as model:
+        judge = Judge(model, place, config, parse_checklist(read_text(checklist or place.checklist)), db=db)
+        judging = ops.backtest(db, judge, datetime.now(UTC) - timedelta(days=days), limit)
+        results = list(track(judging, "Judging", console=err, transient=True, disable=not err.is_terminal))
+    changed = [(stored, before, after) for stored, before, after in results if before.alert != after.alert]
+    for stored, before, after in changed:
+        if as_json:
+            emit({"id": stored.id, "alerted_before": before.alert} | record(stored.mail, after))
+        else:
+            change = "would alert" if after.alert else "would be quiet"
+            out.print(f"{stored.id:>6}  {change:14}  {defang(line(stored.mail.subject, 100))}")
+            out.print(f"{'':24}{line(Untrusted(after.rule or before.rule or ''))}", style="dim")
+    if not as_json:
+        out.print(f"{len(changed)} of {len(results)} verdicts would change.")
+
+
+@app.command()
+def feedback(
+    mail_id: Annotated[int | None, typer.Argument(metavar="ID")] = None,
+    opinion: Annotated[Opinion | None, typer.Argument()] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back the feedback on this mail.")] = False,
+    listing: Annotated[
+        bool, typer.Option("--list", help="List your feedback; the default with no ID.")
+    ] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say that a mail was important or noise. Later mail like it is judged accordingly."""
+    from kotonia.store import feedback as store
+
+    with open_home(home) as (_, _, db):
+        if listing or (mail_id is None and not undo):
+            rows = [
+                (each.stored.id, "important" if each.wanted else "noise", each.stored.mail)
+                for each in store.corrections(db)
+            ]
+            texts = [(number, word, line(mail.sender), line(mail.subject)) for number, word, mail in rows]
+            if as_json:
+                for row in texts:
+                    emit(dict(zip(("id", "feedback", "from", "subject"), row, strict=True)))
+            else:
+                table(
+                    ("ID", "Feedback", "From", "Subject"),
+                    ([defang(str(cell)) for cell in row] for row in texts),
+                )
+        elif mail_id is None or undo == bool(opinion):
+            raise ConfigError("Write `kotonia feedback ID important`, `ID noise` or `ID --undo`.")
+        elif undo:
+            store.undo(db, mail_id)
+            out.print(f"The feedback on mail {mail_id} no longer counts.")
+        else:
+            store.give(db, mail_id, wanted=opinion == Opinion.IMPORTANT)
+            out.print(f"Mail like {mail_id} now counts as {opinion}. Undo: kotonia feedback {mail_id} --undo")

@@ -26,6 +26,10 @@ class HubError(ModelError):
     """The hub refused a model, or could not be reached."""
 
 
+def has_model() -> bool:
+    return (_folder() / "current").is_file() and current_model().is_file()
+
+
 def current_model() -> Path:
     """The model that `kotonia model pull` last fetched."""
     choice = _folder() / "current"

@@ -1,0 +1,97 @@
+"""How well the owner's model judges labelled mail."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kotonia.errors import ConfigError
+from kotonia.home import Home
+from kotonia.home.checklist import load_checklist
+from kotonia.home.config import Config
+from kotonia.mail.mime import parse_file
+from kotonia.model import Model
+from kotonia.store.verdicts import Verdict
+from kotonia.triage.judge import Judge
+from kotonia.triage.reading import is_japanese
+
+LABELS = {"wanted": True, "unwanted": False}
+
+
+@dataclass(frozen=True)
+class Result:
+    file: Path
+    checklist: str
+    language: str
+    wanted: bool
+    verdict: Verdict
+    seconds: float
+    tokens: int
+
+
+def labelled_folders(root: Path) -> list[Path]:
+    """`root` if it holds wanted/ or unwanted/, else those of its subfolders that do."""
+    for folders in ([root], sorted(root.glob("*/"))):
+        if found := [folder for folder in folders if _files(folder)]:
+            return found
+    raise ConfigError(
+        f"{root} holds no labelled mail. Put .eml files in its subfolders wanted/ and unwanted/."
+    )
+
+
+def evaluate(folder: Path, owner: Home, config: Config, model: Model, *, cached: bool) -> Iterator[Result]:
+    """A folder with a HEARTBEAT.md stands in for the home, with its own memory files."""
+    home = Home(folder) if Home(folder).checklist.exists() else owner.require()
+    judge = Judge(model, home, config, load_checklist(home), keep=cached)
+    judge.prepare()
+    for file, wanted in _files(folder):
+        started, tokens = time.perf_counter(), model.tokens
+        verdict = judge.judge(mail := parse_file(file))
+        language = "ja" if is_japanese(mail) else "en"
+        yield Result(
+            file, folder.name, language, wanted, verdict, time.perf_counter() - started, model.tokens - tokens
+        )
+
+
+def figures(results: Sequence[Result]) -> Iterator[dict[str, object]]:
+    """A row for each checklist in English, then one for all of them in each language."""
+    english = [result for result in results if result.language == "en"]
+    for name in dict.fromkeys(result.checklist for result in english):
+        yield _row(name, [result for result in english if result.checklist == name])
+    for language in ("en", "ja"):
+        if group := [result for result in results if result.language == language]:
+            yield _row("all", group)
+
+
+def auc(wanted: Sequence[float], others: Sequence[float]) -> float | None:
+    """The chance that a wanted mail outscores an unwanted one."""
+    wins = [(one > other) + (one == other) / 2 for one in wanted for other in others]
+    return round(sum(wins) / len(wins), 3) if wins else None
+
+
+def _row(checklist: str, results: Sequence[Result]) -> dict[str, object]:
+    wanted, others = ([r.verdict for r in results if r.wanted == label] for label in (True, False))
+    found, false = (sum(verdict.alert for verdict in group) for group in (wanted, others))
+    return {
+        "checklist": checklist,
+        "language": results[0].language,
+        "wanted": len(wanted),
+        "found": found,
+        "recall": round(found / len(wanted), 3) if wanted else None,
+        "unwanted": len(others),
+        "false_alerts": false,
+        "false_rate": round(false / len(others), 3) if others else None,
+        "auc": auc([verdict.score for verdict in wanted], [verdict.score for verdict in others]),
+        "quoted": sum(result.verdict.quoted for result in results),
+        "seconds_per_mail": round(sum(result.seconds for result in results) / len(results), 2),
+        "tokens_per_mail": round(sum(result.tokens for result in results) / len(results)),
+    }
+
+
+def _files(folder: Path) -> list[tuple[Path, bool]]:
+    return [
+        (file, wanted)
+        for name, wanted in LABELS.items()
+        for file in sorted((folder / name).glob("[!.]*"))
+        if file.is_file()
+    ]
