@@ -4,8 +4,6 @@ import hashlib
 import sqlite3
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from kotonia import progress
 from kotonia.agent.tasks_mail import Search, Unfinished, listing
@@ -17,10 +15,8 @@ from kotonia.model.protocol import Model
 from kotonia.store import alerts, approvals, loops, tasks
 from kotonia.store.db import Db, next_id, transaction
 from kotonia.store.tasks import TaskState
+from kotonia.triage.judge import Judge
 from kotonia.trust import QuietToken, Untrusted
-
-if TYPE_CHECKING:
-    from kotonia.triage.judge import Judge
 
 ATTEMPTS = 3  # for one slot
 KNOWN = 5000  # findings remembered for one task
@@ -37,7 +33,8 @@ def run_due(
     db: Db, home: Home, config: Config, checklist: Checklist, model: Model, quiet: QuietToken, now: datetime
 ) -> list[str]:
     """Run each task that has an unserved slot or a new approval. Returns the errors of those that fail."""
-    runner = _Runner(db, home, config, checklist, model, quiet, now.astimezone(config.zone))
+    judge = Judge(model, home, config, checklist, db=db)
+    runner = _Runner(db, home, config, model, judge, quiet, now.astimezone(config.zone))
     states = tasks.states(db)
     tasks.forget(db, states.keys() - {task.text for task in checklist.tasks})
     granted = approvals.granted_tasks(db, now) if checklist.tasks else set()
@@ -70,8 +67,8 @@ class _Runner:
     db: Db
     home: Home
     config: Config
-    checklist: Checklist
     model: Model
+    judge: Judge
     quiet: QuietToken
     now: datetime  # in the owner's zone
 
@@ -129,15 +126,7 @@ class _Runner:
         if not task.selection:
             return self._turn(task, state)
         local_slot = slot.replace(tzinfo=self.now.tzinfo)
-        search = Search(
-            self.db,
-            task,
-            task.selection,
-            state,
-            local_slot,
-            self.now,
-            lambda *asked: self._judge.matches(*asked),
-        )
+        search = Search(self.db, self.config, self.judge, task, task.selection, state, local_slot, self.now)
         if task.absence:
             return self._absence(search)
         found = list(search.found())
@@ -176,12 +165,6 @@ class _Runner:
                 Untrusted(self._say("The model gave no answer.", "モデルから回答がありませんでした。"))
             )
         return Outcome(turn.text, turn.evidence or (hashlib.sha256(turn.text.raw.encode()).hexdigest(),))
-
-    @cached_property
-    def _judge(self) -> "Judge":
-        from kotonia.triage.judge import Judge
-
-        return Judge(self.model, self.home, self.config, self.checklist)
 
     def _say(self, english: str, japanese: str) -> str:
         return japanese if self.config.language == "ja" else english

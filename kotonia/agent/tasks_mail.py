@@ -1,14 +1,14 @@
 """Tasks that select mail. Code narrows, the model judges each mail alone, and code writes the list."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from kotonia import progress
 from kotonia.home.checklist import Task
-from kotonia.home.checklist.entries import Filter
 from kotonia.home.checklist.selection import Period, Selection
+from kotonia.home.config import Config
 from kotonia.store import loops, mail, tasks, verdicts
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
@@ -16,7 +16,9 @@ from kotonia.store.tasks import TaskState
 from kotonia.store.verdicts import Verdict
 from kotonia.text.dates import due_date
 from kotonia.text.dates.days import period_days
-from kotonia.text.mail import Mail
+from kotonia.triage import sender
+from kotonia.triage.judge import Judge
+from kotonia.triage.trim import own_words
 from kotonia.trust import Untrusted, line
 
 LOOK_BACK = timedelta(
@@ -41,12 +43,13 @@ class Found:
 @dataclass(frozen=True)
 class Search:
     db: Db
+    config: Config
+    judge: Judge
     task: Task
     selection: Selection
     state: TaskState
     slot: datetime  # in the owner's zone, like `now`
     now: datetime
-    matches: Callable[[Mail, str], bool]
 
     def found(self) -> Iterator[Found]:
         judged, topic = 0, self.selection.topic
@@ -55,7 +58,7 @@ class Search:
             if answer is None:
                 if (judged := judged + 1) > PER_RUN:
                     raise Unfinished
-                answer = self.matches(each.stored.mail, topic)
+                answer = self.judge.matches(each.stored.mail, topic)
                 tasks.save_match(self.db, each.stored.id, topic, answer)
             if answer:
                 yield each
@@ -101,13 +104,11 @@ class Search:
         due = verdict.due
         if self.selection.due and not due:
             written = stored.mail.date.astimezone(self.now.tzinfo).date()
-            due = due_date(f"{stored.mail.subject.raw}\n\n{stored.mail.text.raw[:10_000]}", written)
+            due = due_date(f"{stored.mail.subject.raw}\n\n{own_words(stored.mail).raw[:10_000]}", written)
         return Found(stored, verdict, due)
 
     def _passes(self, found: Found) -> bool:
         stored, selection = found.stored, self.selection
-        if found.verdict.forged and (self.task.absence or selection.waited or selection.due):
-            return False  # it earns no reminder, and cannot stand in for mail that is missing
         if (self._only_new and stored.id <= self.state.newest) or (
             selection.state == "unread" and stored.seen
         ):
@@ -119,9 +120,15 @@ class Search:
             return False
         if selection.due and not self._is_due(found, selection.due):
             return False
-        return Filter(text="", conditions=selection.conditions, limit=selection.limit).applies(
-            stored.mail, stored.account
-        )
+        if not selection.applies(stored.mail, stored.account):
+            return False
+        # Forged mail earns no reminder, and cannot stand in for mail that is missing.
+        return not ((self.task.absence or selection.waited or selection.due) and self._forged(found))
+
+    def _forged(self, found: Found) -> bool:
+        """A quiet verdict does not say."""
+        account = next((each for each in self.config.accounts if each.name == found.stored.account), None)
+        return found.verdict.forged or sender.check(self.db, found.stored.mail, account).forged
 
     def _is_due(self, found: Found, period: Period) -> bool:
         first, last = _days(period, self.now.date())

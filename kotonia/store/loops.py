@@ -118,7 +118,7 @@ def unanswered(db: Db, since: datetime) -> list[StoredMail]:
         personal = not (message.bulk or message.automatic or message.list_id) or (
             verdict and verdict.asks_reply
         )
-        ruled_out = verdict and verdict.by in ("exact", "feedback") and not verdict.alert
+        ruled_out = verdict and not verdict.alert and verdict.by == "exact" and verdict.rule
         if personal and not ruled_out and not is_done(db, stored.id) and not replied(db, stored):
             found.append(stored)
     return found

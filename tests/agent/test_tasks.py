@@ -53,7 +53,7 @@ class Owner:
 @pytest.fixture
 def owner(db, home, monkeypatch):
     owner = Owner(db, home)
-    monkeypatch.setattr(tasks._Runner, "_judge", owner)
+    monkeypatch.setattr(tasks.Judge, "matches", owner.matches)
     return owner
 
 
@@ -113,9 +113,9 @@ def test_a_clock_that_was_years_ahead_does_not_stop_the_task(owner):
 
 def test_unanswered_mail_is_listed_without_a_model_and_only_when_the_list_changes(owner):
     owner.writes("Every morning, list the mail that I have not answered.")
-    first = owner.gets()
+    first = owner.gets(verdict=Verdict(False, -9, by="exact"))  # quiet only for want of a rule
     owner.gets(bulk=True)
-    owner.gets(verdict=Verdict(False, -9, by="exact"))
+    owner.gets(verdict=Verdict(False, -9, by="exact", rule="Never tell me about from:friend.example"))
     store_mail(owner.db, make_mail(), QUIET, answered=True)
     assert owner.listed(NOW + DAY) == [first]
     assert owner.listed(NOW + 2 * DAY) == []
@@ -183,7 +183,9 @@ def test_the_owners_mail_that_nobody_answered(owner):
 def test_absence_is_reported_for_each_month_without_the_mail(owner):
     owner.gets("payslip", NOW - 3 * DAY)  # November's, late
     owner.writes("Tell me if no payslip has come by the 25th")
-    owner.gets("payslip", NOW + 20 * DAY, Verdict(False, -1, forged=True))
+    owner.gets(
+        "payslip", NOW + 20 * DAY, authentication="mx.home.example; dmarc=fail header.from=friend.example"
+    )
     assert fired(owner, NOW, 40, DAY) == ["26 09:00"]
     owner.gets("payslip", NOW + 50 * DAY)
     assert [bool(owner.run(NOW + n * DAY)) for n in (56, 87, 115)] == [False, True, True]

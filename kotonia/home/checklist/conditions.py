@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from kotonia.home.checklist.limits import AmountLimit
 from kotonia.text.dates.words import FLAGS
 from kotonia.text.mail import Mail
 from kotonia.trust.unicode import strip_invisible
@@ -95,6 +96,19 @@ class Conditions:
     @property
     def accounts(self) -> set[str]:
         return {each.value for clause in self.clauses for each in clause if each.key == "account"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """All that code checks of a mail before the model is asked, if it is."""
+
+    conditions: Conditions = field(default_factory=Conditions)
+    limit: AmountLimit | None = None
+
+    def applies(self, mail: Mail, account: str | None) -> bool:
+        if not self.conditions.hold(mail, account):
+            return False
+        return not self.limit or self.limit.allows(f"{mail.subject.raw}\n{mail.text.raw}")
 
 
 def take_conditions(about: str) -> tuple[str, Conditions, list[str]]:

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from kotonia.home.checklist.conditions import Conditions
-from kotonia.home.checklist.limits import AmountLimit
+from kotonia.home.checklist.conditions import Filter
 from kotonia.home.checklist.selection import Selection
 from kotonia.home.schedule import Schedule
-from kotonia.text.mail import Mail
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,31 +14,20 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filter(Entry):
-    urgent: bool = False
-    conditions: Conditions = field(default_factory=Conditions)
-    limit: AmountLimit | None = None
-
-    def applies(self, mail: Mail, account: str | None) -> bool:
-        """Whether the mail passes all that code checks: the conditions and the amount."""
-        if not self.conditions.hold(mail, account):
-            return False
-        return not self.limit or self.limit.allows(f"{mail.subject.raw}\n{mail.text.raw}")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rule(Filter):
+class Rule(Entry, Filter):
     """The model judges `about`, for mail to which the rule `applies`."""
 
     about: str
     ignore: bool = False
+    urgent: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exact(Filter):
+class Exact(Entry, Filter):
     """Always or Never: code decides alone."""
 
     always: bool
+    urgent: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,12 @@
 """Which stored mail a task asks for, where code can tell: "the bills due this week", 未返信のメール."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from kotonia.home.checklist.conditions import Conditions, take_conditions
-from kotonia.home.checklist.limits import AmountLimit, take_limit
+from kotonia.home.checklist.conditions import Filter, take_conditions
+from kotonia.home.checklist.limits import take_limit
 from kotonia.home.checklist.timing import VERB
 from kotonia.home.checklist.wording import EDGES, read_wording
 from kotonia.text.dates.words import FLAGS, LENGTH, length_of
@@ -112,10 +112,8 @@ _LOOSE_ENDS = re.compile(
 
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Filter):
     topic: str = ""  # what remains for the model to judge, one mail at a time
-    conditions: Conditions = field(default_factory=Conditions)
-    limit: AmountLimit | None = None
     arrived: Period | None = None
     due: Period | None = None  # also "overdue"
     state: State | None = None
@@ -169,9 +167,8 @@ def narrowed(words: str) -> Selection:
     topic = _LOOSE_ENDS.sub("", words)
     topic = "" if _NO_TOPIC.fullmatch(topic) else read_wording(topic).about.strip(EDGES)
     waited = length_of(elapsed) if elapsed else None
-    return Selection(
-        topic, conditions, limit, arrived, "overdue" if overdue and not due else due, state, waited
-    )
+    due = due or ("overdue" if overdue else None)
+    return Selection(topic, arrived, due, state, waited, conditions=conditions, limit=limit)
 
 
 def _take_period(words: str, forms: tuple[str, ...]) -> tuple[str, Period | None]:

@@ -16,8 +16,8 @@ _ABSENT = re.compile(
     rf"| received)?)?{_UNTIL}"
     r"|\bI (?:have not|haven't|do not|don't) (?:receive|got|get|had|seen?|heard?)\w* "
     rf"(?P<object>.+?){_UNTIL}"
-    r"|^(?P<subject>.+?) (?:(?:has|have|does|do|is|are)(?: not|n't) (?:come|arrive|show|turn|been|here|written"
-    r"|e?mail)\w*(?: in| up| received| me)?|is missing)"
+    r"|^(?P<subject>.+?) (?:(?:has|have|does|do|is|are)(?: not|n't) "
+    r"(?:come|arrive|show|turn|been|here|written|e?mail)\w*(?: in| up| received| me)?|is missing)"
     rf"{_UNTIL}",
     FLAGS,
 )
