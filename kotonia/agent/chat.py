@@ -39,7 +39,7 @@ class Chat:
         return self._ending()
 
     def say(self, request: str, now: datetime) -> Generator[str, None, None]:
-        """The answer, piece by piece, as text that is safe to print. An answer that is cut off is kept too."""
+        """The answer, piece by piece, safe to print. An answer that is cut off is kept too."""
         request = inert(Untrusted(request)).strip()
         japanese = in_japanese(self.config, request)
         now = now.astimezone(self.config.zone)

@@ -1,4 +1,4 @@
-"""One turn of the agent, in chat or for a task. Code goes first at each stage; the model gets what is left."""
+"""One turn of the agent, in chat or for a task. Code goes first; the model gets what is left."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from kotonia.agent.context import Context, Result
 from kotonia.agent.evidence import choose
 from kotonia.agent.evidence.answer import answer
 from kotonia.agent.evidence.question import Question, understand
-from kotonia.agent.evidence.retrieve import retrieve
+from kotonia.agent.evidence.retrieve import Hit, retrieve
 from kotonia.agent.intents import Plan, commands
 from kotonia.agent.steps import take_steps
 from kotonia.errors import ConfigError
@@ -64,8 +64,8 @@ def turn(
         raise ConfigError("The request is empty. Ask a question, or try /help.")
     cited = last.cited if last else ()
     question = understand(intents.bare(request), memory.facts(ctx.home))
-    if last and question.refers_back:
-        question = replace(question, earlier=last.question)
+    if last and question.has(r"^(and|what about|how about)\b(?! (wh|how))"):  # "and the gas bill?"
+        question = replace(question, earlier=last.question, wants=understand(last.question, ()).wants)
     if approved:
         plan: Plan | None = Plan(approved, verbatim=False)
     elif ctx.ask and request.startswith("/"):
@@ -96,16 +96,31 @@ def _find_out(ctx: Context, question: Question, cited: Sequence[int]) -> Iterato
     hits = retrieve(ctx, question, next(iter(search.load(ctx.db, cited[:1])), None))
     if question.asks and (yield from choose.answers(ctx, question, hits)):
         return
-    best = [f"{ctx.cite(hit.stored)}\n{line(hit.stored.mail.text)}" for hit in choose.contenders(hits)[:1]]
-    outcome = take_steps(ctx, question.text, Untrusted("".join(best)), read_only=question.asks)
+    if question.asks and not hits and any(concept.name for concept in question.concepts):
+        yield _nothing(ctx)  # no other words would find a name that no mail has
+    else:
+        yield from _let_model_choose(ctx, question, hits)
+
+
+def _let_model_choose(ctx: Context, question: Question, hits: list[Hit]) -> Iterator[Result]:
+    # A question's hits have been turned down already.
+    offered, tried = (
+        ([], {hit.stored.id for hit in hits}) if question.asks else (choose.contenders(hits), set())
+    )
+    found = "".join(f"{ctx.cite(hit.stored)}\n{line(hit.stored.mail.text)}" for hit in offered[:1])
+    outcome = take_steps(ctx, question, Untrusted(found))
     if isinstance(outcome, Result):
+        if question.asks and ctx.ask and outcome.state == "done":
+            yield Result(
+                Untrusted(
+                    ctx.say("I found nothing exact. This may help:", "答えは見つかりませんでした。参考:")
+                )
+            )
         yield from _present(ctx, question, outcome)
         return
-    tried = {hit.stored.id for hit in hits} if question.asks else set()
     if outcome:  # the model's words for the same thing; a mail that they find must still answer the question
-        hits = [
-            replace(hit, doubtful=True) for hit in retrieve(ctx, question.reworded(understand(outcome, ())))
-        ]
+        reworded = question.reworded(understand(outcome, ()))
+        hits = [replace(hit, doubtful=True) for hit in retrieve(ctx, reworded)]
     if not (yield from choose.answers(ctx, question, [hit for hit in hits if hit.stored.id not in tried])):
         yield _nothing(ctx)
 

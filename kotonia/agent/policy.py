@@ -1,4 +1,4 @@
-"""Whether a call may run. Code decides from the call's effect and the owner's answers; the model has no say."""
+"""Whether a call may run. Code decides, from the call's effect and the owner's answers."""
 
 from datetime import datetime
 

@@ -5,6 +5,7 @@ from typing import get_args
 
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result
+from kotonia.agent.evidence.question import Question
 from kotonia.model import Message
 from kotonia.trust import Untrusted, fence, line
 
@@ -26,28 +27,36 @@ save_draft(id, text): write a reply
 web_search(query), fetch(url), research(question), verify_links(text): the web
 answer(): stop and answer"""
 
+# A question that code could not answer gets one step, among these.
+_FOR_QUESTIONS = (
+    calls.Answer | calls.SearchMail | calls.ListAlerts | calls.ListUnanswered | calls.ListDeadlines
+)
 
-def take_steps(ctx: Context, request: str, found: Untrusted, *, read_only: bool) -> Result | str | None:
-    """Call tools until the model answers, repeats itself, or does more than look.
+
+def take_steps(ctx: Context, question: Question, found: Untrusted) -> Result | str | None:
+    """Call tools until the model answers, repeats itself, or does more than find and read mail.
 
     `found` is what code retrieved. Returns the last result, or the words of the last search of the mail.
     What the grammar offers only guides the model: the policy decides.
     """
-    offered = [calls.Answer, *get_args(calls.Read)]
-    if not read_only:
-        offered += [*get_args(calls.Network), *(get_args(calls.Write) if ctx.ask else ())]
-    messages = [Message("system", SYSTEM), _told(found, f"Request: {clip(request, REQUEST_SIZE)}")]
+    allowed = calls.Call if ctx.ask else calls.Answer | calls.Read | calls.Network
+    offered = get_args(_FOR_QUESTIONS if question.asks else allowed)
+    messages = [Message("system", SYSTEM), _told(found, f"Request: {clip(question.text, REQUEST_SIZE)}")]
+    ctx.model.prepare(messages[:1])
     made: list[calls.Call] = []
     outcome: Result | str | None = None
-    while len(made) < MAX_STEPS and (call := _choose(ctx, messages, offered)):
-        if isinstance(call, calls.Answer) or call in made:
+    while len(made) < (1 if question.asks else MAX_STEPS):
+        call = _choose(ctx, messages, offered)
+        if call is None or isinstance(call, calls.Answer) or call in made:
             break
         result = tools.perform(ctx, call, "exposed model" if found or made else "model")
         made.append(call)
-        if ctx.ask is None and result.state == "refused":
-            break  # the task still gets its answer
+        if (result.state == "refused" and ctx.ask is None) or (
+            result.state == "failed" and call.effect == "read"
+        ):
+            break  # the model's mistake is in the log, and the request still gets its answer
         outcome = call.query if isinstance(call, calls.SearchMail) else result
-        if call.effect != "read":
+        if not isinstance(call, calls.SearchMail | calls.ReadMail):
             break
         echo = Message("assistant", f'{{"tool": "{call.tool}"}}')  # its arguments would be outside a fence
         messages += [echo, _told(result.text, "Next tool, or answer.")]
@@ -62,7 +71,9 @@ def _told(data: Untrusted, words: str) -> Message:
     return Message("user", f"{fence(Untrusted(clip(data.raw, RESULT_SIZE)))}\n{words}" if data else words)
 
 
-def _choose(ctx: Context, messages: Sequence[Message], offered: list[type[calls.Call]]) -> calls.Call | None:
+def _choose(
+    ctx: Context, messages: Sequence[Message], offered: Sequence[type[calls.Call]]
+) -> calls.Call | None:
     text = Untrusted(
         "".join(ctx.model.generate(messages, max_tokens=MAX_TOKENS, schema=calls.schema(offered)))
     )

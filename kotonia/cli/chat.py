@@ -24,7 +24,7 @@ def chat(
     listed: Annotated[bool, typer.Option("--list", help="List recent conversations.")] = False,
     home: HomeOption = None,
 ) -> None:
-    """Ask about your mail, and ask for reminders, drafts and rules. Without a terminal, reads a request a line."""
+    """Ask about your mail, or for a reminder, a draft or a rule. A pipe gives one request a line."""
     from contextlib import closing
 
     from kotonia.agent.chat import Chat
@@ -37,7 +37,8 @@ def chat(
                 (number, f"{at.astimezone(config.zone):%Y-%m-%d %H:%M}", line(Untrusted(first), 80))
                 for number, at, first in conversations.recent(db, 30)
             ]
-            return table(("N", "Last used", "First question"), rows)
+            table(("N", "Last used", "First question"), rows)
+            return
         session = Chat(db, found, config, model, terminal.ask)
         ending = session.resume(resume) if resume or last else []
         if message is not None:

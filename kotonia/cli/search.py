@@ -57,7 +57,8 @@ def show(
         "warnings": "; ".join(map(line, verdict.warnings)) if verdict else "; ".join(mail.problems),
     }
     if as_json:
-        return emit(record | {"text": inert(mail.text)})
+        emit(record | {"text": inert(mail.text)})
+        return
     for name in ("from", "to", "date", "subject", "folder", "attachments", "warnings"):
         if record[name]:
             out.print(f"{name.capitalize()}: {defang(str(record[name]))}", style="bold")

@@ -1,4 +1,4 @@
-"""Network calls that wait for the owner, and those that the owner has allowed. A call is its canonical JSON."""
+"""Network calls that wait for the owner, and those that were allowed. A call is its canonical JSON."""
 
 import sqlite3
 from dataclasses import dataclass

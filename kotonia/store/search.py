@@ -28,7 +28,7 @@ def index(db: Db, mail_id: int, mail: Mail) -> None:
 
 
 def find(db: Db, query: str, limit: int = 20) -> list["StoredMail"]:
-    """Mail with all the words: first where the subject and sender hold them, then the rest, each newest first.
+    """Mail with all the words: those with them in the subject and sender, then the rest, newest first.
 
     Takes "a phrase", from:word and subject:word. If nothing has every word, filler words are dropped.
     """

@@ -24,9 +24,9 @@ _FILLER = frozenset(
         can could d did didn do does doesn doing don for from get gets getting give go going got had has have
         haven having he her here him his how i if in into is isn it its just know let like ll m many may me
         might mine much must my no not now of off on one or our out please re s shall she should show so some
-        somebody someone something still t tell than that the their them then there these they thing this those
-        to told too up us ve very was wasn we were what whats when where whether which who whom whose why will
-        with would yet you your
+        somebody someone something still t tell than that the their them then there these they thing this
+        those to told too up us ve very was wasn we were what whats when where whether which who whom
+        whose why will with would yet you your
         email emails e-mail mail mails message messages find say says said saying ask asked want wants wanted
         write wrote written send sends sent hear heard mention mentioned need needs
         何 私 僕 俺 教 言 来 件 誰 方 時 日 何時 何日 内容 連絡 メール""",

@@ -1,4 +1,4 @@
-"""The sentences of a text that bear on a question: for the model to read, and for the owner as a quotation."""
+"""The sentences of a text that bear on a question: for the model to read, and for quoting."""
 
 import re
 from datetime import date
@@ -13,7 +13,8 @@ from kotonia.trust import Untrusted, inert
 MAX_PASSAGE = 300  # characters
 
 SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No)\.)(?<!\bMrs\.) +(?=[A-Z\"“])|(?<=[。！？])(?![」）])|\n"
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No)\.)(?<!\bMrs\.) +(?=[A-Z\"“])"
+    r"|(?<=[。！？])(?![」）])|\n"
 )
 # A line that was wrapped, and a table's label with its value on the next line.
 _BROKEN = re.compile(

@@ -13,16 +13,21 @@ SYNONYM = 0.8  # what another word for the same thing is worth
 STEM_ONLY = 0.7
 
 # Words for the kind of answer, and loose verbs and adjectives. A mail that answers need not use them.
-_LOOSE = """time date day week month year morning evening today tomorrow yesterday tonight when long soon far
-    cost price amount total sum money fee charge owe worth number name address place kind type detail information
-    news update status latest last recent recently newest new next previous earlier before after until early old
-    first second current upcoming more less most back come came take took make made put set use bring think
-    look check see happen mean suppose exactly actually really just right good like include offer plan keep
-    summarise summarize summary list explain remind remember search read reply answer regard anyone thanks ever already both every
-    schedule expect available able hold held meet stay go went give gave receive invite pay paid buy bought
-    今月 先月 来月 今週 先週 来週 今日 明日 昨日 最近 最新 前回 次回 時間 場所 金額 値段 予定 必要 要約 確認 番号"""
+_LOOSE = """
+    time date day week month year morning evening today tomorrow yesterday tonight when long soon far cost
+    price amount total sum money fee charge owe worth number name address place kind type detail information
+    news update status latest last recent recently newest new next previous earlier before after until early
+    old first second current upcoming more less most back come came take took make made put set use bring
+    think look check see happen mean suppose exactly actually really just right good like include offer plan
+    keep summarise summarize summary list explain remind remember search read reply answer regard anyone
+    thanks ever already both every schedule expect available able hold held meet stay go went give gave
+    receive invite pay paid buy bought
+    今月 先月 来月 今週 先週 来週 今日 明日 昨日 最近 最新 前回 次回 時間 場所 金額 値段 予定 必要
+    要約 確認 番号
+"""
 _WANTS = {
-    "amount": r"how much|\bcosts?\b|\bprice|\bowe\b|\bamount|\btotal\b|\bworth\b|expensive|いくら|金額|値段",
+    "amount": r"how much|\bcosts?\b|\bprice|\bowe\b|\bamount|\btotal\b|\bworth\b|expensive|いくら|金額|値段"
+    r"|^what('s| is| was) .*(bill|invoice|rent|balance)\W*$",
     "date": r"\bwhen\b|(what|which) (date|day)|deadline|いつ|何日|期限|締め?切",
     "time": r"what time|何時",
     "number": r"\bnumber\b|\bcode\b|how many|番号",
@@ -65,7 +70,7 @@ class Question:
     text: str
     concepts: tuple[Concept, ...]
     wants: frozenset[str]  # keys of _WANTS
-    earlier: str = ""  # the question before, if this one refers back to it
+    earlier: str = ""  # the question before, if this one only changes its topic
 
     def has(self, pattern: str) -> bool:
         return bool(re.search(pattern, terms.fold(self.text).replace("’", "'")))

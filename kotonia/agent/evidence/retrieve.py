@@ -118,7 +118,7 @@ def _in_named_period(ctx: Context, question: Question, stored: StoredMail) -> bo
 
 
 def _in_order(hits: list[Hit], question: Question) -> list[Hit]:
-    """Among a sender's mails that fit about as well, the newest goes first: it is this month's, or a correction."""
+    """Of a sender's mails that fit about as well, the newest is first: this month's, or a correction."""
     hits.sort(key=lambda hit: -hit.score)
     if not hits:
         return hits

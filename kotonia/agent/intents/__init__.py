@@ -15,7 +15,8 @@ from kotonia.agent.intents.plan import Plan
 __all__ = ["Plan", "bare", "recognise"]
 
 _POLITE = re.compile(
-    r"(?i)^(?:(?:hey|hi|ok|okay|also|please|kotonia|(?:can|could|would|will) you|i(?:'d like| want) you to)\b[ ,]+)+"
+    r"(?i)^(?:(?:hey|hi|ok|okay|also|please|kotonia|(?:can|could|would|will) you"
+    r"|i(?:'d like| want) you to)\b[ ,]+)+"
     r"|[ ,]+(?:please|thanks)[.!?]*$"
 )
 

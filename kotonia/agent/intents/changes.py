@@ -30,7 +30,7 @@ _TIME_JA = (
 def fact(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     match = first_match(
         text,
-        rf"(?:remember|note(?: down)?|make a note|(?:keep|bear) in mind|don't forget|fyi|for future reference)"
+        rf"(?:remember|note(?: down)?|make a note|(?:keep|bear) in mind|don't forget|fyi)"
         rf"(?: that| this:)?+[:, ]++{_ASKS}(.+)",
         rf"(?:覚えて|メモして){_PLEASE}[:：、 ]+(.+)",
         rf"(.+?)(?:ということを|ことを|と|って|を|。|、)?(?:覚えて|おぼえて|記憶して|メモして){_PLEASE}$",
@@ -41,8 +41,8 @@ def fact(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
 def reminder(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     match = first_match(
         text,
-        rf"(?:(?:remind|ping|nudge) me|(?:set|add|create)(?: me)? a reminder(?: for)?|remember(?= to ))[:, ]*+"
-        rf"{_ASKS}(?!(?:every|each)\b)(.*)",
+        rf"(?:(?:remind|ping|nudge) me|(?:set|add|create)(?: me)? a reminder(?: for)?|remember(?= to ))"
+        rf"[:, ]*+{_ASKS}(?!(?:every|each)\b)(.*)",
         rf"({_TIME}),? remind me(.*)",
         rf"(?!毎)(.+?)(?:リマインドして|リマインダーを?(?:設定|セット)して|思い出させて){_PLEASE}$",
         rf"({_TIME_JA}に.+?)(?:知らせて|通知して){_PLEASE}$",
@@ -85,7 +85,8 @@ def rule(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     tell = r"(?:tell|alert|notify|warn|bother)"
     if match := first_match(
         text,
-        rf"(?:{later}[, ]+)?(?:stop|quit|don't|do not) {tell}(?:ing)? me (?:about|of|with) (.+?)(?: any ?more)?\W*$",
+        rf"(?:{later}[, ]+)?(?:stop|quit|don't|do not) {tell}(?:ing)? me "
+        r"(?:about|of|with) (.+?)(?: any ?more)?\W*$",
     ):
         exact = re.search(r"\b(?:from|to|list|account|subject):", match[1])
         return Plan([calls.EditChecklist(item=f"{'Never tell me about' if exact else 'Ignore'} {match[1]}.")])
@@ -105,9 +106,11 @@ def rule(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
 def draft(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     match = first_match(
         text,
-        r"(?:(?:draft|write|compose|prepare)(?: me| up)?(?: an?)?(?: \w+)? (?:reply|response|answer|e?mail|note)\b"
+        r"(?:(?:draft|write|compose|prepare)(?: me| up)?(?: an?)?(?: \w+)? "
+        r"(?:reply|response|answer|e?mail|note)\b"
         r"|(?:reply|respond|write back|get back)\b)(?: to\b(?! say)| for\b)?(?P<who>.*?)"
-        r"(?:(?:\b(?:saying|to say|and say|(?:and )?tell(?:ing)? \w+)(?: that)?\b|(?<=\w )that(?= (?:i|we|it|the)\b)"
+        r"(?:(?:\b(?:saying|to say|and say|(?:and )?tell(?:ing)? \w+)(?: that)?\b"
+        r"|(?<=\w )that(?= (?:i|we|it|the)\b)"
         r"|[:,](?= )|(?= (?:asking|thanking|accepting|declining|confirming)\b))(?P<gist>.*))?$",
         r"(?:(?P<who>.*?)(?:に|への?)、?)?(?:(?P<gist>.+?)(?:という|と|って))?(?:返信|返事)の?(?:下書き)?を?"
         rf"(?:下書きして|書いて|作って|作成して|して){_PLEASE}$",
@@ -131,7 +134,8 @@ def draft_to(ctx: Context, who: str, gist: str, cited: Sequence[int]) -> Plan:
 def impossible(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     if not first_match(
         text,
-        r"(?:send(?! me)|forward|delete|archive|trash|unsubscribe|mark\b.* as|move\b.* (?:folder|trash|spam))\b",
+        r"(?:send(?! me)|forward|delete|archive|trash|unsubscribe"
+        r"|mark\b.* as|move\b.* (?:folder|trash|spam))\b",
         rf".*(?:送信|転送|削除|既読に)して{_PLEASE}$",
     ):
         return None

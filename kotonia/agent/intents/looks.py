@@ -19,7 +19,8 @@ MAX_URLS = 5
 _WEB = r"(?:(?:on )?the (?:web|internet)|online)"
 _WHY = (
     r"\b(?:why|how come|explain)\b|なぜ|どうして|なんで",
-    r"\b(?:quiet|silent|silenced|(?:alert|notif|flag|ignor|skip|suppress|filter|judg)\w*|verdict|(?:tell|warn|ping) me"
+    r"\b(?:quiet|silent|silenced|(?:alert|notif|flag|ignor|skip|suppress|filter|judg)\w*"
+    r"|verdict|(?:tell|warn|ping) me"
     r"|i(?: not)? (?:told|hear))\b|通知|静か|知らせ|アラート|無視",
 )
 # Each list: the call, its default number of days, and the words that ask for it.
@@ -27,26 +28,30 @@ _LISTS: tuple[tuple[Callable[..., calls.Call], int, str], ...] = (
     (
         calls.ListUnanswered,
         30,
-        r"\bunanswered|\bunreplied|\bi\b.*(?:not|n't|never|yet to|to|owe)\b.*\b(?:answer|repl|respon|back to)\w*"
+        r"\bunanswered|\bunreplied"
+        r"|\bi\b.*(?:not|n't|never|yet to|to|owe)\b.*\b(?:answer|repl|respon|back to)\w*"
         r"|n't i\b.*\b(?:answer|repl|respon|back to)\w*|should i (?:answer|reply|respond)"
-        r"|(?:wait|need|expect)\w* (?:\w+ ){0,2}(?:me|reply|replies|answer|response)\b|未返信|返[信事](?:を?して|が?まだ|待ち)",
+        r"|(?:wait|need|expect)\w* (?:\w+ ){0,2}(?:me|reply|replies|answer|response)\b"
+        r"|未返信|返[信事](?:を?して|が?まだ|待ち)",
     ),
     (
         calls.ListAlerts,
         1,
-        r"\bmiss(?:ed)?\b|catch (?:me )?up|what's new|\balerts?\b|anything (?:new|important|urgent|i should know)"
+        r"\bmiss(?:ed)?\b|catch (?:me )?up|what's new|\balerts?\b"
+        r"|anything (?:new|important|urgent|i should know)"
         r"|\b(?:important|urgent|attention|happened)\b|見[逃落]|何かあった|通知|重要|大事",
     ),
     (
         calls.ListDeadlines,
         30,
-        r"\b(?:due|deadlines?|overdue|coming up|to-?do|reminders)\b|(?:have|need) to (?:pay|do)|期限|締め?切り?",
+        r"\b(?:due|deadlines?|overdue|coming up|to-?do|reminders)\b|(?:have|need) to (?:pay|do)"
+        r"|期限|締め?切り?",
     ),
     (
         calls.ListMail,
         1,
-        r"\b(?:any|what|which|list|show|summari[sz]e)\b.*\b(?:e?mails?|messages|inbox)\b|\b(?:came in|arrived)\b"
-        r"|新着|届いた|メール.*(?:一覧|来|まとめ)",
+        r"\b(?:any|what|which|list|show|summari[sz]e)\b.*\b(?:e?mails?|messages|inbox)\b"
+        r"|\b(?:came in|arrived)\b|新着|届いた|メール.*(?:一覧|来|まとめ)",
     ),
 )
 # Words that leave a request for a list as general as it was. Any other word makes it a search.
@@ -65,7 +70,8 @@ def web(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
         return Plan([calls.Fetch(url=url) for url in urls], verbatim=bool(only and ctx.ask))
     query = first_match(
         text,
-        rf"(?:(?:search|look|check) {_WEB}|(?:do a )?web search|google(?= for| \"))(?: for| about)?:? (.+?)\W*$",
+        rf"(?:(?:search|look|check) {_WEB}|(?:do a )?web search|google(?= for| \"))"
+        r"(?: for| about)?:? (.+?)\W*$",
         rf"(?:search(?: for)?|look up|find) (.+?) {_WEB}\W*$",
         r"(?:ウェブ|ネット|web) ?で(.+?)(?:を|について)?(?:検索|調べ)",
         r"(.+?)(?:を|について)(?:ウェブ|ネット|web) ?で(?:検索|調べ)",
@@ -99,7 +105,8 @@ def why(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
 
 def one_mail(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     whole = re.fullmatch(
-        r"(?i)(?:show|read|open)(?: me)? (?:(\d{1,12})|it|that|(?:the \w+ |that )?(?:one|e?mail|message)? ?#?\d*)\W*|.*(?:見せて|表示して)\W*",
+        r"(?i)(?:show|read|open)(?: me)? (?:(\d{1,12})|it|that"
+        r"|(?:the \w+ |that )?(?:one|e?mail|message)? ?#?\d*)\W*|.*(?:見せて|表示して)\W*",
         text,
     )
     if mail_id := numbered(text, cited):
@@ -107,7 +114,7 @@ def one_mail(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     if whole and (mail_id := meant(ctx, whole[1] or "", cited)) and text.isascii():
         return Plan([calls.ReadMail(id=mail_id)])
     if re.search(
-        r"(?i)\b(?:last|latest|newest|most recent) (?:e?mail|message)(?: say| about| i got)?\W*$|^最新のメール",
+        r"(?i)\b(?:last|latest|newest|most recent) (?:e?mail|message)(?: say| about)?\W*$|^最新のメール",
         text,
     ):
         newest = next(loops.arrived_since(ctx.db, ctx.now - timedelta(days=365)), None)
@@ -146,8 +153,10 @@ def _mail_has_it(ctx: Context, text: str) -> bool:
 
 def _what_is_skipped(match: re.Match[str]) -> str:
     """What a `.*` passed over still counts: "any *Northrail* mail" is a search."""
-    asking = r"\b(?:answer|repl|respon|unanswer|unrepl|wait|expect|miss|catch|alert|urgent|important|attention|due|dead"
-    asking += r"|overdue|coming|to-?do|pay|arriv|never|summar)\w*|[^ -~]+"
+    asking = (
+        r"\b(?:answer|repl|respon|unanswer|unrepl|wait|expect|miss|catch|alert|urgent|important|attention"
+        r"|due|dead|overdue|coming|to-?do|pay|arriv|never|summar)\w*|[^ -~]+"
+    )
     return re.sub(asking, " ", match[0], flags=re.IGNORECASE) + " "
 
 

@@ -1,0 +1,201 @@
+"""Plain requests and slash commands, from the words to their effect."""
+
+import email
+import email.policy
+import json
+import os
+import pty
+import select
+import signal
+import sys
+import time
+from datetime import timedelta
+
+import pytest
+
+from kotonia.agent import intents, steps
+from kotonia.agent.context import Context
+from kotonia.home.config import Config
+from kotonia.store import agent_log, loops
+from kotonia.store.verdicts import Verdict
+from kotonia.trust import QuietToken, Untrusted
+from tests.agents import Owner, model
+from tests.factories import NOW, make_mail, store_mail
+from tests.scripted import ScriptedModel
+
+
+@pytest.fixture(autouse=True)
+def _in_utc(home):
+    home.config.write_text('timezone = "UTC"')
+
+
+@pytest.mark.parametrize(
+    ("words", "call"),
+    [
+        ("What did I miss today?", ["list_alerts", 0]),
+        ("anything urgent since Friday", ["list_alerts", 4]),
+        ("今日見逃したメールは？", ["list_alerts", 0]),
+        ("Whom have I not answered?", ["list_unanswered", 30]),
+        ("who is waiting for a reply from me", ["list_unanswered", 30]),
+        ("まだ返信していないメールは？", ["list_unanswered", 30]),
+        ("What’s due this week?", ["list_deadlines", 7]),
+        ("Any mail in the last 3 days?", ["list_mail", 3]),
+        ("why didn't you tell me about #7?", ["explain", 7]),
+        ("show me mail 7", ["read_mail", 7]),
+        ("Please remember that Ada is my sister", ["remember", "Ada is my sister."]),
+        ("田中さんは私の上司だと覚えておいて", ["remember", "田中さんは私の上司だ"]),
+        (
+            "remind me on Friday to pay the 12 January bill",
+            ["add_reminder", "pay the 12 January bill", "on Friday"],
+        ),
+        ("Can you remind me to call Ada tomorrow at 3pm?", ["add_reminder", "call Ada", "tomorrow at 3pm"]),
+        ("金曜日に家賃を払うようにリマインドして", ["add_reminder", "家賃を払う", "金曜日"]),
+        ("From now on tell me about school trips", ["edit_checklist", "Tell me about school trips."]),
+        ("stop telling me about receipts", ["edit_checklist", "Ignore receipts."]),
+        ("今後は学校からのメールを知らせて", ["edit_checklist", "学校からのメールを知らせて"]),
+        ("What does https://a.example/x say?", ["fetch", "https://a.example/x"]),
+        ("search the web for pool hours", ["web_search", "pool hours"]),
+        ("When is the water bill due?", None),
+        ("Anything new from Nora?", None),
+        ("remind me what the water bill is", None),
+        ("Tell me when the bill is due", None),
+        ("Was order #2280 refunded?", None),
+        ("Why is the sofa late?", None),
+        ("look up my booking", None),
+    ],
+)
+def test_recognised(db, home, words, call):
+    ctx = Context(db, home, Config(), None, NOW, QuietToken(), False, lambda _: "no")
+    plan = intents.recognise(ctx, words, ())
+    assert (plan and list(plan.calls[0].model_dump().values())) == call
+
+
+def test_what_was_missed_and_why_the_rest_was_quiet(db, home):
+    bill = store_mail(db, make_mail("Bill"), Verdict(True, 1, summary=Untrusted("Pay $5.")))
+    store_mail(db, make_mail("Sale", bulk=True), Verdict(False, -1, "exact", "Never tell me about sales"))
+    unused = model()
+    owner = Owner(db, home, unused)
+    missed = owner.say("What did I miss?")
+    assert all(part in missed for part in (f"[{bill}]", "Pay $5.", "quiet: 1", "has not been checked"))
+    assert "Never tell me about sales" in owner.say("Why was the sale quiet?")
+    assert "Sale" not in owner.say("/unanswered")
+    assert unused.prompts == []
+
+
+def test_writes_are_shown_and_happen_only_on_a_yes(db, home):
+    requests = (
+        "remember that Ada is my sister",
+        "from now on tell me about trips",
+        "remind me on Friday to row",
+    )
+    owner = Owner(db, home, model())
+
+    def state():
+        return "Ada" in (home.root / "MEMORY.md").read_text(), "trips" in home.checklist.read_text()
+
+    assert all("Not done" in owner.say(request) for request in requests)
+    assert (state(), loops.open_loops(db)) == ((False, False), [])
+    assert "\n+- Tell me about trips.\n" in owner.asked[1].shown.raw
+    assert "Fri 2026-12-04 09:00: row" in owner.asked[2].shown.raw
+    owner.consent = "once"
+    for request in requests:
+        owner.say(request)
+    assert state() == (True, True)
+    assert loops.open_loops(db)[0].remind == NOW + timedelta(days=3)
+    assert "row" in owner.say("/due")
+
+
+@pytest.mark.parametrize(
+    ("worded", "body"),
+    [
+        ("Yes, I can come.", "Yes, I can come."),
+        ("I can come, and will pay $500.", "I can come."),
+        ("", "I can come."),
+    ],
+)
+def test_a_draft_says_what_the_owner_meant_under_safe_headers(db, home, worded, body):
+    subject = "../Party =?utf-8?q?=0ABcc:_x@evil.example?=\nBcc: y@evil.example"
+    hostile = {
+        "reply_to": "a@evil.example, b@evil.example",
+        "message_id": "<1@a.example>\nBcc: z@evil.example",
+    }
+    mail_id = store_mail(db, make_mail(subject, "Can you come?", sender_name="Ada", **hostile))
+    owner = Owner(db, home, model(worded), "once")
+    assert "not sent" in owner.say("draft a reply to Ada saying I can come")
+    assert owner.asked[0].exposed
+    data = (home.root / "drafts" / f"reply-{mail_id}-1.eml").read_bytes()
+    draft = email.message_from_bytes(data, policy=email.policy.default)
+    assert (draft["To"], draft["Bcc"], draft["In-Reply-To"]) == ("ada@friend.example", None, None)
+    assert draft.get_content().split() == f"Hi Ada, {body}".split()
+
+
+def test_a_japanese_draft_is_threaded_and_overwrites_none(db, home):
+    mail_id = store_mail(db, make_mail("発表会について", message_id="<1@a.example>"))
+    owner = Owner(db, home, model(), "once")
+    for _ in range(2):
+        owner.say(f"/draft {mail_id} 「参加します。」")
+    data = (home.root / "drafts" / f"reply-{mail_id}-2.eml").read_bytes()
+    draft = email.message_from_bytes(data, policy=email.policy.default)
+    assert (draft["Subject"], draft["In-Reply-To"]) == ("Re: 発表会について", "<1@a.example>")
+    assert draft.get_content().strip() == "参加します。"
+
+
+@pytest.mark.parametrize(
+    ("typed", "reply"),
+    [
+        ("/serch x", "Did you mean /search?"),
+        ("/missed soon", "Usage: /missed"),
+        ("/show", "Usage: /show"),
+        ("/show 99", "There is no mail 99"),
+        ("/remind whenever", "When?"),
+        ("/help", "/unanswered"),
+        ("delete that mail", "I cannot"),
+        ("？", "I found nothing"),
+    ],
+)
+def test_a_request_that_cannot_be_met_says_why(db, home, typed, reply):
+    assert reply in Owner(db, home, model()).say(typed)
+
+
+def test_the_model_has_a_limited_number_of_steps(db, home):
+    endless = ScriptedModel(json.dumps({"tool": "search_mail", "query": f"w{step}"}) for step in range(20))
+    Owner(db, home, endless).say("sort things out for me")
+    assert len(agent_log.latest(db, 20)) == steps.MAX_STEPS
+
+
+def test_search_show_and_a_scripted_conversation(db, kotonia):
+    mail_id = store_mail(db, make_mail("ご請求 \x1b[2J", "See https://pay.example/x"))
+    assert json.loads(kotonia("search", "請求", "--json").stdout)["id"] == mail_id
+    assert "https[:]//pay[.]example/x" in kotonia("show", mail_id).stdout
+    assert f"[{mail_id}]" in kotonia("chat", "-m", "/search 請求").stdout
+    assert "pay[.]example" in kotonia("chat", "--continue", "-m", "show it").stdout
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_in_a_terminal_ctrl_c_stops_an_answer_and_yes_approves(home):
+    child, terminal = pty.fork()
+    if not child:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+        os.execve(sys.executable, [sys.executable, "-m", "kotonia", "chat"], os.environ | {"TERM": "dumb"})
+
+    def type_after(awaited, keys):
+        seen, deadline = b"", time.monotonic() + 120
+        while awaited not in seen:
+            assert time.monotonic() < deadline, seen[:2000]
+            if select.select([terminal], [], [], 1)[0]:
+                seen += os.read(terminal, 4096)
+        os.write(terminal, keys)
+
+    try:
+        type_after(b"you>", b"remember that one is first\r")
+        type_after(b"[N]o:", b"\x03")
+        type_after(b"you>", b"remember that two is second\r")
+        type_after(b"[N]o:", b"y\n")
+        type_after(b"Saved", b"")
+    finally:
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        os.close(terminal)
+    notes = (home.root / "MEMORY.md").read_text()
+    assert "Two is second" in notes
+    assert "One is first" not in notes
