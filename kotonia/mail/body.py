@@ -8,6 +8,7 @@ from kotonia.mail.parts import MAX_HEADER, Part, split
 from kotonia.text.charsets import decode
 from kotonia.text.html import read_html
 from kotonia.text.reading import MAX_TEXT, Reading
+from kotonia.trust.unicode import strip_invisible
 
 MAX_DEPTH = 40
 MAX_PARTS = 500
@@ -22,8 +23,11 @@ _BY_SUFFIX = {"pdf": "application/pdf", "ics": "text/calendar", "eml": "message/
 _BY_SUFFIX |= {"html": "text/html", "htm": "text/html", "csv": "text/csv"}
 _SYNONYMS = {"application/ics": "text/calendar", "application/x-pdf": "application/pdf"}
 _SYNONYMS |= {"message/global": "message/rfc822", "application/xhtml+xml": "text/html"}
+_SYNONYMS |= dict.fromkeys(("application/plain", "application/text", "text/enriched"), "text/plain")
 _SIGNATURES = ("pgp-signature", "pkcs7-signature")
 _WORD = re.compile(r"[a-z0-9]+|[^\W_]")
+_FORMATTING = re.compile(r"(?:https?://|mailto:|tel:|cid:)\S+|\[image: |^ *\d+\. ")
+_ACCENTED = re.compile("[\xc0-\u024f]")
 
 
 @dataclass
@@ -58,6 +62,8 @@ class Body:
         elif kind.endswith("pkcs7-mime"):
             signed = part.headers.parameter("content-type", "smime-type").lower() == "signed-data"
             self.reading.fail("The message is sealed inside an S/MIME signature." if signed else _ENCRYPTED)
+        elif kind.startswith("multipart/") and not part.content(1000).strip() and not depth:
+            self.reading.fail("The body is missing.")
         elif kind == "multipart/alternative":
             return self._alternative(self._children(part), depth + 1)
         elif kind.startswith("multipart/"):
@@ -79,7 +85,7 @@ class Body:
         for child in part.children():
             self._parts += 1
             if self._parts > MAX_PARTS or self.reading.seconds_left < 0:
-                self.reading.fail("The message has too many parts; the rest were not read.")
+                self.reading.fail("The message has too many or too large parts; the rest were not read.")
                 break
             children.append(child)
         return children
@@ -89,7 +95,7 @@ class Body:
         versions = [part for part in parts if _is_body(part) or part.kind.startswith("multipart/")]
         present = [part for part in versions if part.content(1000).strip() or len(part.body) > 1000]
         rich = [part for part in present if part.kind == "text/html" or part.kind.startswith("multipart/")]
-        chosen = (rich or present or versions or [None])[-1]
+        chosen = next(reversed(rich or present or versions), None)
         text = self._shown(chosen, depth) if chosen else ""
         for part in parts:
             if part is chosen:
@@ -98,9 +104,11 @@ class Body:
                 self._shown(part, depth)
             elif part.omitted and part.kind == "text/html":
                 self.reading.fail("The text is too large to read whole.")
-            elif part.kind == "text/plain":
+            elif part.kind == "text/plain" and self.reading.seconds_left > 0:
                 plain = decode(part.content(MAX_TEXT), part.charset)
-                self.reading.hide("only in the plain-text version", _lines_not_in(text, plain))
+                respelled, different = _compare(text[:MAX_TEXT], strip_invisible(plain))
+                self.reading.hide("only in the plain-text version", "\n".join(different))
+                text = "\n".join([text, *respelled])
         return text
 
     def _text(self, part: Part, limit: int) -> str:
@@ -167,7 +175,7 @@ def _kind(part: Part) -> str:
 
 def _is_body(part: Part) -> bool:
     attached = part.headers.keyword("content-disposition") == "attachment" or part.name
-    return part.kind in ("text/plain", "text/html", "text/enriched") and not attached
+    return _kind(part) in ("text/plain", "text/html") and not attached
 
 
 def _unflow(text: str, delete_space: bool) -> str:
@@ -185,8 +193,17 @@ def _unflow(text: str, delete_space: bool) -> str:
     return "".join(pieces) + text[2 * MAX_TEXT :]
 
 
-def _lines_not_in(shown: str, plain: str) -> str:
-    """The lines of `plain` with words that `shown` lacks. Link targets and list numbers are only formatting."""
-    known = set(_WORD.findall(shown.lower()))
-    lines = re.sub(r"(?m)(?:https?://|mailto:|tel:|cid:)\S+|\[image: |^ *\d+\. ", "", plain).splitlines()
-    return "\n".join(line for line in lines if not known.issuperset(_WORD.findall(line.lower())))
+def _compare(shown: str, plain: str) -> tuple[list[str], list[str]]:
+    """The lines of `plain` that differ from `shown`: in accented letters only, and in more.
+
+    The first kind can say nothing new, and either version may be the one with the wrong charset.
+    """
+    words = set(_WORD.findall(shown.lower()))
+    shapes = {_ACCENTED.sub("?", line.strip()) for line in shown.splitlines()}
+    respelled: list[str] = []
+    different: list[str] = []
+    for line in map(str.strip, plain.splitlines()):
+        if not words.issuperset(_WORD.findall(_FORMATTING.sub("", line).lower())):
+            shape, accents = _ACCENTED.subn("?", line)
+            (respelled if shape in shapes and accents * 4 <= len(line) else different).append(line)
+    return respelled, different

@@ -13,6 +13,7 @@ from kotonia.trust import Untrusted, inert
 MAX_FIELD = 16_000  # bytes read of one field
 MAX_LINE = 1_000  # characters kept of a subject
 MAX_NAME = 320  # characters kept of a name, an address or an ID
+_MAX_GUESSES = 30  # a wrong label takes milliseconds to put right, and a field can hold hundreds
 
 _WORD = re.compile(r"=\?([^?\s]{1,60})\?([bq])\?([^?]*)\?=", re.IGNORECASE)
 _WORDS = re.compile(rf"{_WORD.pattern}(?:\s*{_WORD.pattern})*", re.IGNORECASE)
@@ -68,7 +69,7 @@ class Headers:
         bare = _mask(value)
         angles = list(_ANGLE.finditer(bare))
         if found := next((m for m in angles if "@" in m[1]), None) or _ADDRESS.search(bare):
-            inner = _ADDRESS.search(found[0])
+            inner = _ADDRESS.search(re.sub(r" *([@.]) *", r"\1", " ".join(found[0].split())))
             address = inner[0] if inner else found[0].strip("<>")
         elif found := next(iter(angles), None):
             address = found[1]  # such as <MAILER-DAEMON>
@@ -89,7 +90,7 @@ class Headers:
 
     def date(self) -> datetime | None:
         """An aware time. One without a zone is taken as UTC."""
-        value = self.raw("date")[:200].strip()
+        value = re.sub(r"\s*:\s*", ":", self.raw("date")[:200].strip())
         try:
             if re.match(r"\d{4}-\d\d-\d\d", value):
                 found = datetime.fromisoformat(value)
@@ -102,7 +103,7 @@ class Headers:
                 return None
         except (ValueError, OverflowError, IndexError):
             return None
-        return found if 1970 < found.year < 2200 else None
+        return found if 1900 < found.year < 2200 else None
 
     def _decode(self, value: bytes) -> str:
         return value.decode() if value.isascii() and b"\x1b" not in value else decode(value, self.charset)
@@ -116,9 +117,15 @@ def one_line(text: str, limit: int) -> str:
 def decode_words(value: str) -> str:
     """RFC 2047. Neighbouring words are joined as bytes, because mailers split them inside a character."""
 
+    count = itertools.count()
+
     def decode_run(run: re.Match[str]) -> str:
         groups = itertools.groupby(_WORD.findall(run[0]), key=lambda word: word[0].lower())
-        return "".join(decode(_word_bytes(list(words)), charset) for charset, words in groups)
+        pieces = ((_word_bytes(list(words)), charset) for charset, words in groups)
+        return "".join(
+            decode(data, charset) if next(count) < _MAX_GUESSES else data.decode(errors="replace")
+            for data, charset in pieces
+        )
 
     return _WORDS.sub(decode_run, value)
 

@@ -20,7 +20,8 @@ def describe(source: str) -> str:
         with warnings.catch_warnings(action="ignore"):
             # Times are shown as written. A zone's own rules could take for ever to expand, and the library
             # would remember them for the next mail.
-            calendar = Calendar.from_ical(_ZONE_DEFINITION.sub("", source).encode())
+            source = _ZONE_DEFINITION.sub("", source[: source.upper().rfind("END:VCALENDAR") + 13])
+            calendar, *_ = Calendar.from_ical(source.encode(), multiple=True)
             events = [part for part in calendar.walk() if part.name in ("VEVENT", "VTODO")]
             method = str(calendar.get("METHOD", "")).upper()
             return "\n\n".join(_event(event, method) for event in events[:MAX_EVENTS])

@@ -8,6 +8,7 @@ import binascii
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from kotonia.mail.headers import MAX_FIELD, MAX_NAME, Headers, decode_base64, decode_words, one_line
 
@@ -27,7 +28,7 @@ class Part:
     kind: str  # the media type, such as text/html
     header_cut: bool = False
 
-    @property
+    @cached_property
     def name(self) -> str:
         name = self.headers.parameter("content-disposition", "filename")
         return one_line(decode_words(name or self.headers.parameter("content-type", "name")), MAX_NAME)

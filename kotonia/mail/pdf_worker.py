@@ -5,13 +5,17 @@ import json
 import math
 import resource
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 MAX_PAGE_TEXT = 30_000
 
-_PAINTS = (b"f", b"F", b"f*", b"B", b"B*", b"b", b"b*", b"sh", b"Do", b"INLINE IMAGE")
+_FILLS = (b"f", b"F", b"f*", b"B", b"B*", b"b", b"b*")
 _SHOWS = (b"Tj", b"TJ", b"'", b'"')
+_EVERYWHERE = (-math.inf, -math.inf, math.inf, math.inf)
+
+Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,20 @@ class Pen:
 class Page:
     """Follows the drawing state, and empties each string that would leave no mark before pypdf reads it."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, scanned: bool = False) -> None:
         self.page = page
+        self.scanned = scanned  # then text that is not drawn is the transcript of the picture
         self.pens = [Pen()]
-        self.painted = False  # something other than blank paper may lie behind the text
-        self.pictured = False  # so invisible text may be the transcript of a scan
+        self.path: list[Point] = []
+        self.painted: list[tuple[float, float, float, float]] = []  # where the paper is not blank
+        self.large_picture = False
+        self.lost = False  # inside a form, pypdf reports positions without the page's own matrix
         self.hidden: list[str] = []
 
     def read(self) -> dict[str, str]:
         text = self.page.extract_text(visitor_operand_before=self._step)
+        if self.hidden and self.large_picture and not self.scanned:
+            return Page(self.page, scanned=True).read()
         return {"text": text[:MAX_PAGE_TEXT], "hidden": " ".join(self.hidden)[:MAX_PAGE_TEXT]}
 
     def _step(self, operator: bytes, operands: list[Any], ctm: list[float], matrix: list[float]) -> None:
@@ -41,47 +50,73 @@ class Page:
             self.pens.append(self.pens[-1])
         elif operator == b"Q" and len(self.pens) > 1:
             self.pens.pop()
-        elif operator in _PAINTS:
-            self.pictured |= operator in (b"Do", b"INLINE IMAGE")
-            self.painted |= self.pictured or operator == b"sh" or not self.pens[-1].white
-        elif operands and operator in _SHOWS and self._invisible(ctm, matrix):
+        elif operator in _SHOWS and operands and self._invisible(ctm, matrix):
             strings = operands[-1] if operator == b"TJ" else operands[-1:]
             raw = (string.decode("latin-1") if isinstance(string, bytes) else string for string in strings)
             self.hidden.append("".join(string for string in raw if isinstance(string, str)))
             operands[-1] = [] if operator == b"TJ" else b""
-        elif operands:
-            self.pens[-1] = self._changed(self.pens[-1], operator, operands)
+        else:
+            with suppress(TypeError, ValueError, LookupError):  # viewers skip a malformed operator too
+                self.pens[-1] = self._changed(self.pens[-1], operator, operands)
+                self._draw(operator, operands, ctm)
 
     def _changed(self, pen: Pen, operator: bytes, operands: list[Any]) -> Pen:
         if operator in (b"g", b"rg", b"k", b"sc", b"scn", b"cs"):
             paper = 0 if len(operands) == 4 else 1
-            known = operator in (b"g", b"rg", b"k") or len(operands) > 2
-            white = known and all(isinstance(n, int | float) and abs(n - paper) < 0.01 for n in operands)
-            return replace(pen, white=white)
+            known = operator == b"g" or len(operands) > 2  # a single number may be the strength of an ink
+            return replace(pen, white=known and all(abs(level - paper) < 0.02 for level in operands))
         if operator == b"Tr":
-            return replace(pen, mode=operands[0])
+            return replace(pen, mode=int(operands[0]))
         if operator == b"Tf":
-            return replace(pen, size=abs(operands[-1]))
+            # A Type 3 font has a scale of its own, so its size says nothing.
+            scaled = "/FontMatrix" in self.page["/Resources"]["/Font"][operands[0]]
+            return replace(pen, size=100 if scaled else abs(operands[1]))
         if operator == b"gs":
-            try:
-                return replace(pen, clear=self.page["/Resources"]["/ExtGState"][operands[0]]["/ca"] < 0.01)
-            except (KeyError, TypeError):
-                return pen
+            return replace(pen, clear=self.page["/Resources"]["/ExtGState"][operands[0]]["/ca"] < 0.02)
         return pen
+
+    def _draw(self, operator: bytes, operands: list[Any], ctm: list[float]) -> None:
+        if operator == b"re":
+            x, y, width, height = operands
+            self.path += [_apply(ctm, x, y), _apply(ctm, x + width, y + height)]
+        elif operator in (b"m", b"l", b"c", b"v", b"y"):
+            self.path += [_apply(ctm, x, y) for x, y in zip(operands[::2], operands[1::2], strict=True)]
+        elif operator in (*_FILLS, b"n", b"S", b"s"):
+            path, self.path = self.path, []
+            if operator in _FILLS and not self.pens[-1].white:
+                self.painted.append(_bounds(path))
+        elif operator == b"sh":
+            self.painted.append(_EVERYWHERE)
+        elif operator in (b"Do", b"INLINE IMAGE"):
+            left, bottom, right, top = area = _bounds([_apply(ctm, 0, 0), _apply(ctm, 1, 1)])
+            self.painted.append(area)
+            paper = self.page.mediabox
+            self.large_picture |= (right - left) * (top - bottom) > abs(paper.width * paper.height) / 4
+            if operator == b"Do" and self.page["/Resources"]["/XObject"][operands[0]]["/Subtype"] != "/Image":
+                self.lost = True
 
     def _invisible(self, ctm: list[float], matrix: list[float]) -> bool:
         pen = self.pens[-1]
-        if pen.mode in (3, 7):
-            return not self.pictured
-        if pen.mode == 0 and (pen.clear or (pen.white and not self.painted)):
-            return True
-        if self.pictured:  # inside a form, pypdf reports positions without the page's own matrix
+        if pen.mode in (3, 7) or (pen.mode == 0 and pen.clear):
+            return not self.scanned
+        if self.lost:
             return False
-        x = matrix[4] * ctm[0] + matrix[5] * ctm[2] + ctm[4]
-        y = matrix[4] * ctm[1] + matrix[5] * ctm[3] + ctm[5]
-        box = self.page.mediabox
-        on_page = box.left - 200 < x < box.right + 20 and min(box[1::2]) - 20 < y < max(box[1::2]) + 20
-        return not on_page or pen.size * math.hypot(*matrix[2:4]) * math.hypot(*ctm[2:4]) < 0.9
+        x, y = _apply(ctm, matrix[4], matrix[5])  # where the line starts
+        size = pen.size * math.hypot(*matrix[2:4]) * math.hypot(*ctm[2:4])
+        left, bottom, right, top = _bounds([self.page.mediabox.lower_left, self.page.mediabox.upper_right])
+        if size < 1.5 or not (left - 500 < x < right + 20 and bottom - size < y < top + size):
+            return True
+        backed = (low - size < y < high and x < end for _, low, end, high in self.painted)
+        return pen.mode == 0 and pen.white and not any(backed)
+
+
+def _apply(matrix: list[float], x: float, y: float) -> Point:
+    return x * matrix[0] + y * matrix[2] + matrix[4], x * matrix[1] + y * matrix[3] + matrix[5]
+
+
+def _bounds(points: list[Point]) -> tuple[float, float, float, float]:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def main() -> None:

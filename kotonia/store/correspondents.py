@@ -15,13 +15,13 @@ _MAX_RIVALS = 50
 
 class History(NamedTuple):
     written_to: bool
-    count: int
+    mails: int
     days: float  # from the first mail to the last
     first: tuple[float, float]  # its arrival, and its id for a tie
 
 
 def index(db: Db, mail_id: int, mail: Mail) -> None:
-    """Call when a mail has been read. Forged mail makes nobody known, and a list does not own its writers' names."""
+    """Forged mail makes nobody known, and a list does not own its writers' names."""
     if db.execute("SELECT outgoing FROM mail WHERE id = ?", (mail_id,)).fetchone()[0]:
         entries = [(recipient.raw, "") for recipient in mail.recipients]
     else:

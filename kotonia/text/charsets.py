@@ -21,8 +21,9 @@ _LIKELY = [
     *("cp932", "euc_jp", "gb18030", "big5", "cp949", "cp874", "koi8_r", "cp866", "iso8859_2"),
     *(f"cp{page}" for page in range(1250, 1258)),
 ]
-_SAMPLE = 20_000
-_SHIFTED_KANA = re.compile(rb"\x0e([\x21-\x5f]*)\x0f")
+_SAMPLE = 20_000  # bytes that a guess is based on
+_MAX_REPAIRS = 50_000
+_SHIFTED_KANA = re.compile(rb"\x0e([\x21-\x5f]{0,500})\x0f")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x83][\x40-\xfc]){3}")
 _KANA = re.compile("[ぁ-ヶ]")
 
@@ -31,7 +32,9 @@ def decode(data: bytes, label: str | None) -> str:
     """Never raises, and never returns a surrogate."""
     codec = _choose(data, _codec(label or ""))
     if codec == "iso2022_jp_ext":
-        data = _SHIFTED_KANA.sub(lambda kana: bytes(byte | 0x80 for byte in kana[1]), data)
+        data = _SHIFTED_KANA.sub(
+            lambda kana: bytes(byte | 0x80 for byte in kana[1]), data, count=_MAX_REPAIRS
+        )
     try:
         text = _decode(data, codec)
     except (UnicodeError, RuntimeError):  # the stateful codecs can fail outside their error handler
@@ -119,7 +122,10 @@ def _guess(data: bytes) -> str:
 
 
 def _decode(data: bytes, codec: str) -> str:
-    return data.decode(codec, "vendor-jis" if codec in ("iso2022_jp_ext", "euc_jp") else "replace")
+    text = data.decode(codec, "replace")
+    if codec in ("iso2022_jp_ext", "euc_jp") and 0 < text.count("\ufffd") < _MAX_REPAIRS:
+        return data.decode(codec, "vendor-jis")
+    return text
 
 
 def _vendor_jis(error: UnicodeError) -> tuple[str, int]:

@@ -70,9 +70,9 @@ def _own_server(account: Account | None) -> str | None:
 
 
 def _standing(db: Db, who: str) -> tuple[int, float, float]:
-    """Greater for one who is better known. Among equals the first to write is, however often the other has."""
+    """Greater for one who is better known. Among equals, that is the one who wrote first."""
     history = correspondents.history(db, who)
-    regular = history.count >= KNOWN_MAILS and history.days >= KNOWN_DAYS
+    regular = history.mails >= KNOWN_MAILS and history.days >= KNOWN_DAYS
     level = _WRITTEN_TO if history.written_to else _REGULAR if regular else _STRANGER
     return level, -history.first[0], -history.first[1]
 

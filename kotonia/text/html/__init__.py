@@ -1,7 +1,8 @@
 """The text of HTML that a reader can see.
 
-`tree` parses, `cascade` and `style` give each element its computed style, and `nodes` drops what is never laid
-out. `writer` then walks the rest, asking `ink` whether text leaves a mark and `geometry` whether it is in sight.
+`tree` parses, `cascade` and `style` give each element its computed style, and `nodes` drops what is never
+laid out. `writer` then walks the rest, asking `ink` whether text leaves a mark, and `geometry` and `flow`
+whether it is in sight.
 """
 
 from dataclasses import dataclass

@@ -62,6 +62,8 @@ def legacy_color(value: str) -> str:
 
 
 def over(top: Paint, below: Paint) -> Paint:
+    if len(top) == 1 and top[0][3] == 1:
+        return top
     mixed = {
         (r * a + r2 * (1 - a), g * a + g2 * (1 - a), b * a + b2 * (1 - a), 1.0)
         for r, g, b, a in top

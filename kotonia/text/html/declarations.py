@@ -15,7 +15,8 @@ GLOBALS = ("inherit", "initial", "unset", "revert", "revert-layer")
 
 Values = dict[str, Any]
 
-_NEEDS_TOKENIZER = re.compile(r"""[\\{}\[\]@]|/\*|\((?![^;()"']*\))|["'](?![\w -]*["'])""")
+# Declarations in which every `;` ends one: no escape, comment, block or unusual string.
+PLAIN = re.compile(r"""(?:[^\\{}\[\]@/()"']++|/(?!\*)|\([^;(){}"'\\*]*+\)|'[\w -]*+'|"[\w -]*+")*+""")
 _UNITLESS = re.compile(
     r"((min|max)-)?(width|height)|(margin|padding).*|top|right|bottom|left|font-size|text-indent|clip"
 )
@@ -47,8 +48,8 @@ def parse_block(nodes: Iterable[Token], quirks: bool) -> Block:
 
 
 def parse_text(text: str, quirks: bool) -> Block:
-    """A `style` attribute. Mail repeats a few declarations many times, so plain ones are parsed one by one."""
-    if _NEEDS_TOKENIZER.search(re.sub(r"""'[\w -]*'|"[\w -]*\"""", "", text)):
+    """Mail repeats a few declarations many times, so plain ones are parsed one by one and remembered."""
+    if not PLAIN.fullmatch(text):
         return parse_block(tinycss2.parse_blocks_contents(text), quirks)
     block = Block({}, {})
     for declaration in text.split(";"):
@@ -82,7 +83,9 @@ def substitute(tokens: list[Token], variable: Callable[[str], str | None]) -> st
     """The value with its variables filled in. Raises ValueError if one is missing."""
     pieces = []
     for token in tokens:
-        if token.type != "function":
+        if token.type == "() block":
+            pieces.append(f"({substitute(token.content, variable)})")
+        elif token.type != "function":
             pieces.append(token.serialize())
         elif token.lower_name == "var":
             name, *fallback = significant(token.arguments)
@@ -99,7 +102,11 @@ def substitute(tokens: list[Token], variable: Callable[[str], str | None]) -> st
 
 @lru_cache(maxsize=1024)
 def _parse_one(declaration: str, quirks: bool) -> Block:
-    return parse_block([tinycss2.parse_one_declaration(declaration)], quirks)
+    if "!" in declaration or declaration.startswith("--"):
+        return parse_block([tinycss2.parse_one_declaration(declaration)], quirks)
+    name, _, value = declaration.partition(":")
+    name = NAMES.get(name.strip(" \t\r\n").lower(), "")
+    return Block(longhands(name, tinycss2.parse_component_value_list(value), quirks) if name else {}, {})
 
 
 def _has_variable(tokens: list[Token]) -> bool:

@@ -11,6 +11,7 @@ _SHEET = {
     "address article aside blockquote body center dd details dialog dir div dl dt fieldset figcaption figure"
     " footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend listing main menu nav ol optgroup option p"
     " plaintext pre search section summary ul xmp": "display:block",
+    "annotation": "display:none",
     "area base datalist head link meta noembed noframes param rp script style title": "display:none",
     "button iframe img input marquee meter progress select textarea video": "display:inline-block",
     "li": "display:list-item",
@@ -26,6 +27,7 @@ _SHEET = {
     "blockquote figure": "margin:1em 40px",
     "ul ol dd": "padding-left:40px",
     "listing plaintext pre xmp": "white-space:pre",
+    "mphantom": "visibility:hidden",
     "nobr": "white-space:nowrap",
     "h1": "font-size:2em",
     "h2": "font-size:1.5em",
@@ -33,6 +35,7 @@ _SHEET = {
     "small sub sup h5 h6": "font-size:smaller",
     "mark": "color:#000; background-color:#ff0",
     "button input select textarea": "font:13.33px a; color:#000; text-indent:0; text-shadow:none",
+    "button": "padding:1px 6px",
     "button select": "background-color:#efefef",
     "input textarea dialog": "color:#000; background-color:#fff",
     "textarea": "white-space:pre-wrap",
@@ -87,6 +90,6 @@ def attribute_values(tag: str, element: Element, link_color: str) -> Values:
                 declarations.append("margin:0 auto" if value.lower() == "center" else f"float:{value}")
         elif name == "dir" and value.isalpha():
             declarations.append(f"direction:{value}")
-        elif name in _SVG_ATTRIBUTES and element.tag != tag and ";" not in value:
+        elif name in _SVG_ATTRIBUTES and element.tag != tag and re.fullmatch(r"[\w#%.,() -]{1,80}", value):
             declarations.append(f"{name}:{value}")
     return parse_text(";".join(declarations), True).normal if declarations else {}

@@ -26,6 +26,7 @@ class Filter(NamedTuple):
     opacity: float = 1
     blur: float = 0
     recolors: bool = False
+    inverts: bool = False
 
 
 def matrix(functions: list[Token], em: float, width: float, height: float) -> Matrix:
@@ -80,20 +81,22 @@ def _step(name: str, arguments: list[Token], em: float, width: float, height: fl
 
 
 def filters(tokens: list[Token]) -> Filter:
-    opacity, blur, recolors = Filter()
+    opacity, blur, recolors, inverts = Filter()
     for token in tokens:
         name = token.lower_name if token.type == "function" else ""
         if name == "opacity":
             opacity *= min([1, *map(number, significant(token.arguments))])
         elif name == "blur":
             blur += sum(map(pixels, significant(token.arguments)))
+        elif name == "invert" and all(number(amount) >= 1 for amount in significant(token.arguments)):
+            inverts = not inverts
         elif name in _RECOLORING or name == "url" or token.type == "url":
             recolors = True
         elif word(token) != "none":
             raise ValueError("not a filter")
     if opacity < 0:
         raise ValueError("a negative opacity")
-    return Filter(opacity, blur, recolors)
+    return Filter(opacity, blur, recolors, inverts)
 
 
 def empty_rectangle(tokens: list[Token]) -> bool:
@@ -133,8 +136,8 @@ def empty_shape(tokens: list[Token]) -> bool:
     sizes = [pixels(token, whole=1000) for token in measures] if shape.lower_name != "shape" else []
     if shape.lower_name == "inset":
         top, right, bottom, left = four_sides(sizes)
-        return max(top + bottom, left + right) >= 1000
-    return 0 in (sizes[2:] if shape.lower_name == "xywh" else sizes)
+        return bool(max(top + bottom, left + right) >= 1000)
+    return any(size <= 1 for size in (sizes[2:] if shape.lower_name == "xywh" else sizes))
 
 
 def four_sides(values: list[Token]) -> list[Token]:

@@ -1,103 +1,28 @@
-"""Whether text lies off the screen, or outside a box that cuts it off.
-
-This is no layout engine. It keeps the least and the most that each position can be, and calls text hidden only
-if all of that range is out of sight.
-"""
+"""Where each box lies and what it cuts off, as the ranges that `flow` works with."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from kotonia.text.html.effects import IDENTITY
+from kotonia.text.html.flow import FAR, SHUT, Flow, Frame, Place, Span, Window, alignment
 from kotonia.text.html.lengths import HEIGHT, WIDTH
 from kotonia.text.html.nodes import Node
-from kotonia.text.html.properties import SIDES
 from kotonia.text.html.style import Style
 
-_FAR = 2000.0  # nobody scrolls this far sideways; also the most that an unknown size is taken to be
 _SPECK = 2  # a gap of this many pixels shows nothing legible
-_SLACK = 4  # for borders and cell spacing, which are not measured
-
-Span = tuple[float, float]  # the least and the most
-
-
-class Window(NamedTuple):
-    """The area that may be in sight, measured from the corner of a box."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    reason: str = "off the screen"
-
-    def seen_from(self, x: Span, y: Span) -> "Window":
-        return Window(self.left - x[1], self.top - y[1], self.right - x[0], self.bottom - y[0], self.reason)
+_SLACK = 4  # for cell spacing, which is not measured
+_MOVING = frozenset({"position", "overflow-x", "overflow-y", "contain"})
 
 
-_SHUT = Window(math.inf, math.inf, -math.inf, -math.inf, "clipped")
-
-
-@dataclass(slots=True)
-class Flow:
-    """The inside of a box, and how far its content has got."""
-
-    width: float
-    exact: bool  # otherwise `width` is only the room that it has
-    height: float | None = None
-    drift: float = 0  # how much further right the whole box may be, when it is centred or in a column
-    x: Span = (0, 0)
-    y: Span = (0, 0)
-    line: Span = (0, 0)  # the height of the unfinished line
-    stacked: bool = True  # children come one below another
-
-    def end_line(self) -> None:
-        if self.line[1]:
-            lines = 1 + max(0, self.x[1]) // max(self.width, 40)
-            self.y = self.y[0] + self.line[0] * self.stacked, self.y[1] + self.line[1] * lines
-            self.x = self.line = 0, 0
-
-
-class Frame(NamedTuple):
-    window: Window
-    flow: Flow
-
-
-class Place(NamedTuple):
-    window: Window
-    flow: Flow
-    absolute: Frame  # what `position: absolute` is measured from, and cut off by
-    fixed: Frame
-
-
-def page() -> Place:
-    whole = Frame(Window(0, 0, _FAR, math.inf), Flow(WIDTH, True, HEIGHT))
-    return Place(*whole, whole, Frame(Window(0, 0, WIDTH, HEIGHT), whole.flow))
-
-
-def out_of_sight(text: str, style: Style, place: Place) -> str:
-    """Why the text cannot be in sight, or nothing. Moves the flow past it."""
-    flow, window, size = place.flow, place.window, style.font_size
-    words = text.split()
-    letter = size * (1.1 if not text.isascii() else 0.8 if len(text) < 40 else 0.65)
-    letter += max(0, style.length("letter-spacing", size) or 0)
-    start, end = flow.x[0], flow.x[1] + letter * len(" ".join(words))
-    white_space = style.get("white-space", "normal")
-    broken = white_space not in ("normal", "nowrap") and "\n" in text
-    wraps = white_space not in ("nowrap", "pre") and (len(words) > 1 or flow.line[1] or not text.isascii())
-    right = min(end, flow.width + letter * max(map(len, words))) if wraps else end
-    if broken:
-        right = max(right, letter * len(text))
-    right += max(0, flow.width - right) * _alignment(style) + flow.drift
-    left = -_FAR if style.get("direction") == "rtl" else min(0, start) if wraps or broken else start
-    line = max(style.line_height, 1.3 * size)
-    flow.x = start, end
-    flow.line = max(flow.line[0], 0.9 * style.line_height), max(flow.line[1], line, 1)
-    lines = 1 + max(0, end) // max(flow.width, 40) + (text.count("\n") if broken else 0)
-    top, bottom = flow.y[0] + (style.line_height - 1.3 * size) / 2, flow.y[1] + flow.line[1] * lines
-    if broken:
-        flow.y = flow.y[0], bottom
-    seen = right > window.left and left < window.right and bottom > window.top and top < window.bottom
-    return "" if seen else window.reason
+def matters(style: Style) -> bool:
+    """Whether this style could put text out of sight. In most mail none does, and nothing needs measuring."""
+    if style.transforms or not _MOVING.isdisjoint(style.values):
+        return True
+    lengths = (
+        *style.sides("margin", WIDTH),
+        *style.sides("padding", 0),
+        style.length("text-indent", WIDTH) or 0,
+    )
+    return min(lengths) < 0 or max(lengths) > WIDTH / 2
 
 
 def enter(node: Node, above: Place) -> Place:
@@ -115,15 +40,16 @@ def enter(node: Node, above: Place) -> Place:
         outer = above.fixed if style.get("position") == "fixed" else above.absolute
     elif not (style.display.startswith("inline") or style.floats):
         above.flow.end_line()
-    flow = _inside(style, outer.flow)
+    flow = _inside(node, outer.flow)
     window = _transformed(_corner(style, above, outer, flow), style, flow)
-    top, right, bottom, left = (style.length(f"padding-{side}", outer.flow.width) or 0 for side in SIDES)
+    top, right, bottom, left = style.sides("padding", outer.flow.width)
     if node.tag not in ("html", "body"):  # their overflow belongs to the window
         window = _cut(window, style, flow, left + right, top + bottom)
     frame = Frame(window, Flow(flow.width + left + right, flow.exact, flow.height, flow.drift))
     holds_fixed = bool(style.transforms or style.get("filter") or _contains_paint(style))
     holds_absolute = holds_fixed or style.get("position", "static") != "static"
-    window = window.seen_from((left, left), (top, top))
+    if left or top:
+        window = window.seen_from((left, left), (top, top))
     return Place(
         window, flow, frame if holds_absolute else above.absolute, frame if holds_fixed else above.fixed
     )
@@ -144,9 +70,9 @@ def leave(node: Node, place: Place, above: Place) -> None:
         least, most = flow.height if definite else min(least, flow.height), flow.height
     elif node.tag in ("img", "svg", "video", "iframe"):
         most = max(most, min(flow.width, 400))
-    most = max(most, style.length("min-height", HEIGHT) or 0) + _SLACK
-    most += sum(style.length(f"padding-{side}", outer.width) or 0 for side in ("top", "bottom"))
-    before, after = (style.length(f"margin-{side}", outer.width) or 0 for side in ("top", "bottom"))
+    most = max(most, style.length("min-height", HEIGHT) or 0) + _SLACK + 2 * _border(style, "top")
+    most += sum(style.sides("padding", outer.width)[::2])
+    before, after = style.sides("margin", outer.width)[::2]
     least += min(0, before) + min(0, after)
     most += before + after
     if style.display.startswith("inline") or style.floats:
@@ -160,14 +86,8 @@ def leave(node: Node, place: Place, above: Place) -> None:
         outer.x = 0, 0
 
 
-def _alignment(style: Style) -> float:
-    """The share of a line's spare room that may come before its text."""
-    align = style.get("text-align", "start")
-    return (
-        1
-        if style.get("direction") == "rtl" or align.endswith(("right", "end"))
-        else 0.5 * align.endswith("center")
-    )
+def _border(style: Style, side: str) -> float:
+    return style.length(f"border-{side}") or 0
 
 
 def _enter_inline(style: Style, above: Place) -> Place:
@@ -176,28 +96,31 @@ def _enter_inline(style: Style, above: Place) -> Place:
         flow.x = flow.x[0] + lead, flow.x[1] + lead
     if style.get("position", "static") == "static":
         return above
-    window = above.window.seen_from(*_relative(style, flow))
+    window = _shifted(above.window, style, flow)
     corner = window.seen_from((min(0, flow.x[0]), flow.width), flow.y)
     return Place(window, flow, Frame(corner, Flow(flow.width, False, None, flow.drift)), above.fixed)
 
 
 def _span(style: Style, name: str, whole: float | None, exact: bool = True) -> Span | None:
     """A length, which is a range if it is a percentage of something not known exactly."""
-    most = style.length(name, _FAR if whole is None else whole)
+    most = style.length(name, FAR if whole is None else whole)
     if most is None:
         return None
     least = most if exact and whole is not None else style.length(name) or 0
     return min(least, most), max(least, most)
 
 
-def _relative(style: Style, flow: Flow) -> tuple[Span, Span]:
+def _shifted(window: Window, style: Style, flow: Flow) -> Window:
+    if style.get("position") != "relative":
+        return window
+
     def offset(near: str, far: str, whole: float | None, exact: bool) -> Span:
         back = _span(style, far, whole, exact) or (0, 0)
         return _span(style, near, whole, exact) or (-back[1], -back[0])
 
-    if style.get("position") != "relative":
-        return (0, 0), (0, 0)
-    return offset("left", "right", flow.width, flow.exact), offset("top", "bottom", flow.height, True)
+    return window.seen_from(
+        offset("left", "right", flow.width, flow.exact), offset("top", "bottom", flow.height, True)
+    )
 
 
 def _size(style: Style, axis: str, whole: float | None, auto: float | None) -> float | None:
@@ -212,9 +135,20 @@ def _size(style: Style, axis: str, whole: float | None, auto: float | None) -> f
     return max(0, min(limits), least) if limits and least is not None else None
 
 
-def _inside(style: Style, outer: Flow) -> Flow:
-    edges = (f"{box}-{side}" for box in ("margin", "padding") for side in ("left", "right"))
-    room = max(0, outer.width - sum(style.length(edge, outer.width) or 0 for edge in edges))
+def _flat(node: Node) -> float | None:
+    """0 if the content gives the box no height."""
+    style = node.style
+    no_lines = style.line_height < 1 and all(isinstance(child, str) for child in node.children)
+    contained = "contain" in style.values and {"size", "strict"} & set(style.values["contain"].split())
+    stretched = style.in_grid or style.out_of_flow or node.tag == "img"
+    return 0 if (no_lines or contained) and not stretched else None
+
+
+def _inside(node: Node, outer: Flow) -> Flow:
+    style = node.style
+    room = max(
+        0, outer.width - sum((style.sides("margin", outer.width) + style.sides("padding", outer.width))[1::2])
+    )
     shrinks = style.out_of_flow or style.floats or style.in_grid or style.display.startswith("inline")
     width = _size(
         style, "width", outer.width if outer.exact else None, room if outer.exact and not shrinks else None
@@ -222,12 +156,18 @@ def _inside(style: Style, outer: Flow) -> Flow:
     exact = width is not None and not (shrinks and style.length("width") is None and width > _SPECK)
     if width is None:
         width = max(room, style.length("width", outer.width) or 0)
-    flow = Flow(width, exact, _size(style, "height", outer.height, None), outer.drift)
+    flow = Flow(width, exact, _size(style, "height", outer.height, _flat(node)), outer.drift)
     flow.stacked = not (style.is_grid or style.display.startswith("table") or "columns" in style.values)
+    if node.tag == "table":
+        flow.snug = style.get("width", "auto") == "auto" and len(node.element.findall("*/tr")) == 1
+    elif outer.snug and style.display.startswith("table-row"):
+        flow.snug = True
+    elif outer.snug and style.length("max-width", None) == 0 and "min-width" not in style.values:
+        flow.width, flow.exact = 0, True
     indent = style.length("text-indent", width) or 0
     flow.x = indent, indent
     if not flow.stacked:  # its content may be aligned to any edge
-        flow.y = -_FAR * style.is_grid, style.length("height", HEIGHT) or 0
+        flow.y = -FAR * style.is_grid, style.length("height", HEIGHT) or 0
     return flow
 
 
@@ -237,9 +177,9 @@ def _corner(style: Style, above: Place, outer: Frame, flow: Flow) -> Window:
     x, y = (0.0, 0.0), around.y
     if style.display.startswith("inline") or style.out_of_flow:
         x, y = (min(0, around.x[0]), around.x[1]), (y[0], y[1] + around.line[1])
-    centred = style.get("margin-left") == "auto" or style.get("float") == "right" or _alignment(style)
+    centred = style.get("margin-left") == "auto" or style.get("float") == "right" or alignment(style)
     if centred or not around.stacked or style.floats:
-        flow.drift = max(around.drift, min(around.width, _FAR))
+        flow.drift = max(around.drift, min(around.width, FAR))
     window = above.window.seen_from(x, y)
     if style.out_of_flow:
         window = _positioned(style, window, outer, flow)
@@ -251,10 +191,11 @@ def _corner(style: Style, above: Place, outer: Frame, flow: Flow) -> Window:
         top = min(0, top[0]), max(0, top[1])
     elif not style.out_of_flow and 0 < top[0] < 100:  # it may merge with its neighbour's
         top = 0, top[1]
-    window = window.seen_from((left[0], left[1] + _SLACK), (top[0], top[1] + _SLACK))
+    more_x, more_y = _SLACK + _border(style, "left"), _SLACK + _border(style, "top")
+    window = window.seen_from((left[0], left[1] + more_x), (top[0], top[1] + more_y))
     if style.get("writing-mode", "horizontal-tb") != "horizontal-tb":
-        window = window.seen_from((-_FAR, _FAR), (-_FAR, _FAR))
-    return window.seen_from(*_relative(style, around))
+        window = window.seen_from((-FAR, FAR), (-FAR, FAR))
+    return _shifted(window, style, around)
 
 
 def _positioned(style: Style, static: Window, frame: Frame, flow: Flow) -> Window:
@@ -264,14 +205,14 @@ def _positioned(style: Style, static: Window, frame: Frame, flow: Flow) -> Windo
         back = _span(style, far, whole, exact)
         if (front := _span(style, near, whole, exact)) or not back:
             return front
-        room = (whole if exact and whole is not None else 0), _FAR if whole is None else whole
-        return room[0] - back[1] - (_FAR if size is None else size), room[1] - back[0]
+        room = (whole if exact and whole is not None else 0), FAR if whole is None else whole
+        return room[0] - back[1] - (FAR if size is None else size), room[1] - back[0]
 
     x = offset("left", "right", frame.flow.width, frame.flow.exact, flow.width)
     y = offset("top", "bottom", frame.flow.height, True, flow.height)
     if x:
         flow.drift = frame.flow.drift + (frame.flow.width if style.get("margin-left") == "auto" else 0)
-    window = frame.window.seen_from(x or (0, _FAR), y or (0, math.inf if frame.window.top < math.inf else 0))
+    window = frame.window.seen_from(x or (0, FAR), y or (0, math.inf if frame.window.top < math.inf else 0))
     if static.reason == "clipped":
         return window
     sideways, upright = window if x else static, window if y else static
@@ -282,21 +223,23 @@ def _transformed(window: Window, style: Style, flow: Flow) -> Window:
     if not style.transforms:
         return window
     least = style.matrix(flow.width if flow.exact else 0, flow.height or 0)
-    most = style.matrix(flow.width, _FAR if flow.height is None else flow.height)
+    most = style.matrix(flow.width, FAR if flow.height is None else flow.height)
     x, y = ((min(least[axis], most[axis]), max(least[axis], most[axis])) for axis in (4, 5))
     window = window.seen_from(x, y)
-    return window if least[:4] == IDENTITY[:4] else window.seen_from((-_FAR, _FAR), (-_FAR, _FAR))
+    spread = FAR * max(abs(factor - plain) for factor, plain in zip(least[:4], IDENTITY, strict=False))
+    return window.seen_from((-spread, spread), (-spread, spread))
 
 
 def _contains_paint(style: Style) -> bool:
-    return not {"paint", "strict", "content"}.isdisjoint(style.get("contain", "").split())
+    return "contain" in style.values and bool(
+        {"paint", "strict", "content"} & set(style.values["contain"].split())
+    )
 
 
 def _cut(window: Window, style: Style, flow: Flow, padding_x: float, padding_y: float) -> Window:
-    modes = [
-        style.get(name, "clip" if _contains_paint(style) else "visible")
-        for name in ("overflow-x", "overflow-y")
-    ]
+    modes = [style.get("overflow-x", "visible"), style.get("overflow-y", "visible")]
+    if _contains_paint(style):
+        modes = ["clip" if mode == "visible" else mode for mode in modes]
     if modes == ["visible", "visible"] or style.display.startswith("table-row"):
         return window
     if "clip" not in modes:  # otherwise one axis cannot be visible alone
@@ -311,7 +254,7 @@ def _cut(window: Window, style: Style, flow: Flow, padding_x: float, padding_y: 
             continue
         start, end = max(0, edges[axis]), min(size, edges[axis + 2])
         if end - start <= _SPECK:
-            return _SHUT if size <= _SPECK else _SHUT._replace(reason=window.reason)
+            return SHUT if size <= _SPECK else SHUT._replace(reason=window.reason)
         edges[axis], edges[axis + 2] = start, end if mode in ("hidden", "clip") else math.inf  # or it scrolls
     flow.drift = 0
     return Window(edges[0], edges[1], edges[2], edges[3], "clipped")

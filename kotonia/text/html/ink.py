@@ -12,6 +12,13 @@ from kotonia.text.html.style import Style
 FAINTEST = 6  # a change of this many levels in 255, or fewer, cannot be seen
 SMALLEST = 2  # pixels of font size
 
+_EFFECTS = frozenset(
+    {"backdrop-filter", "background-color", "background-image", "box-shadow", "clip-path", "color-scheme"}
+    | {"filter", "float", "mask-image", "mix-blend-mode", "opacity", "position", "visibility", "zoom"}
+    | {"rotate", "scale", "transform", "translate"}
+)
+_NO_FILTER = effects.Filter()
+
 
 class Ink(NamedTuple):
     """What an element's ancestors do to its text."""
@@ -19,6 +26,7 @@ class Ink(NamedTuple):
     ground: Paint = WHITE  # behind the text
     block_ground: Paint = WHITE  # behind a block: an inline background is not painted there
     outer_ground: Paint = WHITE  # behind text that spills out of the boxes around it
+    inline_size: float = math.inf  # the font size of an inline background, which larger text sticks out of
     background_ink: Paint = ()  # from `background-clip: text`
     opacity: float = 1
     scale: tuple[float, float] = (1, 1)
@@ -31,10 +39,10 @@ class Ink(NamedTuple):
 def enter(node: Node, above: Ink, paints: Paint) -> Ink:
     """`paints` is every background in the document."""
     style = node.style
-    if style.display == "contents" or above.gone:
+    if style.display == "contents" or above.gone or _is_plain(node, above):
         return above
     ground, block_ground, outer = _grounds(node, above, paints)
-    effect = style.get("filter") or effects.Filter()
+    effect = style.get("filter", _NO_FILTER)
     opacity = above.opacity * min(1, max(0, style.get("opacity", 1))) * effect.opacity
     if style.get("mask-image"):
         opacity *= max(color[3] for color in style.paint("mask-image"))
@@ -48,8 +56,19 @@ def enter(node: Node, above: Ink, paints: Paint) -> Ink:
     opaque = not style.inline and node.tag not in ("html", "body") and _is_opaque(style)
     covered = not stacks and (above.covered or opaque) and not _spills(style) and not _moved(style)
     scale, blur = _scale(style, above.scale), above.blur + effect.blur
+    size = style.font_size if style.inline and _backgrounds(style) else above.inline_size
     return Ink(
-        ground, block_ground, outer, background_ink, opacity, scale, blur, covered, svg, _gone(style, above)
+        ground,
+        block_ground,
+        outer,
+        size,
+        background_ink,
+        opacity,
+        scale,
+        blur,
+        covered,
+        svg,
+        _gone(style, above),
     )
 
 
@@ -72,20 +91,35 @@ def unseen(style: Style, ink: Ink) -> str:
         paint += ANY
     if ink.opacity * max(color[3] for color in paint) * 255 <= FAINTEST or ink.blur > 2 * height:
         return "transparent"
-    ground = ink.outer_ground if style.line_height < 0.7 * style.font_size else ink.ground
+    spills = style.line_height < 0.7 * style.font_size or style.font_size > 1.2 * ink.inline_size
+    ground = ink.outer_ground if spills else ink.ground
     return "same colour as the background" if ink.opacity * contrast(paint, ground) <= FAINTEST else ""
+
+
+def _is_plain(node: Node, above: Ink) -> bool:
+    """Most elements change nothing here, and this is quicker than finding that out."""
+    style = node.style
+    if node.layers or above.svg or node.tag in ("svg", "caption") or above.ground != above.block_ground:
+        return False
+    return _EFFECTS.isdisjoint(style.values) and not (_spills(style) or _moved(style))
 
 
 def _grounds(node: Node, above: Ink, paints: Paint) -> tuple[Paint, Paint, Paint]:
     style = node.style
     block = above.block_ground
     ground = above.ground if style.inline or style.display.startswith("inline") else block
-    if style.display.startswith("inline-") or style.out_of_flow or style.floats:
-        ground = either(ground, block) if style.display.startswith("inline-") else above.outer_ground
+    if (
+        style.out_of_flow or style.floats or node.tag == "caption"
+    ):  # the boxes around it do not grow to hold it
+        ground = above.outer_ground
+    elif style.display.startswith("inline-"):
+        ground = either(ground, block)
     if _moved(style):
         ground = block = either(above.outer_ground, over(paints, above.outer_ground))
     if _recolors(node):
         ground = block = ANY
+    elif style.get("filter", _NO_FILTER).inverts:  # the same contrast as with the text inverted
+        ground = block = tuple((255 - r, 255 - g, 255 - b, a) for r, g, b, a in ground)
     behind = ground
     if style.get("background-clip") != "text" and style.get("visibility", "visible") == "visible":
         for paint in _backgrounds(style):
@@ -118,7 +152,7 @@ def _recolors(node: Node) -> bool:
     blends = (
         style.get("mix-blend-mode", "normal") != "normal" or style.get("backdrop-filter", "none") != "none"
     )
-    return dark or blends or node.tag == "svg" or (style.get("filter") or effects.Filter()).recolors
+    return dark or blends or node.tag == "svg" or style.get("filter", _NO_FILTER).recolors
 
 
 def _moved(style: Style) -> bool:
@@ -160,6 +194,8 @@ def _scale(style: Style, above: tuple[float, float]) -> tuple[float, float]:
 def _gone(style: Style, above: Ink) -> str:
     if style.get("clip-path") or (style.out_of_flow and style.get("clip")):
         return "clipped"
+    if style.display.startswith("table-row") and style.get("visibility") == "collapse":
+        return "visibility: hidden"
     if above.covered and (_z_index(style) or 0) < 0 and not (style.out_of_flow or _moved(style)):
         return "behind another box"
     if style.get("backface-visibility") == "hidden" and any(

@@ -3,21 +3,32 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from xml.etree.ElementTree import Element
 
-from kotonia.text.html.cascade import Cascade, Wrapper
-from kotonia.text.html.colors import ANY, Paint, either
+from kotonia.text.html.cascade import Cascade
+from kotonia.text.html.colors import ANY, CLEAR, Paint, either
 from kotonia.text.html.declarations import Values
+from kotonia.text.html.properties import SIDES
+from kotonia.text.html.selectors import Wrapper
 from kotonia.text.html.style import Style
 from kotonia.text.html.tree import MAX_DEPTH, TOO_COMPLEX
 
 SVG = "{http://www.w3.org/2000/svg}"
 
 _PICTURES = frozenset({"img", "svg", "video", "object"})
-_NO_CONTENT = frozenset({"template", "iframe", "video", "audio", "meter", "progress", "noembed", "noframes"})
+_NO_CONTENT = frozenset({"iframe", "video", "audio", "meter", "progress", "noembed", "noframes"})
 _SVG_DRAWN = frozenset({"svg", "g", "a", "switch", "text", "tspan", "textPath", "foreignObject"})
 _CODE = ("style", "script", f"{SVG}style", f"{SVG}script")
+# Outlook's conditional comments hold markup, which is not text.
+_MARKUP = re.compile(r"<(?:style|xml)\b.*|<[^<>]*(?:>|$)|^\[if[^\]]*\]>?", re.DOTALL)
+_LIFTING = frozenset(
+    {"position", "z-index", "opacity", "transform", "filter", "clip-path", "mix-blend-mode", "float"}
+)
+_SIZING = frozenset({"height", "max-height", "width", "max-width"})
+_FILLING = ((1000, None), (1000, 0), (None, 0))  # a size of 100%, or an offset of 0 on the far side too
 _UNSEEN = "never displayed"
+_MAX_GENERATED = 300  # characters, since one rule can repeat them on every element
 _RESERVE = 0.3  # seconds left for the layout
 
 
@@ -35,6 +46,7 @@ class Document:
         self.cascade = cascade
         self.reading = cascade.reading
         self.paints: Paint = ()  # every background, since text that is moved may land on any
+        self.styles: dict[tuple[int, Style | None], Style] = {}  # each distinct one
         self._body: Style | None = None
         self.root = self._node(cascade.root, None, 0)
 
@@ -45,24 +57,34 @@ class Document:
             self.reading.fail(TOO_COMPLEX)
             return None
         found = self.cascade.values(tag, wrapper)
-        if tag == "table" and self.cascade.quirks and self._body and "color" not in found[None]:
-            found[None]["color"] = self._body.paint("color")
-        node = Node(tag, element, Style(found[None], parent.style if parent else None))
+        node = Node(tag, element, self._style(tag, found[None], parent.style if parent else None))
         if tag == "body":
             self._body = node.style
         if node.style.display in ("none", "table-column", "table-column-group"):
             self._hide(_UNSEEN if tag in ("head", "title") else "display: none", element)
             return None
-        if tag in _NO_CONTENT or (element.tag.startswith(SVG) and tag not in _SVG_DRAWN):
+        flat = tag == "svg" and 0 in (node.style.length("width", None), node.style.length("height", None))
+        if flat or tag in _NO_CONTENT or (element.tag.startswith(SVG) and tag not in _SVG_DRAWN):
             self._hide(_UNSEEN, element)
-        elif node.style.get("content-visibility") == "hidden" and not node.style.inline:
+        elif node.style.get("content-visibility") == "hidden" and _is_container(node.style):
             self._hide("content-visibility: hidden", element)
         else:
-            node.children += self._generated(node, found.get("before"))
+            self._add_generated(node, found.get("before"))
             self._add_content(node, wrapper, depth)
-            node.children += self._generated(node, found.get("after"))
+            self._add_generated(node, found.get("after"))
         self._note_paint(node, parent)
+        if node.layers and _is_painted_over(node):
+            self._hide("behind another box", element)
+            node.children.clear()
         return node
+
+    def _style(self, tag: str, declared: Values, above: Style | None) -> Style:
+        key = id(declared), above
+        if key not in self.styles:
+            if tag == "table" and self.cascade.quirks and self._body:
+                declared = {"color": self._body.paint("color")} | declared
+            self.styles[key] = Style(declared, above)
+        return self.styles[key]
 
     def _add_content(self, node: Node, wrapper: Wrapper, depth: int) -> None:
         element = node.element
@@ -72,10 +94,9 @@ class Document:
         self._add_text(node, _label(node) or element.text, bare)
         for child in element:
             if not isinstance(child.tag, str):
-                # Outlook's conditional comments hold markup, which is not text.
                 self.reading.hide(
                     "comment",
-                    re.sub(r"(?s)<(style|xml)\b.*|<[^<>]*>|^\[[^\]]*\]>?|<!\[.*", " ", child.text or ""),
+                    _MARKUP.sub(" ", child.text or ""),
                 )
             else:
                 child_wrapper = next(wrappers)
@@ -91,20 +112,22 @@ class Document:
         elif text:
             self.reading.hide("folded away" if node.tag == "details" else _UNSEEN, text)
 
-    def _generated(self, node: Node, values: Values | None) -> list[Node]:
+    def _add_generated(self, node: Node, values: Values | None) -> None:
         """The text of `::before` or `::after`."""
         if not values or "content" not in values:
-            return []
-        generated = Node("", Element(""), Style(values, node.style))
+            return
+        generated = Node("", Element(""), self._style("", values, node.style))
         if generated.style.display == "none":
-            return []
-        for token in generated.style.get("content", ()):
+            return
+        for token in generated.style.get("content", ())[:5]:
             if token.type == "string":
-                generated.children.append(token.value)
+                generated.children.append(token.value[:_MAX_GENERATED])
             elif token.lower_name == "attr" and token.arguments:
-                generated.children.append(node.element.get(token.arguments[0].serialize(), ""))
+                generated.children.append(
+                    node.element.get(token.arguments[0].serialize(), "")[:_MAX_GENERATED]
+                )
         self._note_paint(generated, node)
-        return [generated]
+        node.children.append(generated)
 
     def _note_paint(self, node: Node, parent: Node | None) -> None:
         style = node.style
@@ -112,6 +135,8 @@ class Document:
         for name in ("background-color", "background-image"):
             if style.get(name):
                 paint += tuple(color for color in style.paint(name) if color[3])
+        if parent and node.tag in ("col", "colgroup"):
+            parent.layers = either(parent.layers, node.layers, paint)
         if paint:
             self.paints = either(self.paints, paint)
         if parent and (
@@ -125,6 +150,38 @@ class Document:
 
     def _hide(self, reason: str, element: Element) -> None:
         self.reading.hide(reason, " ".join(_all_text(element)))
+
+
+def _is_painted_over(node: Node) -> bool:
+    """An opaque box covers all of this one, and nothing else in it is lifted above that."""
+    style = node.style
+    if style.get("position") != "relative" or style.inline or _SIZING & style.values.keys():
+        return False
+    lifted = list(islice((inner for inner in _descendants(node) if _LIFTING & inner.style.values.keys()), 2))
+    if len(lifted) != 1 or lifted[0].children:
+        return False
+    cover = lifted[0].style
+    top, right, bottom, left = (cover.length(side, 1000) for side in SIDES)
+    width, height = cover.length("width", 1000), cover.length("height", 1000)
+    fills = top == left == 0 and (width, right) in _FILLING and (height, bottom) in _FILLING
+    plain = _LIFTING & cover.values.keys() == {"position"} and cover.get("visibility", "visible") == "visible"
+    return (
+        fills
+        and plain
+        and cover.out_of_flow
+        and all(c[3] == 1 for c in cover.paint("background-color", CLEAR))
+    )
+
+
+def _descendants(node: Node) -> Iterator[Node]:
+    for child in node.children:
+        if isinstance(child, Node):
+            yield child
+            yield from _descendants(child)
+
+
+def _is_container(style: Style) -> bool:
+    return not style.inline and ("table" not in style.display or style.display == "table-cell")
 
 
 def _only_child(node: Node) -> list[Element] | None:

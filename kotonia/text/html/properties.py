@@ -1,7 +1,8 @@
 """The CSS properties that decide what is seen, parsed into longhands.
 
 A parser raises ValueError for what a browser would reject, since the declaration before it then stays in
-force. A keyword becomes a string, a colour a `Paint`, and a length stays a token until its font is known.
+force. A keyword becomes a string, a colour a `Paint`, and a length pixels, unless it is relative: then it
+stays a token until it can be measured.
 """
 
 import re
@@ -49,14 +50,17 @@ def _one(parse: Callable[[Token], Any] | None, keywords: str = "") -> Parser:
 
 
 def _length(token: Token) -> Token:
-    pixels(token)
-    return token
+    """In pixels if its unit is absolute, as most are."""
+    size = pixels(token)
+    return (
+        float(size) if token.type == "number" or getattr(token, "lower_unit", "") in ("px", "pt") else token
+    )
 
 
 def _size(token: Token) -> Token:
-    if pixels(token) < 0 and token.type != "function":
+    if token.type in ("dimension", "percentage") and token.value < 0:
         raise ValueError("a negative size")
-    return token
+    return _length(token)
 
 
 def _words(tokens: list[Token]) -> str:
@@ -110,7 +114,7 @@ def _colors_in(tokens: list[Token]) -> list[Paint]:
 
 def _is_image(token: Token) -> bool:
     name = token.lower_name if token.type == "function" else token.type
-    return name.endswith(("url", "gradient", "image-set", "cross-fade"))
+    return str(name).endswith(("url", "gradient", "image-set", "cross-fade"))
 
 
 def _image(tokens: list[Token]) -> Paint | None:
@@ -130,8 +134,12 @@ def _shadows(tokens: list[Token]) -> Paint | None:
     return either(*((_colors_in(shadow) or [CURRENT])[0] for shadow in split(tokens)))
 
 
+def _thickest(tokens: list[Token]) -> float:
+    return max((pixels(token) for token in tokens if token.type == "dimension"), default=0.0)
+
+
 def _line_height(token: Token) -> Token:
-    return number(token) if token.type == "number" and token.value >= 0 else _size(token)
+    return (number(token), 0) if token.type == "number" and token.value >= 0 else _size(token)
 
 
 _font_size = _one(_size, " ".join(FONT_SIZES) + " smaller larger")
@@ -167,6 +175,8 @@ LONGHANDS: dict[str, Parser] = {
     "background-color": _one(color),
     "background-image": _image,
     "mask-image": _image,
+    "border-left": _thickest,
+    "border-top": _thickest,
     "filter": effects.filters,
     "clip": effects.empty_rectangle,
     "clip-path": effects.empty_shape,
@@ -234,6 +244,7 @@ SHORTHANDS: dict[str, tuple[tuple[str, ...], Parser]] = {
     "mask": (("mask-image",), lambda tokens: [_image(list(filter(_is_image, tokens)))]),
     "text-stroke": (("text-stroke-width", "text-stroke-color"), _stroke),
     "overflow": (("overflow-x", "overflow-y"), _each(_overflow, 2)),
+    "border": (("border-left", "border-top"), lambda tokens: [_thickest(tokens)] * 2),
     "inset": (SIDES, _each(_offset, 4)),
     "margin": (tuple(f"margin-{side}" for side in SIDES), _each(_offset, 4)),
     "padding": (tuple(f"padding-{side}" for side in SIDES), _each(_one(_size), 4)),
@@ -243,6 +254,7 @@ SHORTHANDS: dict[str, tuple[tuple[str, ...], Parser]] = {
 _PREFIXED = "animation backface-visibility background-clip clip-path filter mask mask-image opacity transform"
 ALIASES = {f"-webkit-{name}": name for name in _PREFIXED.split()}
 ALIASES |= {"animation-name": "animation", "column-count": "columns", "column-width": "columns"}
+ALIASES |= {f"{name}-width": name for name in ("border", "border-left", "border-top")}
 ALIASES |= {"flex-grow": "flex", "flex-basis": "flex"}
 for _logical, _side in {
     "block-start": "top",

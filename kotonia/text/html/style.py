@@ -11,7 +11,7 @@ from kotonia.text.html import effects
 from kotonia.text.html.colors import BLACK, CURRENT, Paint
 from kotonia.text.html.declarations import GLOBALS, Pending, Values, longhands, substitute
 from kotonia.text.html.lengths import MEDIUM, pixels
-from kotonia.text.html.properties import FONT_SIZES
+from kotonia.text.html.properties import FONT_SIZES, SIDES
 
 _INHERITED = frozenset(
     {"color", "direction", "fill", "font-size", "font-size-adjust", "letter-spacing", "line-height", "stroke"}
@@ -25,6 +25,8 @@ _INHERITED = frozenset(
     }
     | {"visibility", "white-space", "writing-mode"}
 )
+_NORMAL_LINE = 1.2, 0
+_SIDES = {box: [f"{box}-{side}" for side in SIDES] for box in ("margin", "padding")}
 _TRANSFORMS = ("translate", "rotate", "scale", "transform")  # in the order in which they apply
 _SMALLEST_RELATIVE = 6  # Chromium will not scale the reader's own font size below this
 
@@ -35,7 +37,7 @@ class Style:
     def __init__(self, declared: Values, parent: "Style | None") -> None:
         self.variables: Mapping[str, str | None] = parent.variables if parent else {}
         above = parent.values if parent else {}
-        if any(isinstance(value, Pending) for value in declared.values()):
+        if Pending in map(type, declared.values()):
             declared = self._fill_in(declared)
         self.values: Values = {name: above[name] for name in _INHERITED.intersection(above)}
         own = {}
@@ -52,15 +54,19 @@ class Style:
         self.values.update(own)
         self.get = self.values.get
         self.values["font-size"] = self._font_size(own.get("font-size"), above)
-        self.em, self._relative = self.values["font-size"]
+        self.em: float = self.values["font-size"][0]
         if not parent:
             self.rem = self.em
         for name in ("line-height", "letter-spacing", "text-indent"):
             if name in own:
                 self._fix(name)
+        smallest = _SMALLEST_RELATIVE if self.values["font-size"][1] and self.em else 0
+        self.font_size = 0 if self.get("font-size-adjust") == 0 else max(self.em, smallest)
+        factor, fixed = self.get("line-height", _NORMAL_LINE)
+        self.line_height: float = factor * self.font_size + fixed
         self.floats = self.get("float", "none") != "none"
         self.out_of_flow = self.get("position") in ("absolute", "fixed")
-        self.in_grid: bool = bool(parent) and parent.is_grid
+        self.in_grid: bool = parent.is_grid if parent else False
         self.display = self._display()
         self.is_grid: bool = (
             self.in_grid if self.display == "contents" else self.display.endswith(("flex", "grid"))
@@ -68,35 +74,29 @@ class Style:
         self.inline = self.display in ("inline", "contents", "ruby", "ruby-text", "math")
         self.transforms = [] if self.inline else [step for name in _TRANSFORMS for step in self.get(name, ())]
 
-    @property
-    def font_size(self) -> float:
-        if self.get("font-size-adjust") == 0:
-            return 0
-        return max(self.em, _SMALLEST_RELATIVE) if self._relative and self.em > 0 else self.em
-
-    @property
-    def line_height(self) -> float:
-        factor, fixed = self.get("line-height", (1.2, 0))
-        return float(factor * self.font_size + fixed)
+    def sides(self, box: str, whole: float) -> tuple[float, ...]:
+        """The `margin` or `padding` at the top, right, bottom and left."""
+        names = _SIDES[box]
+        if self.values.keys().isdisjoint(names):
+            return 0, 0, 0, 0
+        return tuple([self.length(name, whole) or 0 for name in names])
 
     def length(self, name: str, whole: float | None = 0) -> float | None:
         """In pixels. None for a keyword such as `auto`, and for a percentage of an unknown `whole`."""
         value = self.get(name)
-        if value is None or isinstance(value, str):
-            return None
-        if isinstance(value, float):
+        if value is None or isinstance(value, float):
             return value
+        if isinstance(value, str):
+            return None
+        if value.type == "percentage":
+            return None if whole is None else min(1e7, max(-1e7, value.value)) * whole / 100
         size = pixels(value, self.em, whole or 0, self.rem)
         return None if whole is None and size != pixels(value, self.em, 1000, self.rem) else size
 
     def paint(self, name: str, default: Paint = CURRENT) -> Paint:
         color: Paint = self.get("color", BLACK)
         paint = self.get(name) or default
-        return (
-            color
-            if paint is CURRENT
-            else tuple(c for one in paint for c in (color if one in CURRENT else [one]))
-        )
+        return paint if CURRENT[0] not in paint else color + tuple(c for c in paint if c not in CURRENT)
 
     def matrix(self, width: float = 0, height: float = 0) -> effects.Matrix:
         found = effects.matrix(self.transforms, self.em, width, height)
@@ -113,6 +113,8 @@ class Style:
         if size is None:
             inherited: tuple[float, bool] = self.get("font-size", (MEDIUM, True))
             return inherited
+        if isinstance(size, float):
+            return size, False
         em, relative = above.get("font-size", (MEDIUM, True))
         if isinstance(size, str):
             scaled = em * 1.2 if size == "larger" else em / 1.2
@@ -126,10 +128,8 @@ class Style:
         if name != "line-height":
             fixed = self.length(name, None)
             self.values[name] = value if fixed is None else float(fixed)
-        elif isinstance(value, str | float | int):
-            self.values[name] = (1.2 if isinstance(value, str) else value), 0
-        else:
-            self.values[name] = 0, self.length(name, self.em)
+        elif not isinstance(value, tuple):  # a factor and a length
+            self.values[name] = _NORMAL_LINE if value == "normal" else (0, self.length(name, self.em))
 
     def _fill_in(self, declared: Values) -> Values:
         above = self.variables

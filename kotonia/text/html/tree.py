@@ -28,7 +28,11 @@ def parse(html: str, reading: Reading) -> tuple[Element, bool]:
     if len(html) > MAX_HTML:
         html = _EMBEDDED.sub(r"\1", html)
     parser = _Parser(html, reading)
-    root = parser.parse(parser.source)  # type: ignore[call-overload]
+    try:
+        root = parser.parse(parser.source)
+    except (AssertionError, LookupError, TypeError, ValueError):  # html5lib trips over some misnested tags
+        reading.fail("The HTML is damaged; the rest was not read.")
+        root = parser.tree.getDocument()
     return root, parser.compatMode == "quirks"
 
 
@@ -41,7 +45,7 @@ class _Source:
         self.position = 0
         self.reserve = reading.seconds_left / 2  # for the styles and the layout
 
-    def read(self, size: int) -> str:
+    def read(self, size: int = 4096, /) -> str:
         if self.position < len(self.html) and (self.position >= MAX_HTML or self.late):
             self.reading.fail(TOO_COMPLEX)
             return ""
@@ -84,7 +88,7 @@ class _Bounded:
         tree, reading = self.tree, self.source.reading
         dropped: Counter[str] = Counter()
         tags, spaced = 0, False
-        for count, token in enumerate(self.tokenizer):
+        for count, token in enumerate(self._outside_templates()):
             if tags > MAX_TAGS or (count % 128 == 0 and self.source.late):
                 reading.fail(TOO_COMPLEX)
                 return
@@ -104,3 +108,15 @@ class _Bounded:
                 continue
             spaced = False
             yield token
+
+    def _outside_templates(self) -> Iterator[dict[str, Any]]:
+        """html5lib predates `<template>`, and would let tags inside one reach beyond it."""
+        depth, inside = 0, []
+        for token in self.tokenizer:
+            step = {_START: 1, _END: -1}.get(token["type"], 0) if token.get("name") == "template" else 0
+            if not depth or depth + step == 0:
+                yield token
+            elif token["type"] == tokenTypes["Characters"]:
+                inside.append(token["data"])
+            depth = max(0, depth + step)
+        self.source.reading.hide("never displayed", " ".join(inside))

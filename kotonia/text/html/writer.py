@@ -4,8 +4,10 @@ import re
 from urllib.parse import unquote
 
 from kotonia.text.domains import named_hosts, organisation
-from kotonia.text.html import geometry, ink
+from kotonia.text.html import flow, geometry, ink
+from kotonia.text.html.colors import Paint
 from kotonia.text.html.nodes import Document, Node
+from kotonia.text.html.style import Style
 from kotonia.text.html.tree import TOO_COMPLEX
 
 _SPACE = re.compile(r"[^\S\u3000]+")
@@ -23,39 +25,47 @@ class Writer:
         self._hidden: list[str] = []  # neighbouring pieces that are hidden for one reason
         self._reason = ""
         self._quotes = 0
+        self._looks: dict[tuple[Style, ink.Ink, Paint], tuple[ink.Ink, str]] = {}
 
     def text(self) -> str:
         root = self.document.root
-        text = _lines(self._node(root, ink.Ink(), geometry.page())) if root else ""
+        shown = (style for style in self.document.styles.values() if style.display != "none")
+        page = flow.page() if any(map(geometry.matters, shown)) else None
+        text = _lines(self._node(root, ink.Ink(), page)) if root else ""
         self._hide("", "")
         return text
 
-    def _node(self, node: Node, outer_ink: ink.Ink, outer_place: geometry.Place) -> str:
+    def _node(self, node: Node, outer_ink: ink.Ink, outer_place: flow.Place | None) -> str:
         if self.reading.seconds_left < 0:
             self.reading.fail(TOO_COMPLEX)
             return ""
-        look = ink.enter(node, outer_ink, self.document.paints)
-        place = geometry.enter(node, outer_place)
+        if not (known := self._looks.get(key := (node.style, outer_ink, node.layers))):
+            look = ink.enter(node, outer_ink, self.document.paints)
+            known = self._looks[key] = look, ink.unseen(node.style, look)
+        look, unseen = known
+        place = outer_place and geometry.enter(node, outer_place)
         self._quotes += node.tag == "blockquote"
         pieces = [
-            self._text(child, node, look, place) if isinstance(child, str) else self._node(child, look, place)
+            self._text(child, node.style, unseen, place)
+            if isinstance(child, str)
+            else self._node(child, look, place)
             for child in node.children
         ]
         self._quotes -= node.tag == "blockquote"
-        geometry.leave(node, place, outer_place)
+        if place and outer_place:
+            geometry.leave(node, place, outer_place)
         return self._arrange(node, pieces)
 
-    def _text(self, text: str, node: Node, look: ink.Ink, place: geometry.Place) -> str:
-        style = node.style
+    def _text(self, text: str, style: Style, unseen: str, place: flow.Place | None) -> str:
         preserved = style.get("white-space", "normal") not in ("normal", "nowrap")
         if not text.isspace():
             text = self.reading.clean(text)
         if not text.strip():
-            if "\xa0" in text:  # it fills a line
-                geometry.out_of_sight("x", style, place)
+            if place and "\xa0" in text:  # it fills a line
+                flow.out_of_sight("x", style, place)
             return _NEWLINE if preserved and "\n" in text else " " * bool(text)
-        away = geometry.out_of_sight(text, style, place)
-        if reason := ink.unseen(style, look) or away:
+        away = place and flow.out_of_sight(text, style, place)
+        if reason := unseen or away:
             self._hide(reason, text)
             return "" if reason == "too small" and text == text.strip() else " "
         self._hide("", "")
@@ -86,10 +96,7 @@ class Writer:
         elif node.tag in ("s", "strike", "del") and text.strip():
             text += " [struck out]"
         if style.inline:
-            apart = any(
-                (style.length(name) or 0) > 2
-                for name in ("margin-left", "margin-right", "padding-left", "padding-right")
-            )
+            apart = max((style.sides("margin", 0) + style.sides("padding", 0))[1::2]) > 2
             return f" {text} " if apart or node.tag == "text" else text
         if style.display.startswith("inline"):
             return f" {text} "
