@@ -62,14 +62,15 @@ class Soak:
             os.close(writing)
             with os.fdopen(reading, "rb") as pipe:
                 if fault:
-                    pipe.read(self.moment(fault))
+                    beats = self.moment(fault)
+                    reached = len(pipe.read(beats)) == beats
                     time.sleep(self.random.random() * 0.005)
                     self.tally[fault] += 1
-                    self.tally["struck during a run"] += run.poll() is None
+                    self.tally["struck during a run"] += reached and run.poll() is None
                     self.strike(fault, run)
                 rest = len(pipe.read())
             log = run.stderr.read()
-        self.beats = self.beats or rest
+        self.beats = self.beats if fault else rest
         self.tally["runs that failed"] += run.returncode != 0
         if fault == "server restart":
             self.server.start()
@@ -136,8 +137,8 @@ def soak(folder, mails, faults, seed):
         test = Soak(home, server, phone, seed)
         plan = (FAULTS * faults)[:faults]
         test.random.shuffle(plan)
-        for number, fault in enumerate([None, *plan], 1):
-            test.deliver(mails * number // (faults + 1) - len(test.wanted))
+        for number, fault in enumerate([None, None, *plan], 1):  # the first calibrates, the second is typical
+            test.deliver(mails * number // (faults + 2) - len(test.wanted))
             test.round(fault)
         test.settle()
     return test

@@ -46,6 +46,12 @@ def describe(stored: StoredMail, verdict: Verdict) -> str:
     return "\n".join(f"{label}: {value}" for label, value in fields if value)
 
 
+def report_text(alert: Alert, links: frozenset[str]) -> str:
+    """The body of any other alert, as safe. In a task's report, the URLs among `links` stay whole."""
+    text = inert(alert.body).strip()
+    return _keep_links(text, links) if alert.kind == "task" else harmless(text)
+
+
 def compose(db: Db, batch: Sequence[Delivery], limit: int, links: frozenset[str]) -> Push:
     """One push of at most `limit` bytes for alerts of one kind. Those that do not fit are counted."""
     first, urgent = batch[0].alert, any(item.alert.urgent for item in batch)
@@ -92,9 +98,7 @@ def _in_turn(batch: Sequence[Delivery]) -> list[Alert]:
 def _entry(db: Db, alert: Alert, links: frozenset[str]) -> str:
     if alert.kind == "mail" and (verdict := verdicts.get(db, alert.id)):
         return describe(mail.get(db, alert.id), verdict)
-    text = inert(alert.body).strip()
-    text = _keep_links(text, links) if alert.kind == "task" else harmless(text)
-    return f"{text}\nID: {alert.mail_id or alert.id}".lstrip()
+    return f"{report_text(alert, links)}\nID: {alert.mail_id or alert.id}".lstrip()
 
 
 def _keep_links(text: str, links: frozenset[str]) -> str:
