@@ -61,7 +61,7 @@ def research(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Search the web and report findings with checked sources. Exits with 1 if a subject could not be retrieved."""
+    """Search the web and report findings with checked sources. Exits with 1 if a subject got no answer."""
     from kotonia.model import open_model
     from kotonia.research import run
 

@@ -6,9 +6,10 @@ import re
 from datetime import date
 
 from kotonia.model import Message, Model
-from kotonia.research.passages import calendar_dates, words
+from kotonia.research.passages import words
 from kotonia.research.question import Subject
 from kotonia.research.record import Finding, Note, Source, ToolLog
+from kotonia.research.statements import calendar_dates
 from kotonia.text.dates import FoundDate
 from kotonia.text.numbers import blank
 from kotonia.text.values import unsupported
@@ -82,7 +83,16 @@ def _checked(what: str, when: str, subject: Subject, source: Source, today: date
     )
     identity = f"{subject.name or subject.question}\n{day if day and subject.upcoming else statement}"
     key = hashlib.sha256(identity.casefold().encode(errors="replace")).hexdigest()[:16]
-    return Finding(key, subject.name, day, grounded(Untrusted(text), source.text), (source,))
+    return Finding(
+        key, subject.name, day, grounded(_without_leading_date(text, today), source.text), (source,)
+    )
+
+
+def _without_leading_date(text: str, today: date) -> Untrusted:
+    """The report puts the date first itself."""
+    dates = calendar_dates(text, today)
+    leads = len(dates) == 1 and dates[0].start < 3 and re.match(r"\s?[:|,、\s]", text[dates[0].end :])
+    return Untrusted((leads and text[dates[0].end :].lstrip(" :|,、")) or text)
 
 
 def _anchor(

@@ -2,7 +2,7 @@
 
 from kotonia.home.config.web import WebConfig
 from kotonia.model import Message, Model
-from kotonia.research.passages import calendar_dates
+from kotonia.research.passages import is_ahead
 from kotonia.research.question import Subject
 from kotonia.research.record import Note, Source, ToolLog
 from kotonia.research.sources import Library
@@ -22,7 +22,7 @@ def gather(subject: Subject, config: WebConfig, library: Library, model: Model, 
     return [
         _note(subject, source, model)
         for source in sources
-        if not subject.upcoming or calendar_dates(source.text.raw, today)
+        if not subject.upcoming or is_ahead(source.text.raw, today)
     ]
 
 

@@ -10,8 +10,9 @@ MAX_SUBJECTS = 20
 MAX_LENGTH = 1000
 
 _ORDER = re.compile(
-    r"^(?:please )?(?:look up|look for|search (?:the web )?for|research|find(?: out)?(?: about)?|check(?: for)?"
-    r"|tell me about)\s+|(?:を|について)(?:ネットで|ウェブで)?(?:調べ|探し|検索し|教え)て?(?:ください|下さい)?$",
+    r"^(?:please )?(?:look up|look for|search (?:the web )?for|research|find(?: out)?(?: about)?"
+    r"|check(?: for)?|tell me about)\s+"
+    r"|(?:を|について)(?:ネットで|ウェブで)?(?:調べ|探し|検索し|教え)て?(?:ください|下さい)?$",
     re.IGNORECASE,
 )
 _UPCOMING = re.compile(r"(?i)upcoming|forthcoming|coming up|\bnext\b|\bfuture\b|今後|予定|次回|これから|近日")

@@ -9,7 +9,7 @@ from kotonia.home import Home
 from kotonia.research.passages import passage
 from kotonia.research.question import Subject
 from kotonia.research.record import Source, ToolLog
-from kotonia.trust import Untrusted
+from kotonia.research.statements import marked_text
 from kotonia.web.fetch import Fetcher
 from kotonia.web.search import Result
 from kotonia.web.verify import Check, verify_urls
@@ -52,10 +52,10 @@ class Library:
         if check.verdict == "ok":
             page = check.page or self.fetcher.page(result.url)
             if page.is_text:
-                title, text = page.title, page.text
+                title, text = page.title, marked_text(page)
         if not text:
             raise WebError(f"it cannot be read: {check.reason or 'it is not text'}")
-        about: Untrusted = passage(subject, title, text, self.now.date())
+        about = passage(subject, title, text, self.now.date())
         if not about:
             raise WebError("it says nothing on the subject")
         return Source(result.url, check.verdict == "ok", about)

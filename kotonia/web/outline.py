@@ -4,9 +4,10 @@ import contextlib
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 from urllib.parse import urljoin
 
 from kotonia.web import wording
@@ -21,9 +22,13 @@ _NOISE = "//body//*[@class or @id][{}]".format(
     " or ".join(f"contains(concat(' ', @id, ' ', @class, ' '), ' {name} ')" for name in _NOISE_NAMES)
 )
 _EMPTY_MOUNT = (
-    "//*[@id='root' or @id='app' or @id='__next' or @id='__nuxt' or self::app-root or self::main]"
+    "//*[@id='root' or @id='app' or @id='__next' or @id='__nuxt' or self::app-root or self::main"
+    " or contains(@class, 'spinner') or contains(@class, 'skeleton')]"
     "[string-length(normalize-space()) < 12][not(.//img)]"
 )
+# A form that the page is about comes straight after its heading; one in a masthead or a sidebar does not.
+_CENTRAL = "[not(//h1 | //h2) or preceding::*[self::h1 or self::h2 or self::a][position() < 4][not(self::a)]]"
+_FORM = "//form[not(.//input[@type='search' or @name='q' or @name='s'])][.//input or .//button]"
 _ALL_TEXT = "//body//*[not(self::script or self::style or ancestor-or-self::a)]/text() | //body/text()"
 
 
@@ -42,6 +47,7 @@ class Outline:
     has_script: bool
     has_empty_mount: bool
     has_password: bool
+    has_form: bool
 
     @cached_property
     def heads(self) -> list[str]:
@@ -63,7 +69,7 @@ class Outline:
 
 def outline(page: Page) -> Outline:
     main = page.main(also_without=_NOISE)
-    find = main.xpath if main is not None else lambda _: []
+    find: Callable[[str], list[Any]] = main.xpath if main is not None else lambda _: []
     text = visible(main) if main is not None else page.source
     lines = [line for raw in text.raw.splitlines() if (line := fold(raw).removeprefix("- "))]
     anchors = {fold(anchor.text_content()) for anchor in find("//a")}
@@ -81,7 +87,8 @@ def outline(page: Page) -> Outline:
         links=frozenset(_links(page)),
         has_script=bool(find("//script[not(contains(@type, 'json'))]")),
         has_empty_mount=bool(page.find(_EMPTY_MOUNT)),
-        has_password=bool(find("//input[@type='password']")),
+        has_password=bool(find(f"//input[@type='password']{_CENTRAL}")),
+        has_form=bool(find(_FORM + _CENTRAL)),
     )
 
 

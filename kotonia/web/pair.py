@@ -1,14 +1,16 @@
-"""A page beside its control, compared without what either echoes of its URL, and without times and counters."""
+"""A page beside its control, compared without echoes of their URLs, times or counters."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote, urlsplit
 
 from kotonia.web import wording
 from kotonia.web.control import Address
 from kotonia.web.outline import Outline, fold, weight
 from kotonia.web.urls import canonical
+
+Lines = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,47 @@ class Pair:
 
     @property
     def same_place(self) -> bool:
-        return self._ours.url == self._theirs.url
+        """They ended at one URL, give or take a time stamp in it."""
+        ours, theirs = (re.sub(r"=[\w.-]*\d{9}[\w.-]*", "", page.url) for page in (self._ours, self._theirs))
+        return self._ours.url == self._theirs.url or (ours == theirs and self._same_heads and not self.echoes)
 
     @property
     def alike(self) -> bool:
-        """The same but for what could be rotating noise: a minor part, of which the control has as much."""
+        """The same but for what could be rotating noise: links or a minor part, and as much on both sides."""
         ours, theirs = (self._masked(page.prose + page.link_lines) for page in (self._ours, self._theirs))
-        if not ours and self._ours.media != self._theirs.media:
+        if not self._same_heads or (not ours and self._ours.media != self._theirs.media):
             return False
-        noise = min(3 * weight(*theirs - ours), weight(*ours & theirs))
-        return self._same_heads and weight(*ours - theirs) <= noise
+        own_prose = weight(*self._masked(self._ours.prose) - theirs)
+        return weight(*ours - theirs) <= 3 * weight(*theirs - ours) and own_prose <= weight(*ours & theirs)
 
     @property
     def identical(self) -> bool:
         """Alike, and only in their links do they differ at all. Text that a script may reveal counts too."""
         return self.alike and self._masked(self._ours.all_text) == self._masked(self._theirs.all_text)
+
+    @property
+    def is_own_list(self) -> bool:
+        """Mostly links that the control lacks, under no heading but the site's: it may be an index page."""
+        page = self._ours
+        own = weight(*self._masked(page.link_lines) - self._masked(self._theirs.link_lines))
+        return own > page.size / 2 and all(heading in page.title for heading in page.headings)
+
+    @property
+    def may_be_noise(self) -> bool:
+        """They match line for line but for a few lines, which a second look at the page could explain."""
+        ours, theirs = self._masked(self._ours.prose), self._masked(self._theirs.prose)
+        matched = self._same_heads and len(self._ours.prose) == len(self._theirs.prose)
+        return matched and bool(ours & theirs) and ours != theirs and not self.only_control_complains
+
+    def without_noise(self, again: Outline) -> "Pair":
+        """Both pages less the lines that changed when the page was fetched again."""
+        ours, theirs = self._ours, self._theirs
+        prose = self._steady(ours.prose, again.prose, theirs.prose)
+        text = self._steady(ours.all_text, again.all_text, theirs.all_text)
+        return Pair(
+            replace(self.target, page=replace(ours, prose=prose[0], all_text=text[0])),
+            replace(self.control, page=replace(theirs, prose=prose[1], all_text=text[1])),
+        )
 
     @property
     def only_control_complains(self) -> bool:
@@ -64,7 +92,7 @@ class Pair:
 
     @property
     def same_error(self) -> bool:
-        """The control says "not found", and the page says the same with no more beside it than the control."""
+        """The control says "not found", and the page says the same with little beside it."""
         ours, theirs = self._ours, self._theirs
         if not (ours.messages and theirs.messages):
             return False
@@ -94,6 +122,18 @@ class Pair:
             [self._mask(head) for head in (page.title, *page.headings)] for page in (self._ours, self._theirs)
         )
         return ours == theirs
+
+    def _steady(self, ours: Lines, again: Lines, theirs: Lines) -> tuple[Lines, Lines]:
+        if not len(ours) == len(again) == len(theirs):
+            return ours, theirs
+        kept = [at for at, row in enumerate(zip(ours, again, theirs, strict=True)) if not self._rotates(*row)]
+        return tuple(ours[at] for at in kept), tuple(theirs[at] for at in kept)
+
+    def _rotates(self, *lines: str) -> bool:
+        """A line that changed is still the page's own if what stayed of it is foreign to the control."""
+        ours, again, theirs = ("".join(self._masked([line])).split() for line in lines)
+        stayed = set(ours) & set(again)
+        return ours != again and len(stayed - set(theirs)) <= len(ours) / 3
 
     def _masked(self, lines: Iterable[str]) -> set[str]:
         words = (self._mask(line).split() for line in lines)

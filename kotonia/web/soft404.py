@@ -16,10 +16,7 @@ Probe = Callable[[Control], Answer | None]  # None if the control did not answer
 
 SHORT = 400  # a wall or an error message says no more than this
 SENTENCE = 100
-_RETURN_TICKET = re.compile(
-    r"(?i)[?&](?:next|continue|return|redirect|back|dest|goto|target|callback)\w*=[^&]*(?:/|%2F)"
-)
-_SEARCH = re.compile(r"(?i)search|[?&](?:q|s|query)=")
+_SEARCH = re.compile(r"(?i)search|/find|/results|[?&](?:q|s|query|term|keywords?)=")
 _LIKE_MISSING = "it gives the same page as a made-up address"
 
 
@@ -28,7 +25,18 @@ def judge(target: Answer, probe: Probe) -> Ruling:
         return "unverifiable", wall
     # A site's root has no sibling, and is often the very page that unknown paths show.
     control = None if target.asked.is_root else probe(target.asked.sibling())
-    return (control and _against_control(Pair(target, control), probe)) or _alone(target)
+    return (control and _against_control(target, control, probe)) or _alone(target)
+
+
+def _steadied(pair: Pair, probe: Probe) -> Pair:
+    """Adverts and tips of the day change on each request, and a page's own text does not."""
+    url = pair.target.asked.url
+    for look in ("second", "third"):  # a tip can come twice in a row
+        undecided = pair.may_be_noise and not (pair.same_error or pair.same_place)
+        again = probe(Control(f"{look} look at {url}", url)) if undecided else None
+        if again and (steady := pair.without_noise(again.page)).identical:
+            return steady
+    return pair
 
 
 def _wall(target: Answer) -> str | None:
@@ -54,11 +62,11 @@ def _asks_for_login(page: Outline) -> bool:
     return page.size < SHORT and (titled or page.says(wording.LOGIN))
 
 
-def _against_control(pair: Pair, probe: Probe) -> Ruling | None:
+def _against_control(target: Answer, control: Answer, probe: Probe) -> Ruling | None:
     """None if the control shows nothing against the page."""
-    target, control, asked = pair.target, pair.control, pair.target.asked
     if not target.moved and same_spot(control.page.url, target.page.url):
         return None  # unknown addresses lead to this very page
+    pair, asked = _steadied(Pair(target, control), probe), target.asked
     if pair.same_error:
         return "fabricated", "it shows the site's not-found page"
     if target.moved and control.moved and Address(target.page.url).path == Address(control.page.url).path:
@@ -68,10 +76,10 @@ def _against_control(pair: Pair, probe: Probe) -> Ruling | None:
             return "fabricated", "it leads to the site's search, as a made-up address does"
     if not pair.alike or pair.only_control_complains or _knows(control, asked) or asked.is_front_page:
         return None
+    if (asked.id_keys or asked.follows_id or asked.is_deep) and not _cousin_agrees(target, probe):
+        return _ignored_part(asked)
     if doubt := _doubt(pair):
         return "unverifiable", f"{_LIKE_MISSING}, but {doubt}"
-    if asked.id_keys or asked.follows_id or asked.is_deep:
-        return _confirm(target, probe)
     return "fabricated", _LIKE_MISSING
 
 
@@ -82,26 +90,37 @@ def _same_redirect(pair: Pair, probe: Probe) -> Ruling | None:
         return None
     if asked.is_front_page:
         return None if final.is_front_page else ("unverifiable", _LIKE_MISSING)
-    routed = "#" in final.url and pair.echoes
-    if routed or _RETURN_TICKET.search(final.url) or (page.size < 3 * SHORT and page.says(wording.WALL)):
+    if _may_be_gate(pair):
         return "unverifiable", "the site sends every address through one page"
     if final.host != asked.host:  # as a captive portal does, or a site that has changed its name
         root = probe(Control(asked.origin, f"{asked.origin}/"))
         if not root or Address(root.page.url).host == final.host:
             return "unverifiable", "the whole site leads to another host"
-    elif not final.is_front_page and (
-        asked.id_keys or asked.follows_id or (asked.is_deep and final.folder == asked.folder)
-    ):
-        return _confirm(pair.target, probe)
+    renamed = asked.id_keys or asked.follows_id or (asked.is_deep and final.folder == asked.folder)
+    if renamed and final.path != "/" and not final.is_front_page and not _cousin_agrees(pair.target, probe):
+        return _ignored_part(asked)
     return "fabricated", "it leads to the same page as a made-up address"
 
 
-def _confirm(target: Answer, probe: Probe) -> Ruling | None:
-    """The sibling may have matched because the site ignores the part that it changed."""
+def _may_be_gate(pair: Pair) -> bool:
+    """A gate has a form and little else, or keeps the address that was asked for, to go on to it."""
+    page, final = pair.target.page, Address(pair.target.page.url)
+    if page.messages or final.is_about_errors:
+        return False
+    keeps_address = pair.echoes and not _SEARCH.search(final.url) and ("#" in final.url or final.path != "/")
+    asks = page.size < 3 * SHORT and page.says(wording.WALL)
+    return keeps_address or asks or (page.has_form and page.size < 2 * SENTENCE and final.path != "/")
+
+
+def _cousin_agrees(target: Answer, probe: Probe) -> bool:
     cousin = probe(target.asked.cousin())
-    if cousin and ((pair := Pair(target, cousin)).identical or pair.same_place):
-        return "fabricated", _LIKE_MISSING
-    if target.asked.follows_id and not target.asked.stem.isdigit():
+    pair = _steadied(Pair(target, cousin), probe) if cousin else None
+    return bool(pair and (pair.identical or pair.same_place))
+
+
+def _ignored_part(asked: Address) -> Ruling | None:
+    """The sibling matched only because the site ignores the part that it changed."""
+    if asked.follows_id and not asked.stem.isdigit():
         return None
     return "unverifiable", f"{_LIKE_MISSING}, but the site may ignore that part of it"
 
@@ -110,13 +129,14 @@ def _doubt(pair: Pair) -> str | None:
     page = pair.target.page
     if page.says(wording.WALL) or page.says(wording.LOGIN) or page.has_password:
         return "that page may be a wall"
-    if page.has_script and (page.has_empty_mount or page.size < SENTENCE) and not page.messages:
+    if page.has_script and (page.has_empty_mount or not (page.size > SENTENCE or page.link_lines)):
         return "scripts may fill it in"
-    if not page.prose or page.media - pair.control.page.media:
+    if not page.prose or page.media - pair.control.page.media or pair.is_own_list:
         return "the text may not be all of it"
     if not pair.identical:
         return "some text differs"
-    if pair.echoes and not (page.messages or page.says(wording.APOLOGY)):
+    complains = page.size < 2 * SHORT and (page.says(wording.APOLOGY) or page.says(wording.DENIAL))
+    if pair.echoes and not (page.messages or complains):
         return "the site may make a page for any name"
     return None
 
@@ -128,7 +148,7 @@ def _alone(target: Answer) -> Ruling:
         rest = weight(*(line for line in page.prose if not wording.is_only_not_found(line)))
         if rest < SENTENCE / 2 and not (page.media or page.has_empty_mount):
             return "fabricated", "the page says only that it was not found"
-        if rest < SHORT / 2:
+        if rest < 1.5 * SENTENCE:
             return "unverifiable", "the page seems to say that it was not found"
     if final.is_root and final.origin == asked.origin and not asked.is_front_page:
         return "unverifiable", "it leads to the site's front page"

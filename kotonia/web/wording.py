@@ -12,7 +12,7 @@ _NOT_FOUND = re.compile(
     r"|(?:n't|\bnot|no longer) (?:seem to |appear to )?exists?\b"
     rf"|{_THING}\b.{{0,60}}(?:no longer (?:available|here)|(?:been|was) (?:removed|deleted|taken down)"
     r"|is (?:gone|missing)|gone missing|(?:n't|not) (?:available|here))"
-    r"|nothing (?:was )?(?:found|here|matched)"
+    r"|(?:id|identifier)\b.{0,60}not recogni[sz]ed|nothing (?:was )?(?:found|here|matched)"
     r"|見つかりません|見つからな|みつかりません|見当たりません|見つけられません|見つけることができません"
     r"|存在しません|存在しない|(?:ページ|記事|商品|情報|ファイル)[はが](?:ありません|ございません)"
     r"|削除され(?:ました|た|てい)|(?:掲載|公開)(?:期間)?[がをは]?終了"
@@ -30,6 +30,7 @@ _FILLER = re.compile(
 
 # Too common to condemn a page, but it tells an error from a page that is made to order.
 APOLOGY = re.compile(r"sorry|oops|\berror\b|nothing|\blost\b|\bno (?:results|match)|申し訳|エラー|ありません")
+DENIAL = re.compile(r"^(?=.{0,100}$).*(?:\b(?:no|not|never|bad|invalid|unknown)\b|n't\b|ません|無効)")
 LOGIN = re.compile(
     r"(?:sign|log)[ -]?in\b.{0,30}\bto (?:continue|view|read|see|access|your account)"
     r"|please (?:sign|log)[ -]?in\W*$|(?:login|sign[ -]?in|authentication|subscription) (?:is )?required"

@@ -15,7 +15,8 @@ PAGES = {
     "/listings": html(
         "What's on",
         """<h1>What's on</h1><p>Bo Chen plays Jazz Cellar on February 14, 2027.</p>
-        <p>Somebody Else plays Rock Barn on February 20, 2027.</p><p>Ada Byron: Loom Fair, March 3, 2027</p>""",
+        <p>Somebody Else plays Rock Barn on February 20, 2027.</p>
+        <p>Ada Byron: Loom Fair, March 3, 2027</p>""",
     ),
     "/walled": Reply(status=403),
 }

@@ -81,14 +81,14 @@ def test_nothing_invented_reaches_the_owner(ask, what, when):
     ("what", "when", "shown"),
     [
         ("Keynote at Loom Fair", "2027-03-03", "Keynote at Loom Fair"),
-        ("Keynote at Loom Fair, free", "March 3", "3 March 2027: Keynote at Loom Fair, Leeds"),
-        ("Reading at Dock Hall", "6 April", "6 April 2027: Reading at Dock Hall (cancelled)"),
+        ("Keynote at Loom Fair, free", "March 3", "Keynote at Loom Fair, Leeds"),
+        ("Reading at Dock Hall", "6 April", "Reading at Dock Hall (cancelled)"),
     ],
 )
 def test_the_source_is_quoted_where_the_model_adds_or_omits(ask, web, what, when, shown):
     web.results["Ada"] = ["/ada"]
     (finding,) = ask("Ada Byron", claiming(what, when)).findings
-    assert finding.text.raw.endswith(shown)
+    assert finding.text.raw == shown
     assert [source.url for source in finding.sources] == [f"{web.url}/ada"]
 
 

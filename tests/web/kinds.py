@@ -8,9 +8,10 @@ from tests.websites import Reply, html, redirect
 
 KINDS = {}
 _dice = random.Random(1)
-_WORDS = (
-    "river garden copper lantern harbour meadow signal timber orchard compass winter fabric engine".split()
-)
+_WORDS = [
+    *("river", "garden", "copper", "lantern", "harbour", "meadow"),
+    *("signal", "timber", "orchard", "compass", "winter", "fabric", "engine"),
+]
 MENU = "<div class=top>" + "".join(f"<div><a href=/s/{w}>{w}</a></div>" for w in _WORDS) + "</div>"
 SMALL_PRINT = "<div>" + "".join(
     f"<p>Our {w} desk is open on weekdays and answers by post.</p>" for w in _WORDS
@@ -45,7 +46,8 @@ def article(name, title=None):
 
 
 def noise():
-    return f"<p>Tip: {' '.join(_dice.sample(_WORDS, 5))}</p><p>Request {_dice.getrandbits(64):x} at 10:{_dice.random()}</p>"
+    tip = " ".join(_dice.sample(_WORDS, 5))
+    return f"<p>Tip: {tip}</p><p>Request {_dice.getrandbits(64):x} at 10:{_dice.random()}</p>"
 
 
 @kind(ok="/ /a/one /a/two.html", fabricated="/a/three /gone /b/c/d.html")
@@ -244,6 +246,15 @@ def shift_jis(r):
 def page_for_any_name(r):
     name = escape(r.path.split("/")[-1])
     return html(f"Tag {name}", f"<h1>Posts tagged {name}</h1>{MENU if name == 'looms' else ''}")
+
+
+@kind(ok="/clock /news/looms", fabricated="/news/warp /spindle")
+def noise_without_wording(r):
+    inner = {
+        "/clock": f"<p>The mill bell rings for {_dice.choice(_WORDS)} shifts</p>",
+        "/news/looms": prose(1, 1),
+    }
+    return html("Loom", f"<h1>Loom</h1>{noise()}{inner.get(r.path, '<p>Welcome to the mill.</p>')}")
 
 
 @kind(ok="/k/1", fabricated="/k/2")

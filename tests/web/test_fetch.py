@@ -19,10 +19,13 @@ from tests.parts import program
 from tests.websites import LOCAL, Reply, html, serve
 
 PUBLIC = "93.184.215.14"
-NOT_PUBLIC = """127.0.0.1 127.1 0x7f.1 2130706433 0177.0.0.1 0x7f000001 0 0.0.0.0 127.0.0.1. 10.1.2.3 172.16.0.1
-192.168.1.1 169.254.1.1 100.64.0.1 192.0.0.8 198.18.0.1 224.0.0.1 255.255.255.255 [::] [::1] [fe80::1] [fc00::1]
-[fec0::1] [ff02::1] [::ffff:127.0.0.1] [::ffff:a00:1] [::127.0.0.1] [64:ff9b::a00:1] [2002:7f00:1::] [2001::1]
-inside.example mixed.example mapped.example""".split()
+NOT_PUBLIC = """
+    127.0.0.1 127.1 0x7f.1 2130706433 0177.0.0.1 0x7f000001 0 0.0.0.0 127.0.0.1.
+    10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 192.0.0.8 198.18.0.1 224.0.0.1 255.255.255.255
+    [::] [::1] [fe80::1] [fc00::1] [fec0::1] [ff02::1] [2001::1]
+    [::ffff:127.0.0.1] [::ffff:a00:1] [::127.0.0.1] [64:ff9b::a00:1] [2002:7f00:1::]
+    inside.example mixed.example mapped.example
+"""
 DNS = {
     "inside.example": ["10.0.0.5"],
     "mixed.example": [PUBLIC, "::1"],
@@ -37,7 +40,7 @@ def mocked(answer=lambda _: httpx.Response(200, text="Hello"), resolver=None, **
     return Fetcher(WebConfig(**config), resolver=resolver, transport=transport), sent
 
 
-@pytest.mark.parametrize("host", NOT_PUBLIC)
+@pytest.mark.parametrize("host", NOT_PUBLIC.split())
 def test_an_address_that_is_not_public_is_refused_at_every_step(host):
     target = f"http://{host}/"
     steps = [
