@@ -80,7 +80,7 @@ def bare(batch: Sequence[Delivery]) -> Push:
 
 def harmless(text: str) -> str:
     """Inert text with no link, image or mention left in it."""
-    return _MENTION.sub("＠", defang(text))
+    return _MENTION.sub("＠", defang(text)).replace("config[.]toml", "config.toml")  # no such domain
 
 
 def _in_turn(batch: Sequence[Delivery]) -> list[Alert]:
