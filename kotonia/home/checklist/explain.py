@@ -22,7 +22,8 @@ def explain(checklist: Checklist, config: Config, now: datetime) -> list[Record]
 
 def _unknown_accounts(checklist: Checklist, config: Config) -> Iterator[Flag]:
     names = {account.name.casefold() for account in config.accounts}
-    for entry in (*checklist.rules, *checklist.exact):
+    entries: list[Rule | Exact] = [*checklist.rules, *checklist.exact]
+    for entry in entries:
         for name in sorted(entry.conditions.accounts - names):
             yield Flag(text=entry.text, line=entry.line, reason=f'config.toml has no account named "{name}"')
 
