@@ -1,5 +1,6 @@
 """The `kotonia` program."""
 
+import io
 import logging
 import os
 import sys
@@ -24,6 +25,9 @@ def options(home: HomeOption = None) -> None:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # mail is not ASCII, whatever the locale says
+            stream.reconfigure(encoding="utf-8", errors="replace")
     log = logging.getLogger("kotonia")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
