@@ -2,10 +2,12 @@
 
     python -m bench.chat [held_out | tuning]
 
-Needs tmux. Passes if 80% are answered right with the right citation, and no unanswerable one gets an answer.
+It passes if 80% are answered right with the right citation and no unanswerable one gets an answer.
 """
 
-import shlex
+import os
+import pty
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,30 +18,33 @@ from pathlib import Path
 
 from bench import chat_mail
 from kotonia.home import Home
-from tests.parts import wait_for
+from kotonia.trust import Untrusted, inert
+
+# prompt_toolkit switches bracketed paste on while it reads a request.
+READING, READ = b"\x1b[?2004h", b"\x1b[?2004l"
 
 
 class Terminal:
-    def __init__(self, folder, home):
-        self.socket = str(Path(folder, "tmux"))
-        command = shlex.join([sys.executable, "-m", "kotonia", "chat", "--home", str(home.root)])
-        self.tmux("new-session", "-d", "-x", "400", "-y", "50", command)
-        wait_for(lambda: self.screen().endswith("you>"))
+    def __init__(self, home):
+        self.keys, screen = pty.openpty()
+        command = [sys.executable, "-m", "kotonia", "chat", "--home", home.root]
+        env = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        self.chat = subprocess.Popen(command, stdin=screen, stdout=screen, stderr=screen, env=env)
+        os.close(screen)
+        self.until_prompt()
 
-    def tmux(self, *arguments):
-        return subprocess.check_output(["tmux", "-S", self.socket, *arguments], text=True)
-
-    def screen(self):
-        return self.tmux("capture-pane", "-p", "-J", "-S", "-").rstrip()
+    def until_prompt(self):
+        seen = b""
+        while READING not in seen:
+            seen += os.read(self.keys, 4096)
+            if seen.endswith(b"[N]o: "):
+                os.write(self.keys, b"n\n")
+        return seen.partition(READING)[0]
 
     def ask(self, text):
-        prompts = self.screen().count("you>")
-        self.tmux("send-keys", "-l", text, ";", "send-keys", "Enter")
-        while (screen := self.screen()).count("you>") == prompts or not screen.endswith("you>"):
-            if screen.endswith("[N]o:"):
-                self.tmux("send-keys", "n", "Enter")
-            time.sleep(0.5)
-        return screen.split("you>")[-2].partition("\n")[2].strip()
+        os.write(self.keys, f"{text}\r".encode())
+        shown = inert(Untrusted(self.until_prompt().partition(READ)[2].decode()))
+        return "\n".join(filter(str.strip, re.sub(". Ctrl-C stops this answer", "", shown).splitlines()))
 
 
 def main(name="held_out"):
@@ -47,7 +52,7 @@ def main(name="held_out"):
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder, "home"))
         ids = chat_mail.fill(home, datetime.now(UTC))
-        terminal = Terminal(folder, home)
+        terminal = Terminal(home)
         try:
             for question in chat_mail.questions(name):
                 start = time.monotonic()
@@ -56,7 +61,7 @@ def main(name="held_out"):
                 grades[grade := chat_mail.grade(question, answer, ids)] += 1
                 print(f"{grade.upper()} ({seconds[-1]:.0f} s): {question['ask']}\n{answer}\n", flush=True)
         finally:
-            terminal.tmux("kill-server")
+            terminal.chat.kill()
     print(f"{dict(grades)}; median {sorted(seconds)[len(seconds) // 2]:.0f} s an answer")
     return grades["right"] < 4 * grades["wrong"] or grades["answered"] > 0
 

@@ -123,6 +123,10 @@ def _let_model_choose(ctx: Context, question: Question, hits: list[Hit]) -> Iter
         hits = [replace(hit, doubtful=True) for hit in retrieve(ctx, reworded)]
     if not (yield from choose.answers(ctx, question, [hit for hit in hits if hit.stored.id not in tried])):
         yield _nothing(ctx)
+        for stored in [hit.stored for hit in hits if not hit.missing][:1]:
+            yield Result(
+                Untrusted(f"{ctx.say('Closest', '最も近いメール')}: {ctx.cite(stored)}"), (str(stored.id),)
+            )
 
 
 def _present(ctx: Context, question: Question, result: Result) -> Iterator[Result]:

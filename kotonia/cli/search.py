@@ -24,16 +24,11 @@ def search(
     """Find stored mail that has all the words, in any language."""
     with open_home(home) as (_, config, db):
         found = find(db, " ".join(words), limit)
-    records = [_heading(stored, config.zone) for stored in found]
     if as_json:
-        for record in records:
-            emit(record)
-    elif records:
-        rows = [
-            (each["id"], str(each["date"])[:10], defang(str(each["from"])), defang(str(each["subject"])))
-            for each in records
-        ]
-        table(("ID", "Date", "From", "Subject"), rows)
+        for stored in found:
+            emit(_heading(stored, config.zone))
+    elif found:
+        table(("ID", "Date", "From", "Subject"), (_row(stored, config.zone) for stored in found))
     else:
         out.print("No stored mail has those words. `kotonia sync --since DATE` indexes older mail.")
 
@@ -59,6 +54,9 @@ def show(
     if as_json:
         emit(record | {"text": inert(mail.text)})
         return
+    record["from"] = (
+        f"{line(mail.sender_name)} ({line(mail.sender)})" if mail.sender_name else line(mail.sender)
+    )
     for name in ("from", "to", "date", "subject", "folder", "attachments", "warnings"):
         if record[name]:
             out.print(f"{name.capitalize()}: {defang(str(record[name]))}", style="bold")
@@ -74,3 +72,8 @@ def _heading(stored: mail_store.StoredMail, zone: tzinfo) -> dict[str, object]:
         "from": line(mail.from_line),
         "subject": line(mail.subject),
     }
+
+
+def _row(stored: mail_store.StoredMail, zone: tzinfo) -> tuple[object, ...]:
+    who, subject = line(stored.mail.sender_name or stored.mail.sender, 40), line(stored.mail.subject, 120)
+    return stored.id, stored.arrived.astimezone(zone).date(), defang(who), defang(subject)

@@ -22,6 +22,7 @@ _LOOSE = """
     keep summarise summarize summary list explain remind remember search read reply answer regard anyone
     thanks ever already both every schedule expect available able hold held meet stay go went give gave
     receive invite pay paid buy bought
+    problem issue wrong change warning notice
     今月 先月 来月 今週 先週 来週 今日 明日 昨日 最近 最新 前回 次回 時間 場所 金額 値段 予定 必要
     要約 確認 番号
 """
