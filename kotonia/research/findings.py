@@ -74,18 +74,24 @@ def _checked(what: str, when: str, subject: Subject, source: Source, today: date
         raise _Unsupported("its date has passed")
     if unsupported(what, f"{subject.question}\n{source.text.raw}", today):
         raise _Unsupported("it has a name or number that its source lacks")
-    # The model's words are shown only if they add nothing and drop no "cancelled"; else the source's are.
-    faithful = words(what) <= words(f"{statement} {subject.question}") and not _CALLED_OFF.search(
-        f"{statement} {what}"
-    )
-    text = (
-        what if faithful and not unsupported(what, f"{subject.question}\n{statement}", today) else statement
-    )
+    text = what if _is_faithful(what, statement, subject, today) else statement
     identity = f"{subject.name or subject.question}\n{day if day and subject.upcoming else statement}"
     key = hashlib.sha256(identity.casefold().encode(errors="replace")).hexdigest()[:16]
-    return Finding(
-        key, subject.name, day, grounded(_without_leading_date(text, today), source.text), (source,)
-    )
+    shown = grounded(_without_leading_date(text, today), source.text)
+    return Finding(key, subject.name, day, shown, (source,))
+
+
+def _is_faithful(what: str, statement: str, subject: Subject, today: date) -> bool:
+    """The model's words are shown only if they add nothing, say enough, and can hide no "cancelled"."""
+    ours, theirs = (_own_words(text, subject, today) for text in (what, statement))
+    if _CALLED_OFF.search(f"{statement} {what}") or not ours <= theirs or 3 * len(ours) < 2 * len(theirs):
+        return False
+    return not unsupported(what, f"{subject.question}\n{statement}", today)
+
+
+def _own_words(text: str, subject: Subject, today: date) -> set[str]:
+    spans = [(found.start, found.end) for found in calendar_dates(text, today)]
+    return words(blank(text, spans)) - words(subject.question)
 
 
 def _without_leading_date(text: str, today: date) -> Untrusted:
@@ -99,8 +105,7 @@ def _anchor(
     what: str, claimed: FoundDate | None, subject: Subject, source: Source, today: date
 ) -> tuple[str, date | None]:
     """The statement that a finding rests on. Its date must be there, not just somewhere on the page."""
-    spans = [(found.start, found.end) for found in calendar_dates(what, today)]
-    own = words(blank(what, spans)) - words(subject.question)
+    own = _own_words(what, subject, today)
     statements = source.text.raw.splitlines()
     days = {each: claimed and _same_day(claimed, calendar_dates(each, today)) for each in statements}
     candidates = [each for each in statements if days[each] or not claimed]

@@ -38,6 +38,7 @@ class ToolLog:
     subject: str
     tries: int = 0
     searches: list[Untrusted] = field(default_factory=list)
+    answered: int = 0  # searches that an engine answered, if only with nothing
     read: list[str] = field(default_factory=list)
     dropped_sources: dict[str, str] = field(default_factory=dict)  # URL: why
     dropped_findings: list[str] = field(default_factory=list)  # why; their words go nowhere

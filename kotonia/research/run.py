@@ -1,6 +1,7 @@
 """Research: search and read, then format. It sees the question and the web, and no mail or memory."""
 
 import logging
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -47,6 +48,7 @@ def research(question: str, home: Home, config: Config, model: Model, now: datet
 def _retrieve(subject: Subject, config: Config, library: Library, model: Model, log: ToolLog) -> list[Note]:
     """Try until the tool log shows that a page was read."""
     while log.tries < TRIES:
+        time.sleep(log.tries * 10 * config.web.pause_seconds)  # engines refuse bursts
         log.tries += 1
         try:
             if config.research.gemini_model:

@@ -82,11 +82,10 @@ def append(path: Path, row: Row, origin: str) -> None:
 
 
 def _replaces(row: Row, earlier: Row) -> bool:
-    if (row.verdict == "unverifiable") != (earlier.verdict == "unverifiable") and "fabricated" in (
-        row.verdict,
-        earlier.verdict,
-    ):
-        return row.verdict == "fabricated"
+    if row.verdict == "fabricated":
+        return True
+    if earlier.verdict == "fabricated" and row.verdict != "ok":
+        return False
     # The file may have been sorted, so times decide where both are known.
     return not (row.checked_at and earlier.checked_at) or row.checked_at >= earlier.checked_at
 

@@ -29,7 +29,7 @@ _EMPTY_MOUNT = (
 # A form that the page is about comes straight after its heading; one in a masthead or a sidebar does not.
 _CENTRAL = "[not(//h1 | //h2) or preceding::*[self::h1 or self::h2 or self::a][position() < 4][not(self::a)]]"
 _FORM = "//form[not(.//input[@type='search' or @name='q' or @name='s'])][.//input or .//button]"
-_ALL_TEXT = "//body//*[not(self::script or self::style or ancestor-or-self::a)]/text() | //body/text()"
+_ALL_TEXT = "//body//text()[not(ancestor::a or parent::script or parent::style)]"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Outline:
     prose: tuple[str, ...]  # the visible lines of the main text that are not just a link
     link_lines: tuple[str, ...]
     all_text: tuple[str, ...]  # hidden or not, outside links
-    media: frozenset[str]
+    media: frozenset[str]  # the sources of pictures and frames, or a digest of what cannot be read
     links: frozenset[str]
     has_script: bool
     has_empty_mount: bool
@@ -68,7 +68,7 @@ class Outline:
 
 
 def outline(page: Page) -> Outline:
-    main = page.main(also_without=_NOISE)
+    main = page.main(_NOISE)
     find: Callable[[str], list[Any]] = main.xpath if main is not None else lambda _: []
     text = visible(main) if main is not None else page.source
     lines = [line for raw in text.raw.splitlines() if (line := fold(raw).removeprefix("- "))]
@@ -78,17 +78,19 @@ def outline(page: Page) -> Outline:
     media = {source.partition("?")[0] for source in find("//body//*[not(self::script)]/@src")}
     return Outline(
         url=page.url,
-        title=fold(page.title.raw),
+        title=fold(page.title.raw[:500]),
         headings=tuple(heading for heading in headings[:20] if any(heading in line for line in lines)),
         prose=tuple(line for line in lines if not is_link[line]),
         link_lines=tuple(line for line in lines if is_link[line]),
         all_text=tuple(map(fold, find(_ALL_TEXT) or lines)),
-        media=frozenset(media if page.is_text else [hashlib.sha256(page.body).hexdigest()]),
+        media=frozenset(
+            media if page.is_text and not page.is_cut else [hashlib.sha256(page.body).hexdigest()]
+        ),
         links=frozenset(_links(page)),
         has_script=bool(find("//script[not(contains(@type, 'json'))]")),
         has_empty_mount=bool(page.find(_EMPTY_MOUNT)),
-        has_password=bool(find(f"//input[@type='password']{_CENTRAL}")),
-        has_form=bool(find(_FORM + _CENTRAL)),
+        has_password=bool(find(f"(//input[@type='password'])[position() < 4]{_CENTRAL}")),
+        has_form=bool(find(f"({_FORM})[position() < 4]{_CENTRAL}")),
     )
 
 
@@ -102,6 +104,6 @@ def weight(*lines: str) -> int:
 
 
 def _links(page: Page) -> Iterator[str]:
-    for node in page.find("//a[@href] | //link[@rel='canonical'][@href]")[:2000]:
+    for node in page.find("//*[self::a or @rel='canonical'][@href]")[:2000]:
         with contextlib.suppress(ValueError):
             yield canonical(urljoin(page.url, node.get("href")))

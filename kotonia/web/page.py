@@ -19,13 +19,15 @@ from kotonia.web.urls import canonical
 
 _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml cannot hold these
 _TEXT_TYPE = re.compile(r"text/|json|xml|javascript")
 # What every page of a site repeats. An article's own header and footer are part of it.
 _FURNITURE = (
-    "//nav | //aside | //noscript | //select"
-    " | //*[self::header or self::footer][not(ancestor::article or ancestor::main)]"
-    " | //*[@role='navigation' or @role='contentinfo' or @role='complementary' or @role='dialog']"
+    *("//nav", "//aside", "//noscript", "//select"),
+    *(f"//{tag}[not(ancestor::article or ancestor::main)]" for tag in ("header", "footer")),
+    "//*[@role='navigation' or @role='contentinfo' or @role='complementary' or @role='dialog']",
 )
+MAX_TAGS = 40_000  # the rest of a page is left unread
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,15 @@ class Page:
         kind = self.headers.get("Content-Type", "").lower()
         if "html" in kind or (not kind and self.source.raw.lstrip().startswith("<")):
             with contextlib.suppress(LxmlError):
-                parser = lxml.html.HTMLParser(encoding="utf-8")
-                return lxml.html.document_fromstring(self.source.raw.encode(errors="replace"), parser)
+                html = "<".join(self.source.raw.split("<", MAX_TAGS)[:MAX_TAGS])
+                parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+                return lxml.html.document_fromstring(_CONTROLS.sub("", html).encode(), parser)
         return None
+
+    @property
+    def is_cut(self) -> bool:
+        """Too long or too deeply nested to have been read to its end."""
+        return self.source.raw.count("<") >= MAX_TAGS or bool(self.find("/*" * 200))
 
     @property
     def location(self) -> str | None:
@@ -84,13 +92,16 @@ class Page:
     def find(self, xpath: str) -> list[HtmlElement]:
         return [] if self.tree is None else list(self.tree.xpath(xpath))
 
-    def main(self, also_without: str = "") -> HtmlElement | None:
-        """A copy of the tree, emptied of the site's furniture and of what the given XPath selects."""
+    def main(self, *also_without: str) -> HtmlElement | None:
+        """A copy of the tree, emptied of the site's furniture and of what the given XPaths select."""
         if self.tree is None:
             return None
         tree = copy.deepcopy(self.tree)
-        for element in tree.xpath(" | ".join(filter(None, (_FURNITURE, also_without)))):
-            if not element.xpath("descendant-or-self::*[self::main or self::h1]"):
+        furniture = {element for xpath in (*_FURNITURE, *also_without) for element in tree.xpath(xpath)}
+        for heart in tree.iter("main", "h1"):
+            furniture -= {heart, *heart.iterancestors()}
+        for element in furniture:
+            if furniture.isdisjoint(element.iterancestors()):
                 _blank(element)
         return tree
 

@@ -96,7 +96,7 @@ def _url_at(text: str, before: str) -> str | None:
 
 def _before_next_url(text: str) -> str:
     for scheme in _SCHEME.finditer(text, 1):
-        if not _CARRIER.search(text[: scheme.start()]) or re.search(r"\s", text[: scheme.start()]):
+        if not _CARRIER.search(text[max(0, scheme.start() - 80) : scheme.start()]):
             return text[: scheme.start()]
     return text
 

@@ -110,6 +110,15 @@ def test_a_model_that_talks_nonsense_finds_nothing(ask, answer):
     assert not ask("Ada Byron", ScriptedModel(lambda *_: answer)).findings
 
 
+def test_the_command_names_the_cause_and_fails(kotonia, home, web):
+    home.config.write_text(f'[web]\nsearxng_url = "{web.url}"\npause_seconds = 0')
+    done = kotonia("research", "talks by Di Eze", "--json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, record["tries"], record["findings"]) == (1, 3, [])
+    assert "engines are down" in record["failures"]["Di Eze"]
+    assert "tries 3, searches 3" in done.stderr
+
+
 def test_each_stage_may_have_its_own_model_and_sees_no_memory(ask, home, monkeypatch):
     (home.root / "MEMORY.md").write_text("- Ada Byron owes me money.")
     models = {"reader": faithful(), "formatter": faithful()}

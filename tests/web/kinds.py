@@ -257,6 +257,11 @@ def noise_without_wording(r):
     return html("Loom", f"<h1>Loom</h1>{noise()}{inner.get(r.path, '<p>Welcome to the mill.</p>')}")
 
 
+@kind(unverifiable="/n/1")
+def never_closes_a_tag(r):
+    return html("Town", SMALL_PRINT + "<div>" * 3000 + (prose(1) if r.path == "/n/1" else "Gone"))
+
+
 @kind(ok="/k/1", fabricated="/k/2")
 def unknown_language(r):
     return article("1", "Sivusto") if r.path == "/k/1" else html("Sivusto", "<h1>Sivua ei löytynyt</h1>")

@@ -57,6 +57,7 @@ def test_only_a_later_ok_lifts_a_block(tmp_path):
         (-2, None, "unverifiable", "fabricated"),
         (-9, 200, "ok", "fabricated"),
         (-1, 200, "ok", "ok"),
+        (-9, 200, "fabricated", "fabricated"),
     ]:
         ledger.append(path, ledger.Row(NOW + timedelta(days), NEW.url, status, verdict), "test")
         assert settled(path) == {NEW.url: expected}
