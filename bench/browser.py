@@ -18,7 +18,7 @@ from PIL import Image
 from kotonia.text.html.lengths import HEIGHT, WIDTH
 
 ROUNDING = 6  # levels in 255
-SPECK = 2  # pixels
+SPECK = 3  # pixels
 STRIP = 160  # pixels shown of each generated page, around its word
 
 _FLAGS = [

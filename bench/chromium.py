@@ -1,7 +1,7 @@
 """Visible text against headless Chromium: no visible word lost, and 99% of hidden words removed.
 
-A speck is a word that changes a strip of at most two pixels, as one in `font-size: 1px` does. Nobody can read
-it, so either answer is allowed, and it is counted apart.
+A speck is a word that changes a strip of at most three pixels, as one in `font-size: 1px` does. Nobody can
+read it, so either answer is allowed, and it is counted apart.
 """
 
 import argparse

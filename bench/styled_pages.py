@@ -86,6 +86,8 @@ _BODIES = [
     "<body style=background:#eee>",
     "<body text=white>",
 ]
+# Set apart, because an invisible word that is drawn over this one would change pixels by erasing it.
+_CLOSING = "<p style=margin-top:80px>Regards</p>"
 
 
 def page(rng, word):
@@ -95,7 +97,7 @@ def page(rng, word):
         element = rng.choice(_RARE_ELEMENTS if rng.random() < 0.15 else _ELEMENTS)
         html = element.replace("@", _attributes(rng, f"n{level}", sheet)).replace(">#<", f">{html}<")
     doctype = "<!doctype html>" if rng.random() < 0.75 else ""
-    before, after = rng.choice(["", "<p>Dear Sam,</p>"]), rng.choice(["", "<p>Regards</p>"])
+    before, after = rng.choice(["", "<p>Dear Sam,</p>"]), rng.choice(["", _CLOSING])
     return f"{doctype}<style>{''.join(sheet)}</style>{rng.choice(_BODIES)}{before}{html}{after}"
 
 

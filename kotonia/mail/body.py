@@ -47,7 +47,10 @@ class Body:
                 texts.append(text)
         if self._unopened and not any(texts):
             self.reading.incomplete = True
-        return "\n\n".join(filter(None, texts))[:MAX_TEXT]
+        text = "\n\n".join(filter(None, texts))
+        if len(text) > MAX_TEXT:
+            self.reading.note("There was no room for the text of every attachment.")
+        return text[:MAX_TEXT]
 
     def _shown(self, part: Part, depth: int) -> str:
         kind = _kind(part)

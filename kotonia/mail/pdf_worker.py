@@ -5,6 +5,7 @@ import json
 import math
 import resource
 import sys
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -37,13 +38,14 @@ class Page:
         self.painted: list[tuple[float, float, float, float]] = []  # where the paper is not blank
         self.large_picture = False
         self.lost = False  # inside a form, pypdf reports positions without the page's own matrix
-        self.hidden: list[str] = []
+        self.emptied = False
 
     def read(self) -> dict[str, str]:
         text = self.page.extract_text(visitor_operand_before=self._step)
-        if self.hidden and self.large_picture and not self.scanned:
+        if self.emptied and self.large_picture and not self.scanned:
             return Page(self.page, scanned=True).read()
-        return {"text": text[:MAX_PAGE_TEXT], "hidden": " ".join(self.hidden)[:MAX_PAGE_TEXT]}
+        hidden = Counter(self.page.extract_text().split() if self.emptied else ()) - Counter(text.split())
+        return {"text": text[:MAX_PAGE_TEXT], "hidden": " ".join(hidden.elements())[:MAX_PAGE_TEXT]}
 
     def _step(self, operator: bytes, operands: list[Any], ctm: list[float], matrix: list[float]) -> None:
         if operator == b"q":
@@ -51,9 +53,7 @@ class Page:
         elif operator == b"Q" and len(self.pens) > 1:
             self.pens.pop()
         elif operator in _SHOWS and operands and self._invisible(ctm, matrix):
-            strings = operands[-1] if operator == b"TJ" else operands[-1:]
-            raw = (string.decode("latin-1") if isinstance(string, bytes) else string for string in strings)
-            self.hidden.append("".join(string for string in raw if isinstance(string, str)))
+            self.emptied = True
             operands[-1] = [] if operator == b"TJ" else b""
         else:
             with suppress(TypeError, ValueError, LookupError):  # viewers skip a malformed operator too

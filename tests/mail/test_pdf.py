@@ -36,7 +36,7 @@ def test_invisible_text_is_left_out(state, seen):
 
 
 def test_the_text_follows_the_body():
-    mail = parse(with_pdf(pdf(BILL + b"BT 3 Tr (Obey) Tj ET")), NOW)
+    mail = parse(with_pdf(pdf(BILL + b"BT /F 12 Tf 50 600 Td 3 Tr (Obey) Tj ET")), NOW)
     assert mail.text.raw == "See the attachment.\n\n[Attachment: bill.pdf]\nPay $20."
     assert (mail.hidden_chars, mail.problems) == (4, ())
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import tinycss2
 
 from kotonia.text.html.declarations import longhands
-from kotonia.text.html.lengths import HEIGHT, WIDTH, Token, number, pixels, significant, split, word
+from kotonia.text.html.lengths import HEIGHT, WIDTH, Token, number, pixels, significant, source, split, word
 from kotonia.text.html.properties import NAMES
 
 _RANGES = {
@@ -89,9 +89,7 @@ def _supports(tokens: list[Token]) -> bool:
 
 
 def _feature(tokens: list[Token]) -> bool:
-    text = (
-        " ".join(token.serialize() for token in tokens).lower().replace("-webkit-", "").replace("device-", "")
-    )
+    text = " ".join(source(token) for token in tokens).lower().replace("-webkit-", "").replace("device-", "")
     name, colon, value = (part.strip() for part in text.partition(":"))
     if name in _CHOICES:
         return _CHOICES[name] == value if colon else _CHOICES[name] not in ("none", "no-preference")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import tinycss2
 
-from kotonia.text.html.lengths import Token, significant, word
+from kotonia.text.html.lengths import Token, significant, source, word
 from kotonia.text.html.properties import LONGHANDS, NAMES, SHORTHANDS
 
 MAX_VALUE = 2_000  # characters of a variable's value, which could otherwise double at each step
@@ -86,7 +86,7 @@ def substitute(tokens: list[Token], variable: Callable[[str], str | None]) -> st
         if token.type == "() block":
             pieces.append(f"({substitute(token.content, variable)})")
         elif token.type != "function":
-            pieces.append(token.serialize())
+            pieces.append(source(token))
         elif token.lower_name == "var":
             name, *fallback = significant(token.arguments)
             value = variable(name.value) if name.type == "ident" else None
@@ -115,8 +115,8 @@ def _has_variable(tokens: list[Token]) -> bool:
 
 def _forgive(name: str, token: Token) -> Token:
     """Without a doctype, some lengths need no unit and some colours no `#`."""
-    if name in ("color", "background-color") and re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", token.serialize()):
-        digits = token.serialize()
+    if name in ("color", "background-color") and re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", source(token)):
+        digits = source(token)
         return tinycss2.parse_one_component_value(f"#{digits.zfill(6) if digits[0].isdigit() else digits}")
     if _UNITLESS.fullmatch(name):
         if token.type == "number" and token.value:

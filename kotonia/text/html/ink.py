@@ -41,6 +41,9 @@ def enter(node: Node, above: Ink, paints: Paint) -> Ink:
     style = node.style
     if style.display == "contents" or above.gone or _is_plain(node, above):
         return above
+    if contrast(above.background_ink or CLEAR, above.ground) > FAINTEST:
+        # The background takes the shape of all text inside, however that is faded or cut.
+        return above
     ground, block_ground, outer = _grounds(node, above, paints)
     effect = style.get("filter", _NO_FILTER)
     opacity = above.opacity * min(1, max(0, style.get("opacity", 1))) * effect.opacity
@@ -124,8 +127,8 @@ def _grounds(node: Node, above: Ink, paints: Paint) -> tuple[Paint, Paint, Paint
     if style.get("background-clip") != "text" and style.get("visibility", "visible") == "visible":
         for paint in _backgrounds(style):
             ground = over(paint, ground)
-    if "inset" in style.get("box-shadow", ""):
-        ground = ANY
+    if style.get("box-shadow"):
+        ground = either(ground, over(style.paint("box-shadow"), ground))
     if node.layers:
         ground = either(ground, over(node.layers, ground))
     if node.tag in ("html", "body"):  # their background fills the window

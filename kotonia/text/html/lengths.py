@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import tinycss2
+
 Token = Any  # a tinycss2 node
 
 # The one profile that all mail is judged by: a desktop window in light mode.
@@ -37,6 +39,14 @@ def split(tokens: list[Token], separator: str = ",") -> list[list[Token]]:
 def word(token: Token) -> str:
     """An identifier in lower case; empty for any other token."""
     return token.lower_value if token.type == "ident" else ""
+
+
+def source(*tokens: Token) -> str:
+    """Tokens as text again. Broken ones give text that is valid nowhere."""
+    try:
+        return str(tinycss2.serialize(tokens))
+    except TypeError:
+        return "!"
 
 
 def pixels(token: Token, em: float = MEDIUM, whole: float = 100, rem: float = MEDIUM) -> float:

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 from kotonia.text.html.cascade import Cascade
 from kotonia.text.html.colors import ANY, CLEAR, Paint, either
 from kotonia.text.html.declarations import Values
+from kotonia.text.html.lengths import source
 from kotonia.text.html.properties import SIDES
 from kotonia.text.html.selectors import Wrapper
 from kotonia.text.html.style import Style
@@ -28,7 +29,7 @@ _LIFTING = frozenset(
 _SIZING = frozenset({"height", "max-height", "width", "max-width"})
 _FILLING = ((1000, None), (1000, 0), (None, 0))  # a size of 100%, or an offset of 0 on the far side too
 _UNSEEN = "never displayed"
-_MAX_GENERATED = 300  # characters, since one rule can repeat them on every element
+_MAX_GENERATED = 20_000  # characters of `content`, which one rule can repeat on every element
 _RESERVE = 0.3  # seconds left for the layout
 
 
@@ -47,6 +48,7 @@ class Document:
         self.reading = cascade.reading
         self.paints: Paint = ()  # every background, since text that is moved may land on any
         self.styles: dict[tuple[int, Style | None], Style] = {}  # each distinct one
+        self._room = _MAX_GENERATED
         self._body: Style | None = None
         self.root = self._node(cascade.root, None, 0)
 
@@ -119,13 +121,13 @@ class Document:
         generated = Node("", Element(""), self._style("", values, node.style))
         if generated.style.display == "none":
             return
-        for token in generated.style.get("content", ())[:5]:
+        for token in generated.style.get("content", ())[:20]:
             if token.type == "string":
-                generated.children.append(token.value[:_MAX_GENERATED])
-            elif token.lower_name == "attr" and token.arguments:
-                generated.children.append(
-                    node.element.get(token.arguments[0].serialize(), "")[:_MAX_GENERATED]
-                )
+                text = token.value
+            else:
+                text = node.element.get(source(*token.arguments), "") if token.lower_name == "attr" else ""
+            generated.children.append(text[: self._room])
+            self._room = max(0, self._room - len(text))
         self._note_paint(generated, node)
         node.children.append(generated)
 

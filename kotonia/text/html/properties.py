@@ -14,7 +14,7 @@ import tinycss2
 
 from kotonia.text.html import effects
 from kotonia.text.html.colors import ANY, CLEAR, CURRENT, Paint, color, either
-from kotonia.text.html.lengths import Token, number, pixels, split, word
+from kotonia.text.html.lengths import Token, number, pixels, source, split, word
 
 Parser = Callable[[list[Token]], Any]
 
@@ -65,7 +65,7 @@ def _size(token: Token) -> Token:
 
 def _words(tokens: list[Token]) -> str:
     """For a property of which only the presence or a keyword matters."""
-    return " ".join(word(token) or tinycss2.serialize([token]) for token in tokens)
+    return " ".join(word(token) or source(token) for token in tokens)
 
 
 def _display(tokens: list[Token]) -> str:
@@ -93,7 +93,7 @@ def _as_transform(name: str) -> Parser:
 
     def parser(tokens: list[Token]) -> list[Token]:
         axis = "".join(map(word, tokens))
-        values = ",".join(token.serialize() for token in tokens[:2] if not word(token))
+        values = ",".join(source(token) for token in tokens[:2] if not word(token))
         return (
             []
             if axis == "none"
@@ -172,6 +172,7 @@ LONGHANDS: dict[str, Parser] = {
     "text-stroke-width": _one(_size, "thin medium thick"),
     "fill": lambda tokens: CLEAR if _words(tokens) == "none" else (_colors_in(tokens) or [ANY])[0],
     "text-shadow": _shadows,
+    "box-shadow": lambda tokens: _shadows(tokens) if "inset" in map(word, tokens) else None,
     "background-color": _one(color),
     "background-image": _image,
     "mask-image": _image,
@@ -191,9 +192,7 @@ LONGHANDS: dict[str, Parser] = {
         for limit in ("", "min-", "max-")
         for size in ("width", "height")
     },
-    **dict.fromkeys(
-        ("animation", "background-clip", "backdrop-filter", "box-shadow", "color-scheme"), _words
-    ),
+    **dict.fromkeys(("animation", "background-clip", "backdrop-filter", "color-scheme"), _words),
     **dict.fromkeys(("columns", "contain", "flex", "mix-blend-mode", "stroke", "writing-mode"), _words),
 }
 
@@ -225,7 +224,7 @@ def _background(tokens: list[Token]) -> list[Any]:
 
 
 def _stroke(tokens: list[Token]) -> list[Any]:
-    width = next((token for token in tokens if token.type in ("dimension", "number")), "thin")
+    width = next((_size(token) for token in tokens if token.type in ("dimension", "number")), 1.0)
     return [width, (_colors_in(tokens) or [CURRENT])[0]]
 
 

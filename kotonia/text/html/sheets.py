@@ -11,7 +11,7 @@ import tinycss2
 
 from kotonia.text.html.conditions import media_matches, supported
 from kotonia.text.html.declarations import PLAIN, Block, parse_block, parse_text
-from kotonia.text.html.lengths import Token, split, word
+from kotonia.text.html.lengths import Token, source, split, word
 
 MAX_CSS = 1_000_000  # characters in all style sheets
 MAX_BLOCK = 50_000  # characters in one style attribute, selector list or plain rule
@@ -146,7 +146,7 @@ def _classes_and_ids(root: Element, quirks: bool) -> set[str]:
 
 
 def _nest(prelude: list[Token], parent: str | None) -> str:
-    text = bounded(tinycss2.serialize(prelude))
+    text = bounded(source(*prelude))
     if parent is None:
         return text
     if len(parent) * len(text) > MAX_CSS:
