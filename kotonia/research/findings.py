@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from datetime import date
+from typing import Any
 
 from kotonia.model import Message, Model
 from kotonia.research.passages import words
@@ -18,20 +19,6 @@ from kotonia.trust import Untrusted, fence, grounded
 _FORMAT = (
     'Put each event or fact in the notes into JSON: "what" in a few words, and its "date" as written, or "".'
 )
-_TEXT = {"type": "string"}
-_ITEM = {
-    "type": "object",
-    "properties": {"what": _TEXT, "date": _TEXT},
-    "required": ["what", "date"],
-    "additionalProperties": False,
-}
-# There is no field for a source: the notes are about one page, and code knows which.
-SCHEMA = {
-    "type": "object",
-    "properties": {"findings": {"type": "array", "items": _ITEM}},
-    "required": ["findings"],
-    "additionalProperties": False,
-}
 _CALLED_OFF = re.compile(
     r"(?i)cancel|postpon|called off|resched|\bnot\b|\bno longer\b|n['’]t\b|中止|延期|ません"
 )
@@ -45,12 +32,31 @@ def findings_in(note: Note, subject: Subject, model: Model, today: date, log: To
     prompt = [Message("system", _FORMAT), Message("user", fence(note.text, "notes"))]
     limit = min(2 * model.count(note.text.raw) + 60, 800)
     findings = []
-    for what, when in _items("".join(model.generate(prompt, max_tokens=limit, schema=SCHEMA))):
+    schema = _schema(note.source, subject, today)
+    for what, when in _items("".join(model.generate(prompt, max_tokens=limit, schema=schema))):
         try:
             findings.append(_checked(what, when, subject, note.source, today))
         except _Unsupported as reason:
             log.dropped_findings.append(str(reason))
     return findings
+
+
+def _schema(source: Source, subject: Subject, today: date) -> dict[str, Any]:
+    """A date is chosen from the source's, not typed. There is no field for the source: code knows it."""
+    text = source.text.raw
+    dates = list(dict.fromkeys(text[found.start : found.end] for found in calendar_dates(text, today)))
+    choices = dates if dates and subject.upcoming else [*dates, ""]
+    item = _object(what={"type": "string"}, date={"type": "string", "enum": choices})
+    return _object(findings={"type": "array", "items": item})
+
+
+def _object(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
 
 
 def _items(answer: str) -> list[tuple[str, str]]:

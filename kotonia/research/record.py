@@ -95,7 +95,8 @@ class Research:
             if log.failure:
                 lines.append(f"Nothing could be retrieved for {_shown(log.subject)}: {defang(log.failure)}.")
             elif log.subject not in found:
-                lines.append(f"Nothing found for {_shown(log.subject)} (pages read: {len(log.read)}).")
+                outcome = "could be confirmed" if log.dropped_findings else "found"
+                lines.append(f"Nothing {outcome} for {_shown(log.subject)} (pages read: {len(log.read)}).")
         return Untrusted("\n".join(lines) or "Nothing new.")
 
     def as_json(self) -> dict[str, object]:

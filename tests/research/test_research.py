@@ -72,7 +72,7 @@ def test_only_new_events_are_reported_however_they_are_worded(ask):
 )
 def test_nothing_invented_reaches_the_owner(ask, what, when):
     result = ask("Ada Byron", claiming(what, when))
-    assert result.report().raw == "Nothing found for Ada Byron (pages read: 2)."
+    assert result.report().raw == "Nothing could be confirmed for Ada Byron (pages read: 2)."
     assert result.logs[0].dropped_findings
     assert "000000000" not in str(result.as_json())
 
