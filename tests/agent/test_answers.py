@@ -7,6 +7,7 @@ from kotonia.agent import chat
 from kotonia.trust import QuietToken
 from tests.agents import Owner, model, run_task
 from tests.factories import NOW, make_mail, store_mail
+from tests.parts import wait_for
 
 BILL = "Dear Sam,\n\nYour water bill is $86.40. It is due on January 12, 2027. A late fee of $15 applies."
 QUESTION = "How much is the water bill?"
@@ -87,6 +88,14 @@ def test_the_newest_of_a_series_unless_an_earlier_one_is_meant(db, home, bill):
     assert cited(owner.say("List all my water bills")) == [bill, old]
 
 
+def test_a_change_of_plan_beats_the_booking_that_the_model_prefers(db, home):
+    stored(db, "Massage booked", "Your massage is on January 7.", "a@spa.example", 9)
+    moved = stored(db, "Massage moved", "Your massage is now on January 13.", "a@spa.example", 2)
+    stale = model()
+    stale.scores = lambda messages, _: [5 if "January 7" in messages[-1].content else 1, 0]
+    assert cited(Owner(db, home, stale).say("When is my massage?")) == [moved]
+
+
 def test_memory_names_the_sender_and_answers_for_itself(db, home, bill):
     (home.root / "USER.md").write_text("- Maple Court is my landlord.\n- 森田さんは私の先生です。")
     stored(db, "Lease", "Your lease ends soon.", "a@mc.example", 9, sender_name="Maple Court")
@@ -98,6 +107,7 @@ def test_memory_names_the_sender_and_answers_for_itself(db, home, bill):
     owner = Owner(db, home, model())
     assert cited(owner.say("What did my landlord say?")) == [boiler]
     assert cited(owner.say("先生は何て言ってた？")) == [lesson]
+    assert boiler in cited(owner.say("find emails from my landlord"))
     assert "> Maple Court is my landlord." in owner.say("Who is my landlord?")
 
 
@@ -138,8 +148,6 @@ def test_mail_reaches_the_terminal_inert_and_its_answers_are_forgotten_with_it(d
 
 
 def test_an_idle_chat_frees_the_model(db, home, monkeypatch):
-    from tests.parts import wait_for
-
     closed, idle = [], model()
     idle.close = lambda: closed.append(True)
     owner = Owner(db, home, idle)

@@ -129,6 +129,13 @@ def test_a_draft_says_what_the_owner_meant_under_safe_headers(db, home, worded, 
     assert draft.get_content().split() == f"Hi Ada, {body}".split()
 
 
+def test_a_draft_that_turns_a_refusal_into_a_promise_is_replaced(db, home):
+    store_mail(db, make_mail("Slides", "Can you present?"))
+    owner = Owner(db, home, model("Thank you, I will present."))
+    owner.say("draft a reply to Ada declining politely")
+    assert owner.asked[0].shown.raw.endswith("I am afraid that I cannot.")
+
+
 def test_a_japanese_draft_is_threaded_and_overwrites_none(db, home):
     mail_id = store_mail(db, make_mail("発表会について", message_id="<1@a.example>"))
     owner = Owner(db, home, model(), "once")

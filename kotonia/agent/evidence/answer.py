@@ -22,7 +22,7 @@ _DECLINES = re.compile(
     r"(?i)(\bnot|n't|\bno)( \w+)? (mention|specif|say|state|provide|contain|inform|indicat)"
     r"|記載.{0,4}(ありま|いま)せん"
 )
-_NEGATION = re.compile(r"(?i)\b(no|not|never|cannot)\b|n['’]t\b|ません|ない")
+NEGATION = re.compile(r"(?i)\b(no|not|never|cannot|unable)\b|n['’]t\b|ません|ない")
 
 
 def margin(ctx: Context, question: Question, source: Source) -> float:
@@ -73,7 +73,7 @@ def is_supported(sentence: str, question: Question, source: Source) -> bool:
     other_names = " ".join(c.word for c in question.concepts if c.strength(in_text) and c.word.isalpha())
     if unsupported(sentence, f"{text}\n{other_names}", source.day) or invents_contact(sentence, text):
         return False
-    if re.search(r"\[\d+\]", sentence) or (_NEGATION.search(sentence) and not _NEGATION.search(text)):
+    if re.search(r"\[\d+\]", sentence) or (NEGATION.search(sentence) and not NEGATION.search(text)):
         return False
     said, named = terms.stems([" ".join(terms.keywords(sentence)), other_names])
     said -= loose_stems()

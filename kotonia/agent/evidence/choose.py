@@ -1,7 +1,9 @@
 """Which evidence answers a question. Small models lean to Yes, so the words must agree with the model."""
 
 import math
+import re
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 from datetime import date
 
 from kotonia.agent.context import Context, Result
@@ -18,6 +20,11 @@ RIVALS = 3
 SURE, DOUBTFUL = -1.0, 0.7
 GIST_SIZE = 600  # bytes; a mail no longer than this is its own best summary
 
+_REVISION = re.compile(
+    r"(?i)\b(moved|changed?|rescheduled|postponed|cancell?ed|correct(ion|ed)|instead)\b"
+    r"|変更|訂正|延期|中止"
+)
+
 
 def answers(ctx: Context, question: Question, hits: list[Hit]) -> Generator[Result, None, bool]:
     """Answer from the best mail, or from each good one alone. Returns whether any mail would do."""
@@ -26,7 +33,7 @@ def answers(ctx: Context, question: Question, hits: list[Hit]) -> Generator[Resu
         for hit in theirs[: RIVALS if question.about_several else 1]:
             source = source_of(ctx, hit.stored)
             if len(source.text.raw.encode()) <= GIST_SIZE or not (yield from answer(ctx, question, source)):
-                yield quote(question.as_gist(), source, Untrusted(), GIST_SIZE)
+                yield quote(replace(question, concepts=()), source, Untrusted(), GIST_SIZE)
         return True
     chosen = _confirmed(ctx, question, contenders(hits, distinct=not question.about_several))
     answered = False
@@ -67,4 +74,18 @@ def _confirmed(ctx: Context, question: Question, rivals: list[Hit]) -> list[Hit]
         yes = margin(ctx, question, source_of(ctx, hit.stored))
         if yes > (DOUBTFUL if hit.doubtful else SURE):
             scored.append((yes + 3 * math.log(hit.score) - 0.2 * place, hit))
-    return [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]
+    good = [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]
+    return (
+        good if question.about_earlier else [hit for hit in good if not any(_revises(o, hit) for o in good)]
+    )
+
+
+def _revises(later: Hit, hit: Hit) -> bool:
+    """The first booking answers "when?" more plainly than the mail that moves it, and is wrong."""
+    new, old = later.stored, hit.stored
+    return (
+        new.mail.sender == old.mail.sender
+        and new.arrived > old.arrived
+        and later.score >= hit.score
+        and bool(_REVISION.search(f"{new.mail.subject.raw}\n{new.mail.text.raw[:GIST_SIZE]}"))
+    )

@@ -21,8 +21,7 @@ _LOOSE = """
     think look check see happen mean suppose exactly actually really just right good like include offer plan
     keep summarise summarize summary list explain remind remember search read reply answer regard anyone
     thanks ever already both every schedule expect available able hold held meet stay go went give gave
-    receive invite pay paid buy bought
-    problem issue wrong change warning notice
+    receive invite pay paid buy bought problem issue wrong change warning notice
     今月 先月 来月 今週 先週 来週 今日 明日 昨日 最近 最新 前回 次回 時間 場所 金額 値段 予定 必要
     要約 確認 番号
 """
@@ -33,6 +32,10 @@ _WANTS = {
     "time": r"what time|何時",
     "number": r"\bnumber\b|\bcode\b|how many|番号",
 }
+_OPENERS = (
+    r"wh\w+|how|is|are|was|were|am|do|does|did|has|have|will|any\w*|and|until|tell me|remind me|find|show"
+    r"|give me|list|check|summari[sz]e|search|look|i need|i forg[eo]t|i wonder"
+)
 _NAME = re.compile(r"(?<![.?!:] )(?<!^)\b[A-ZÀ-Ý][a-zß-ÿ]+|[一-龥ァ-ー]{1,6}(?=さん|様)")
 _NAMES = re.compile(r"\S+@\S+\w|(?:\b[A-ZÀ-Ý][\w&-]* ?)+")
 
@@ -81,17 +84,13 @@ class Question:
         names = (concept for concept in self.concepts if concept.name)
         return replace(self, concepts=tuple({c.word: c for c in (*other.concepts, *names)}.values()))
 
-    def as_gist(self) -> "Question":
-        return replace(self, concepts=())
-
     @property
     def asks(self) -> bool:
         """It wants to know something, rather than to have something done."""
-        openers = (
-            "wh\\w+|how|is|are|was|were|am|do|does|did|has|have|will|any\\w*|and|until|tell me|remind me|find"
-        )
-        openers += "|show|give me|list|check|summari[sz]e|search|look|i need|i forg[eo]t|i wonder"
-        return len(self.text.split()) <= 2 or self.has(rf"^({openers})\b|\?$")
+        if self.has(r"(?<!教え)(?<!見せ)(?<!まとめ)(?<!探し)(?<!要約し)て(ください)?[。!]?$"):
+            return False
+        keywords_only = len(self.text.split()) <= max(2, len(self.concepts))
+        return keywords_only or self.has(rf"^({_OPENERS})\b|\?$")
 
     @property
     def refers_back(self) -> bool:

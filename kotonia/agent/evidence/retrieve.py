@@ -16,6 +16,7 @@ PER_CONCEPT = 500  # the newest matches that are counted; a word with more says 
 CANDIDATES = 40
 READ = 20_000  # characters of a mail
 LOOSE = 0.3  # the weight of a loose word
+PRONOUN = 5  # "it" stands for a word that the mail last cited has, and weighs as a rare word does
 
 
 @dataclass(frozen=True)
@@ -88,19 +89,23 @@ def _weigh(
     firm = sum(weight for concept, weight in weights.items() if not concept.loose)
     coverage = 1 - sum(weights[concept] for concept in missing) / firm if firm else 0
     if previous and question.refers_back and mail.sender == previous.mail.sender:
-        # "It" stands for a word that the earlier mail has.
-        score += 5 if (stored.id == previous.id) != question.about_earlier else 2.5
-        coverage = (coverage * firm + 5) / (firm + 5)
-    score *= 0.7 if mail.bulk else 1
-    score *= 1 if stored.outgoing == question.about_own_mail else 0.6
+        score += PRONOUN if (stored.id == previous.id) != question.about_earlier else PRONOUN / 2
+        coverage = (coverage * firm + PRONOUN) / (firm + PRONOUN)
     lacking = sum(not holds(kind, f"{mail.subject.raw}\n{text}", day) for kind in question.wants)
-    score *= 0.7**lacking
-    score *= 1.3 if _in_named_period(ctx, question, stored) else 1
-    score *= 1 + 0.1 / (1 + max(ctx.now - stored.arrived, timedelta()) / timedelta(days=30))
-    doubtful = bool(lacking or missing)
+    score *= 0.7**lacking * _likelihood(ctx, question, stored)
     named = [concept.strength(in_who) for concept in weights if not concept.loose]
-    return Hit(
-        stored, score, coverage, tuple(missing), doubtful, question.about_gist and bool(named) and all(named)
+    by_sender_alone = question.about_gist and bool(named) and all(named)
+    return Hit(stored, score, coverage, tuple(missing), bool(lacking or missing), by_sender_alone)
+
+
+def _likelihood(ctx: Context, question: Question, stored: StoredMail) -> float:
+    """Whatever its words, the mail that is meant is seldom an advertisement or the owner's own, or old."""
+    months = max(ctx.now - stored.arrived, timedelta()) / timedelta(days=30)
+    return (
+        (0.7 if stored.mail.bulk else 1)
+        * (1 if stored.outgoing == question.about_own_mail else 0.6)
+        * (1.3 if _in_named_period(ctx, question, stored) else 1)
+        * (1 + 0.1 / (1 + months))
     )
 
 

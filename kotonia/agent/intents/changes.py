@@ -32,6 +32,7 @@ def fact(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
         text,
         rf"(?:remember|note(?: down)?|make a note|(?:keep|bear) in mind|don't forget|fyi)"
         rf"(?: that| this:)?+[:, ]++{_ASKS}(.+)",
+        r"(?:put|add|save|write)(?: down)? (?:in|to) (?:my|your) (?:notes|memory)(?: that)?[:, ]+(.+)",
         rf"(?:覚えて|メモして){_PLEASE}[:：、 ]+(.+)",
         rf"(.+?)(?:ということを|ことを|と|って|を|。|、)?(?:覚えて|おぼえて|記憶して|メモして){_PLEASE}$",
     )
@@ -111,7 +112,7 @@ def draft(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
         r"|(?:reply|respond|write back|get back)\b)(?: to\b(?! say)| for\b)?(?P<who>.*?)"
         r"(?:(?:\b(?:saying|to say|and say|(?:and )?tell(?:ing)? \w+)(?: that)?\b"
         r"|(?<=\w )that(?= (?:i|we|it|the)\b)"
-        r"|[:,](?= )|(?= (?:asking|thanking|accepting|declining|confirming)\b))(?P<gist>.*))?$",
+        r"|[:,](?= )|(?= (?:politely|asking|thanking|accepting|declining|confirming)\b))(?P<gist>.*))?$",
         r"(?:(?P<who>.*?)(?:に|への?)、?)?(?:(?P<gist>.+?)(?:という|と|って))?(?:返信|返事)の?(?:下書き)?を?"
         rf"(?:下書きして|書いて|作って|作成して|して){_PLEASE}$",
     )

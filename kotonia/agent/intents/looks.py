@@ -45,7 +45,7 @@ _LISTS: tuple[tuple[Callable[..., calls.Call], int, str], ...] = (
         calls.ListDeadlines,
         30,
         r"\b(?:due|deadlines?|overdue|coming up|to-?do|reminders)\b|(?:have|need) to (?:pay|do)"
-        r"|期限|締め?切り?",
+        r"|what do i have|what's on\b|期限|締め?切り?",
     ),
     (
         calls.ListMail,
@@ -56,8 +56,8 @@ _LISTS: tuple[tuple[Callable[..., calls.Call], int, str], ...] = (
 )
 # Words that leave a request for a list as general as it was. Any other word makes it a search.
 _GENERAL = re.compile(
-    r"(?i)\b(?:\d+|since|while|away|gone|out|asleep|overnight|night|past|few|two|three|hours?|people|else|bills|payments?"
-    r"|invoices|things|today's|yesterday's|inbox|gotten|pending|outstanding|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+    r"(?i)\b(?:\d+|since|while|away|gone|out|asleep|overnight|night|past|few|two|three|hours?|people|else"
+    r"|bills|payments?|invoices|things|inbox|gotten|pending|outstanding|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
     r"|請求|支払|相手|今朝|日間"
 )
 
@@ -126,6 +126,14 @@ def one_mail(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
 def listing(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     if first_match(text, r"what (?:do you (?:remember|know about me)|is in your memory)\W*$", "何を覚えて"):
         return Plan([calls.ReadMemory()])
+    if wanted := first_match(
+        text,
+        r"search (?:my |the )?(?:e?mails?|inbox|messages) for (.+?)[.?]?$",
+        r"(?:find|list|show)(?: me)?(?: all)?(?: the| my)? (?:e?mails|mail|messages) "
+        r"(?:about|from|mentioning|containing) (?!today|yesterday|this |last )(.+?)[.?]?$",
+        r"(.+?)の?メールを(?:探して|検索)",
+    ):
+        return Plan([calls.SearchMail(query=wanted[1])])
     for call, default, pattern in _LISTS:
         rest = re.sub(pattern, _what_is_skipped, text, flags=re.IGNORECASE)
         question = understand(_GENERAL.sub(" ", rest), ())

@@ -1,16 +1,18 @@
 """Tools that only look. Code writes their lists, so no mail can hide another from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import islice
 
 from kotonia.agent import calls
 from kotonia.agent.context import Context, Result
-from kotonia.agent.evidence.retrieve import source_of
+from kotonia.agent.evidence.question import understand
+from kotonia.agent.evidence.retrieve import retrieve, source_of
 from kotonia.home import memory
 from kotonia.store import alerts, loops, runs, search, verdicts
 from kotonia.store import mail as mail_store
+from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted, inert, line
 
 LISTED = 30
@@ -22,8 +24,7 @@ Row = tuple[str, str]  # a key, and its lines
 def run(ctx: Context, call: calls.Call) -> Result:
     match call:
         case calls.SearchMail(query=query):
-            found = search.find(ctx.db, query, SEARCHED)
-            return _listing([(str(each.id), ctx.cite(each)) for each in found], _no_mail(ctx))
+            return _mails(ctx, _search(ctx, query))
         case calls.ReadMail(id=mail_id):
             stored = mail_store.get(ctx.db, mail_id)
             source = source_of(ctx, stored)
@@ -34,21 +35,26 @@ def run(ctx: Context, call: calls.Call) -> Result:
 
             return Result(Untrusted(explain(ctx.db, mail_id)), (str(mail_id),))
         case calls.ListMail(days=days):
-            found = list(islice(loops.arrived_since(ctx.db, _midnight(ctx, days)), LISTED + 1))
-            return _listing([(str(each.id), ctx.cite(each)) for each in found], _no_mail(ctx))
+            return _mails(ctx, loops.arrived_since(ctx.db, _midnight(ctx, days)))
         case calls.ListAlerts(days=days):
             return _alerts(ctx, _midnight(ctx, days))
         case calls.ListUnanswered(days=days):
-            found = loops.unanswered(ctx.db, _midnight(ctx, days))
-            nothing = ctx.say(
-                "I found nothing that waits for your reply.", "未返信のメールは見つかりませんでした。"
-            )
-            return _listing([(str(each.id), ctx.cite(each)) for each in found], nothing)
+            nothing = ctx.say("I found nothing that waits for your reply.", "未返信のメールはありません。")
+            return _mails(ctx, loops.unanswered(ctx.db, _midnight(ctx, days)), nothing)
         case calls.ListDeadlines(days=days):
             return _deadlines(ctx, days)
         case _:
             facts = [(f"memory:{fact}", f"- {fact}") for fact in reversed(memory.facts(ctx.home))]
             return _listing(facts, ctx.say("My memory files are empty.", "メモは空です。"))
+
+
+def _search(ctx: Context, query: str) -> list[StoredMail]:
+    """Mail with the very words, then mail that has them under other names."""
+    found = search.find(ctx.db, query, SEARCHED)
+    if '"' not in query:
+        hits = retrieve(ctx, understand(query, memory.facts(ctx.home)))
+        found += [hit.stored for hit in hits if not hit.missing and hit.stored not in found]
+    return found[:SEARCHED]
 
 
 def _alerts(ctx: Context, start: datetime) -> Result:
@@ -105,8 +111,11 @@ def _listing(rows: Sequence[Row], nothing: str) -> Result:
     return Result(Untrusted("\n".join(lines)), tuple(key for key, _ in rows[:LISTED]))
 
 
-def _no_mail(ctx: Context) -> str:
-    return ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。")
+def _mails(ctx: Context, found: Iterable[StoredMail], nothing: str = "") -> Result:
+    rows = [(str(stored.id), ctx.cite(stored)) for stored in islice(found, LISTED + 1)]
+    return _listing(
+        rows, nothing or ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。")
+    )
 
 
 def _midnight(ctx: Context, days_ago: int) -> datetime:
