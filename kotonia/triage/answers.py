@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -28,7 +28,6 @@ class Sitting:
     text: Untrusted
     facts: Sequence[str] = ()
     keep: bool = False  # each answer is saved as it comes, so that calibration resumes if it is cut off
-    asked: int = field(default=0, init=False)  # questions that the cache could not answer
 
     @cached_property
     def messages(self) -> list[Message]:
@@ -37,15 +36,14 @@ class Sitting:
     def ask(self, question: str, options: Sequence[str]) -> list[float]:
         """The log-probability of each option as the next word after the question."""
         key = _digest(question, options)
-        if key not in self._known:
-            self.asked += 1
-            self._known[key] = self.model.score([*self.messages, Message("assistant", question)], options)
+        if key not in self.known:
+            self.known[key] = self.model.score([*self.messages, Message("assistant", question)], options)
             if self.keep:
                 try:
-                    write_private(self._file, json.dumps(self._known))
+                    write_private(self._file, json.dumps(self.known))
                 except OSError as error:  # a cache that cannot be written only costs time
                     log.debug("Cannot keep scores: %s", error)
-        return self._known[key]
+        return self.known[key]
 
     def yes(self, question: str) -> float:
         """The log-odds of Yes against No."""
@@ -58,7 +56,7 @@ class Sitting:
         return cache_folder() / "scores" / setting / f"{_digest(self.text.raw, self.facts)}.json"
 
     @cached_property
-    def _known(self) -> dict[str, list[float]]:
+    def known(self) -> dict[str, list[float]]:
         try:
             return dict(json.loads(self._file.read_bytes())) if self.keep else {}
         except (OSError, ValueError):

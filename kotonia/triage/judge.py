@@ -95,7 +95,8 @@ class Judge:
         if not verdict.alert:
             return verdict
         if verdict.by == "model":
-            verdict = replace(verdict, rule=rule.text, urgent=rule.urgent)
+            urgent = any(each.urgent for each, value in scores if value >= 0)
+            verdict = replace(verdict, rule=rule.text, urgent=urgent)
         borderline = verdict.score < BORDERLINE and not nudge
         if borderline or summarize:
             answer = self._one_line(sitting, rule, borderline=borderline)

@@ -28,8 +28,7 @@ class Reading:
 
 def read(mail: Mail, home: Home, topics: Sequence[str], count: Callable[[str], int]) -> Reading:
     body = trim(mail, count, frozenset(word[:5] for topic in topics for word in keywords(topic)))
-    sender = Untrusted(f"{mail.sender_name.raw[:60]} {mail.sender.raw[-90:]}")
-    email = prompt.email(sender, mail.subject, body.text, mail.attachments)
+    email = prompt.email(mail, body.text)
     return Reading(email, _bearing(memory.relevant(home, email.raw, MEMORY_BUDGET, count), email, mail), body)
 
 
