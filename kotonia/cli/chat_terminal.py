@@ -92,7 +92,9 @@ def ask(proposal: Proposal) -> Consent:
         out.print("This needs your approval, and there is no terminal to ask in.")
         return "no"
     _forget_typeahead()
-    err.print(f"Allow? [y]es, {'[a]lways for exactly this, ' * proposal.can_stand}[N]o: ", end="")
+    # Not through Rich, which after a Ctrl-C would print this again, ahead of the next call.
+    choices = f"[y]es, {'[a]lways for exactly this, ' * proposal.can_stand}[N]o"
+    print(f"Allow? {choices}: ", end="", file=sys.stderr, flush=True)
     word = sys.stdin.readline().strip().lower()
     if word in ("a", "always") and proposal.can_stand:
         consent: Consent = "always"
