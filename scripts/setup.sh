@@ -47,5 +47,6 @@ fi
 echo "Installing Kotonia into .venv."
 .venv/bin/pip install --quiet --no-deps --force-reinstall "$wheels"/*.whl
 .venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+.venv/bin/python -m compileall -q kotonia
 echo "$chosen" >.venv/gpu
 echo "$wanted" >.venv/installed

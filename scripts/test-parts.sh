@@ -9,6 +9,8 @@ has() { command -v "$1" >/dev/null; }
 
 packages=
 has dovecot || packages="$packages dovecot-imapd"
+has openssl || packages="$packages openssl"
+has searx-run || packages="$packages searx"
 has systemd-analyze || packages="$packages systemd"
 if [ -n "$packages" ]; then
     echo "Installing$packages."

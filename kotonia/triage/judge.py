@@ -103,7 +103,9 @@ class Judge:
             if borderline and self._quiet.silences(answer):
                 return replace(verdict, alert=False, by="quiet token", urgent=False)
             line = summary.checked(self._quiet.remove(answer), mail, reading.facts, self._day(mail))
-            verdict = replace(verdict, summary=line or Untrusted())
+            verdict = replace(
+                verdict, summary=summary.with_amount(line, reading.body.own) if line else Untrusted()
+            )
         return self._finish(verdict, mail, account)
 
     def matches(self, mail: Mail, topic: str) -> bool:
@@ -140,7 +142,7 @@ class Judge:
                     "".join(self._model.generate([*sitting.messages, *ask], max_tokens=summary.MAX_TOKENS))
                 )
             start = Message("assistant", prompt.SUMMARY[language])
-            return summary.first_line(
+            return summary.first_sentence(
                 self._model.generate([*sitting.messages, start], max_tokens=summary.MAX_TOKENS)
             )
         except ModelError:  # the match stands, with a quote for its line
