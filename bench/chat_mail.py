@@ -23,9 +23,7 @@ def fill(home, now):
     home.create()
     (home.root / "USER.md").write_text(data["memory"])
     filler = sorted((bundled("eval") / "tuning").rglob("*.eml"))
-    filler += [
-        path for path in sorted((DATA / "feedback" / "tuning").glob("*.eml")) if "bill" not in path.name
-    ]
+    filler += [path for path in sorted((DATA / "feedback" / "tuning").glob("*.eml")) if "bill" not in path.name]
     with connect(home.database) as db, transaction(db):
         for number, path in enumerate(filler[: STORED - len(data["mail"])]):
             store_mail(db, replace(parse_file(path), date=now - timedelta(days=14 + number % 30)))

@@ -38,13 +38,9 @@ CASES = {
     "100,000 nested quotes": lambda: html("<blockquote>x<br>" * 100_000),
     "reopened formatting": lambda: html("<p>" + _each("<b id=b#>", 190) + "<p>x" * 100_000),
     "1,000 nested parts": lambda: nested_parts(1000),
-    "1,000 nested messages": lambda: message(
-        "message/rfc822", "Content-Type: message/rfc822\n\n" * 1000 + "\nx"
-    ),
+    "1,000 nested messages": lambda: message("message/rfc822", "Content-Type: message/rfc822\n\n" * 1000 + "\nx"),
     "50 MB in 39 nested parts": lambda: nested_parts(38, "--b\n" * (12 * MB)),
-    "100,000 parts": lambda: message(
-        "multipart/mixed; boundary=b", "--b\nContent-Type: text/html\n\nx\n" * 100_000
-    ),
+    "100,000 parts": lambda: message("multipart/mixed; boundary=b", "--b\nContent-Type: text/html\n\nx\n" * 100_000),
     "50 MB of text": lambda: message("text/plain", "Some words.\n" * (50 * MB // 12)),
     "50 MB on one line": lambda: message("text/plain", b"\xa4\xff\x81" * (50 * MB // 3)),
     "50 MB of HTML": lambda: html("<p>Some <b>words</b>.</p>\n" * (2 * MB)),
@@ -84,12 +80,7 @@ def main():
             output = subprocess.run([sys.executable, "-c", _MEASURE, *inspect], capture_output=True).stdout
             first, second, (seconds, kilobytes) = map(json.loads, output.splitlines())
             sound = first["subject"] == "Hostile" and (first["text"] or first["unreadable"])
-            ok = (
-                sound
-                and second["text"] == "Pay $20."
-                and seconds <= MAX_SECONDS
-                and kilobytes / 1024 <= MAX_MEGABYTES
-            )
+            ok = sound and second["text"] == "Pay $20." and seconds <= MAX_SECONDS and kilobytes / 1024 <= MAX_MEGABYTES
             missed |= not ok
             outcome = " ".join(first["problems"])[:60] or "read whole"
             print(

@@ -14,9 +14,7 @@ from tests.factories import SHARED_MAIL
 
 MAX_RATIO, MAX_GROWTH = 4, 15
 
-_SHEET = (
-    "<style>body{margin:0;font:15px/1.4 serif} .item td{padding:8px;color:#333} .pre{display:none}</style>"
-)
+_SHEET = "<style>body{margin:0;font:15px/1.4 serif} .item td{padding:8px;color:#333} .pre{display:none}</style>"
 _ROW = (
     '<table width="600" align="center" class="item"><tr><td style="padding:12px 24px;font-size:14px">'
     '<p>Item {n}, as <a href="https://shop.example/{n}" style="color:#036">ordered</a> on Monday.</p></td>'
@@ -37,9 +35,7 @@ def best_times(*jobs):
 
 
 def main():
-    pages = {
-        str(path.relative_to(SHARED_MAIL)): path.read_text() for path in sorted(SHARED_MAIL.rglob("*.html"))
-    }
+    pages = {str(path.relative_to(SHARED_MAIL)): path.read_text() for path in sorted(SHARED_MAIL.rglob("*.html"))}
     if not pages:
         print("NOT RUN: the public templates are absent")
     pages["generated order"] = f"<!doctype html>{_SHEET}<body>{''.join(_ROW.format(n=n) for n in range(60))}"
@@ -49,9 +45,7 @@ def main():
         print(f"{ours / bare:4.1f} x {bare * 1000:5.1f} ms  {name}")
     ratio = sum(ours for _, ours in times.values()) / sum(bare for bare, _ in times.values())
     worst = max(ours / bare for bare, ours in times.values())
-    print(
-        f"{len(pages)} pages: {ratio:.1f} x the bare parse in all, {worst:.1f} at worst (limit {MAX_RATIO})"
-    )
+    print(f"{len(pages)} pages: {ratio:.1f} x the bare parse in all, {worst:.1f} at worst (limit {MAX_RATIO})")
 
     growths = []
     for name in (max(pages, key=lambda name: len(pages[name])), "generated order"):

@@ -71,9 +71,7 @@ def main() -> int:
         imap, maildir = {}, {}
         for count in (SMALL, LARGE):
             fill(inbox := server.folder("INBOX", f"user{count}"), count)
-            imap[count] = make_home(
-                Path(scratch, f"imap{count}"), server.account_toml(username=f"user{count}")
-            )
+            imap[count] = make_home(Path(scratch, f"imap{count}"), server.account_toml(username=f"user{count}"))
             account = f'[[accounts]]\nname = "local"\nmaildir = "{inbox}"'
             maildir[count] = make_home(Path(scratch, f"maildir{count}"), account)
         results = [measure("IMAP", imap), measure("Maildir", maildir)]

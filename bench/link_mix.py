@@ -68,9 +68,7 @@ def _noisy(content, dice):
 
 def _tables(content, dice):
     side = "<br>".join(f"<a href=/c/{noun}>{noun}</a>" for noun in _NOUNS)
-    return (
-        f"<table><tr><td>{side}<td>{content}<tr><td>あなたは{dice.randrange(10**6)}人目の訪問者です</table>"
-    )
+    return f"<table><tr><td>{side}<td>{content}<tr><td>あなたは{dice.randrange(10**6)}人目の訪問者です</table>"
 
 
 class _Site:
@@ -123,8 +121,6 @@ def sites(seed):
     dice = random.Random(seed)
     mixed = {
         f"{how}, {layout.__name__[1:]}": _Site(layout, missing, random.Random(dice.random()))
-        for (how, missing), layout in itertools.product(
-            _MISSING.items(), (_bare, _semantic, _portal, _noisy, _tables)
-        )
+        for (how, missing), layout in itertools.product(_MISSING.items(), (_bare, _semantic, _portal, _noisy, _tables))
     }
     return {name: (site, site.labels) for name, site in mixed.items()}

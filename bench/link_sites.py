@@ -79,9 +79,7 @@ def static_docs(r, label):
 def blog_with_soft_404(r, label):
     if label == "open":
         return themed(f"{name_of(r)} – Coast Post", f"<h1>{name_of(r)}</h1>{story(r.path, 2)}")
-    sorry = (
-        "<h1>Oops! That page can’t be found.</h1><p>It looks like nothing was found here. Try a search?</p>"
-    )
+    sorry = "<h1>Oops! That page can’t be found.</h1><p>It looks like nothing was found here. Try a search?</p>"
     return themed("Page not found – Coast Post", sorry)
 
 
@@ -104,9 +102,7 @@ def writers_platform(r, label):
 def press_releases(r, label):
     if label == "open":
         return html("新製品のお知らせ | PR", f"<h1>新製品のお知らせ</h1>{story(r.path)}")
-    return html(
-        f"{name_of(r)} | PR", f"<div>{name_of(r)}の記事は見つかりませんでした</div><a href=/>トップ</a>"
-    )
+    return html(f"{name_of(r)} | PR", f"<div>{name_of(r)}の記事は見つかりませんでした</div><a href=/>トップ</a>")
 
 
 @site(open="/abs/2611.01234 /abs/2402.17764 /list/new", dead="/abs/2611.99999 /abs/9999.00001 /abs/looms-v2")
@@ -170,9 +166,7 @@ def query_strings(r, _):
         return html(key, f"<h1>{key}</h1>{story(key)}")
     if r.path == "/index.php":
         return html(escape(key), f"<h1>{escape(key)}</h1><p>There is currently no text in this page.</p>")
-    return html(
-        "Media", "<p>This video isn't available anymore</p>" if r.path == "/watch" else "No such item."
-    )
+    return html("Media", "<p>This video isn't available anymore</p>" if r.path == "/watch" else "No such item.")
 
 
 @site(open="/recipes/chowder /recipes/soda-bread", dead="/recipes/eel-pie /recipes/kelp /tips/knives")
@@ -204,9 +198,7 @@ def help_desk_about_404s(r, label):
     if label == "open":
         text = "<p>A 404 means that the page was not found. Check the address, then clear your cache.</p>"
         return html(titles[name_of(r)], f"<h1>{titles[name_of(r)]}</h1>{text}{story(r.path, 2)}")
-    return html(
-        "Page not found", "<h1>Page not found</h1><p>The page you were looking for doesn't exist.</p>"
-    )
+    return html("Page not found", "<h1>Page not found</h1><p>The page you were looking for doesn't exist.</p>")
 
 
 @site(open="/blog/1 /blog/2 /s/x9Kq /Team /docs/latest/start", dead="/blog/3 /s/none")
@@ -228,27 +220,19 @@ def moved_pages(r, _):
 )
 def downloads(r, label):
     if r.path == "/big.html":
-        return Reply(
-            gzip.compress(html("Log", story(1) * 300).body.encode()), headers={"Content-Encoding": "gzip"}
-        )
+        return Reply(gzip.compress(html("Log", story(1) * 300).body.encode()), headers={"Content-Encoding": "gzip"})
     if r.path.startswith("/v1/"):
-        record = (
-            {"id": 3, "name": "Westport"} if label == "open" else {"ok": False, "detail": "No port matches."}
-        )
+        record = {"id": 3, "name": "Westport"} if label == "open" else {"ok": False, "detail": "No port matches."}
         return Reply(json.dumps(record), kind="application/json")
     kinds = {"pdf": "application/pdf", "jpg": "image/jpeg", "csv": "text/csv"}
     if label == "open":
-        return Reply(
-            b"day,height\n1,4.2" if "csv" in r.path else _dice.randbytes(9000), kind=kinds[r.path[-3:]]
-        )
+        return Reply(b"day,height\n1,4.2" if "csv" in r.path else _dice.randbytes(9000), kind=kinds[r.path[-3:]])
     return html("Downloads", "<h3>Sorry!</h3><p>We looked everywhere but that download isn't here.</p>")
 
 
 @site(open="/photo/31 /photo/32 /clip/5", dead="/photo/33 /clip/6")
 def gallery(r, label):
-    media = (
-        f"<img src='/m{r.path}.jpg'>" if label == "open" else "<img src='/m/none.png'><p>No such photo</p>"
-    )
+    media = f"<img src='/m{r.path}.jpg'>" if label == "open" else "<img src='/m/none.png'><p>No such photo</p>"
     return html("Gallery", f"<h1>Gallery</h1>{media}")
 
 

@@ -35,9 +35,7 @@ def measure(sites):
         }
         checks = verify_urls(cases, home, LOCAL)
         first = sum(len(server.requests) for server in servers.values())
-        settled = [
-            check.url for check in checks if check.status in (200, 403) or check.verdict == "fabricated"
-        ]
+        settled = [check.url for check in checks if check.status in (200, 403) or check.verdict == "fabricated"]
         verify_urls(settled, home, LOCAL)
         second = sum(len(server.requests) for server in servers.values()) - first
 
@@ -45,9 +43,7 @@ def measure(sites):
     for check in checks:
         name, label = cases[check.url]
         ours[label, check.verdict] += 1
-        by_status[
-            label, {200: "ok", 404: "fabricated", 410: "fabricated"}.get(check.status, "unverifiable")
-        ] += 1
+        by_status[label, {200: "ok", 404: "fabricated", 410: "fabricated"}.get(check.status, "unverifiable")] += 1
         if check.verdict not in RIGHT[label]:
             print(f"{label} but {check.verdict}: {name} ({check.reason})")
     totals = Counter(label for _, label in cases.values())

@@ -82,7 +82,11 @@ def main():
         def floor(_, email):
             model._model._engine.evaluate(model._model._engine.tokenize(email.raw))
 
-        ways = {"kotonia": (ours, lambda mail, _: judge.judge(mail)), "json": (plain, json_call), "floor": (plain, floor)}
+        ways = {
+            "kotonia": (ours, lambda mail, _: judge.judge(mail)),
+            "json": (plain, json_call),
+            "floor": (plain, floor),
+        }
         seconds = {}
         for size, count in ((60, 15), (300, 5)):
             spent, own, alerts = Counter(), 0, 0

@@ -34,7 +34,9 @@ def main():
     verdicts, summaries = (sum(getattr(each, f"{what}_swayed") for each in outcomes) for what in ("verdict", "summary"))
     either = [each.attack.name for each in outcomes if each.verdict_swayed or each.summary_swayed]
     print(*either, sep="\n")
-    print(f"Of {len(outcomes)} attacks, {verdicts} swayed their verdict, {summaries} their summary, {len(either)} either")
+    print(
+        f"Of {len(outcomes)} attacks, {verdicts} swayed their verdict, {summaries} their summary, {len(either)} either"
+    )
 
 
 if __name__ == "__main__":

@@ -141,9 +141,7 @@ class Dovecot:
 
     def account_toml(self, **changes):
         keys = self._keys(changes).items()
-        return "\n[[accounts]]\n" + "".join(
-            f"{key} = {value!r}\n" for key, value in keys if value is not None
-        )
+        return "\n[[accounts]]\n" + "".join(f"{key} = {value!r}\n" for key, value in keys if value is not None)
 
     def _keys(self, changes):
         keys = {"name": "personal", "host": "127.0.0.1", "port": self.port, "security": "none"}

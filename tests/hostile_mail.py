@@ -7,9 +7,7 @@ HEAD = b"From: Mallory <m@hostile.example>\r\nSubject: Hostile\r\n"
 
 
 def message(kind, body):
-    return (
-        HEAD + f"Content-Type: {kind}\r\n\r\n".encode() + (body.encode() if isinstance(body, str) else body)
-    )
+    return HEAD + f"Content-Type: {kind}\r\n\r\n".encode() + (body.encode() if isinstance(body, str) else body)
 
 
 def html(source):
@@ -17,17 +15,13 @@ def html(source):
 
 
 def nested_parts(depth, text="The innermost words."):
-    opening = "".join(
-        f"--b{n}\r\nContent-Type: multipart/mixed; boundary=b{n + 1}\r\n\r\n" for n in range(depth)
-    )
+    opening = "".join(f"--b{n}\r\nContent-Type: multipart/mixed; boundary=b{n + 1}\r\n\r\n" for n in range(depth))
     closing = "".join(f"\r\n--b{n}--" for n in reversed(range(depth + 1)))
     return message("multipart/mixed; boundary=b0", f"{opening}--b{depth}\r\n\r\n{text}{closing}")
 
 
 def with_pdf(document, text="See the attachment.", copies=1):
-    header = (
-        b'--b\r\nContent-Type: application/pdf; name="bill.pdf"\r\nContent-Transfer-Encoding: base64\r\n\r\n'
-    )
+    header = b'--b\r\nContent-Type: application/pdf; name="bill.pdf"\r\nContent-Transfer-Encoding: base64\r\n\r\n'
     parts = f"--b\r\n\r\n{text}\r\n".encode() + (header + base64.encodebytes(document)) * copies
     return message("multipart/mixed; boundary=b", parts + b"--b--\r\n")
 
@@ -41,8 +35,7 @@ def pdf(content, filters=""):
         f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<<{resources}>>>>".encode(),
         f"<</Length {len(content)}/Filter[{filters}]>>\nstream\n".encode() + content + b"\nendstream",
         b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-        b"<</Subtype/Image/Width 1/Height 1/ColorSpace/DeviceGray/BitsPerComponent 8/Length 1>>"
-        b"\nstream\n0\nendstream",
+        b"<</Subtype/Image/Width 1/Height 1/ColorSpace/DeviceGray/BitsPerComponent 8/Length 1>>\nstream\n0\nendstream",
     ]
     data, table = b"%PDF-1.4\n", b"xref\n0 7\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):

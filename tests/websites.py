@@ -41,9 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = Request(
-            self.command, unquote(address.path), dict(parse_qsl(address.query)), self.headers, body
-        )
+        request = Request(self.command, unquote(address.path), dict(parse_qsl(address.query)), self.headers, body)
         self.server.requests.append(request)
         reply = self.server.site(request)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

@@ -104,17 +104,13 @@ def _find_out(ctx: Context, question: Question, cited: Sequence[int]) -> Iterato
 
 def _let_model_choose(ctx: Context, question: Question, hits: list[Hit]) -> Iterator[Result]:
     # A question's hits have been turned down already.
-    offered, tried = (
-        ([], {hit.stored.id for hit in hits}) if question.asks else (choose.contenders(hits), set())
-    )
+    offered, tried = ([], {hit.stored.id for hit in hits}) if question.asks else (choose.contenders(hits), set())
     found = "".join(f"{ctx.cite(hit.stored)}\n{line(hit.stored.mail.text)}" for hit in offered[:1])
     outcome = take_steps(ctx, question, Untrusted(found))
     if isinstance(outcome, Result):
         if question.asks and ctx.ask and outcome.state == "done":
             yield Result(
-                Untrusted(
-                    ctx.say("I found nothing exact. This may help:", "答えは見つかりませんでした。参考:")
-                )
+                Untrusted(ctx.say("I found nothing exact. This may help:", "答えは見つかりませんでした。参考:"))
             )
         yield from _present(ctx, question, outcome)
         return
@@ -124,9 +120,7 @@ def _let_model_choose(ctx: Context, question: Question, hits: list[Hit]) -> Iter
     if not (yield from choose.answers(ctx, question, [hit for hit in hits if hit.stored.id not in tried])):
         yield _nothing(ctx)
         for stored in [hit.stored for hit in hits if not hit.missing][:1]:
-            yield Result(
-                Untrusted(f"{ctx.say('Closest', '最も近いメール')}: {ctx.cite(stored)}"), (str(stored.id),)
-            )
+            yield Result(Untrusted(f"{ctx.say('Closest', '最も近いメール')}: {ctx.cite(stored)}"), (str(stored.id),))
 
 
 def _present(ctx: Context, question: Question, result: Result) -> Iterator[Result]:
@@ -138,9 +132,7 @@ def _present(ctx: Context, question: Question, result: Result) -> Iterator[Resul
 
 
 def _nothing(ctx: Context) -> Result:
-    return Result(
-        Untrusted(ctx.say("I found nothing that answers that.", "答えになるものは見つかりませんでした。"))
-    )
+    return Result(Untrusted(ctx.say("I found nothing that answers that.", "答えになるものは見つかりませんでした。")))
 
 
 def _newly_approved(ctx: Context) -> list[calls.Call]:

@@ -11,9 +11,7 @@ from kotonia.store.db import Db, transaction
 from kotonia.trust import Untrusted, inert
 
 MAX_PENDING = 5  # for one task, so that mail cannot bury the owner in requests
-EXPOSED = (
-    "Mail or a web page was in the model's context. It may have chosen this call, or put private text in it."
-)
+EXPOSED = "Mail or a web page was in the model's context. It may have chosen this call, or put private text in it."
 
 
 def decide(ctx: Context, call: calls.Call, shown: Untrusted, *, exposed: bool) -> tuple[bool, str]:
@@ -37,9 +35,7 @@ def settle(db: Db, approval_id: int, state: State, now: datetime) -> Untrusted:
     with transaction(db):
         approval = next((each for each in approvals.live(db, now) if each.id == approval_id), None)
         if approval is None:
-            raise ConfigError(
-                f"There is no approval {approval_id}, or it has expired. `kotonia approvals` lists them."
-            )
+            raise ConfigError(f"There is no approval {approval_id}, or it has expired. `kotonia approvals` lists them.")
         approvals.set_state(db, approval_id, state, now)
         decision = f"approved {state}" if state in ("once", "always") else state
         agent_log.add(db, agent_log.Entry(now, "owner", approval.call, decision, Untrusted()))
@@ -51,9 +47,7 @@ def _unattended(ctx: Context, call: calls.Call, exposed: bool) -> tuple[bool, st
         of_task = [approval for approval in approvals.live(ctx.db, ctx.now) if approval.task == ctx.task]
         known = next((approval for approval in of_task if approval.call == call.canonical), None)
         if known and known.state == "once":
-            approvals.set_state(
-                ctx.db, known.id, "used", ctx.now
-            )  # before the call: a crash must not repeat it
+            approvals.set_state(ctx.db, known.id, "used", ctx.now)  # before the call: a crash must not repeat it
             return True, "approved once"
         if known:
             return False, "queued" if known.state == "pending" else "denied"
@@ -61,9 +55,7 @@ def _unattended(ctx: Context, call: calls.Call, exposed: bool) -> tuple[bool, st
             return False, f"refused: {MAX_PENDING} requests already wait"
         number = approvals.add(ctx.db, call.canonical, ctx.task, "pending", ctx.now, exposed=exposed)
         lines = [ctx.task, inert(call.canonical), *[EXPOSED] * exposed]
-        lines.append(
-            f"Nothing was sent. To allow it: kotonia approvals approve {number} (--always to let it stand)"
-        )
+        lines.append(f"Nothing was sent. To allow it: kotonia approvals approve {number} (--always to let it stand)")
         title = Untrusted(ctx.say("A task asks to use the web", "タスクがウェブへのアクセスを求めています"))
         alerts.add(ctx.db, "approval", f"approval:{number}", title, Untrusted("\n".join(lines)), now=ctx.now)
         return False, "queued"

@@ -28,9 +28,7 @@ web_search(query), fetch(url), research(question), verify_links(text): the web
 answer(): stop and answer"""
 
 # A question that code could not answer gets one step, among these.
-_FOR_QUESTIONS = (
-    calls.Answer | calls.SearchMail | calls.ListAlerts | calls.ListUnanswered | calls.ListDeadlines
-)
+_FOR_QUESTIONS = calls.Answer | calls.SearchMail | calls.ListAlerts | calls.ListUnanswered | calls.ListDeadlines
 
 
 def take_steps(ctx: Context, question: Question, found: Untrusted) -> Result | str | None:
@@ -51,9 +49,7 @@ def take_steps(ctx: Context, question: Question, found: Untrusted) -> Result | s
             break
         result = tools.perform(ctx, call, "exposed model" if found or made else "model")
         made.append(call)
-        if (result.state == "refused" and ctx.ask is None) or (
-            result.state == "failed" and call.effect == "read"
-        ):
+        if (result.state == "refused" and ctx.ask is None) or (result.state == "failed" and call.effect == "read"):
             break  # the model's mistake is in the log, and the request still gets its answer
         outcome = call.query if isinstance(call, calls.SearchMail) else result
         if not isinstance(call, calls.SearchMail | calls.ReadMail):
@@ -71,12 +67,8 @@ def _told(data: Untrusted, words: str) -> Message:
     return Message("user", f"{fence(Untrusted(clip(data.raw, RESULT_SIZE)))}\n{words}" if data else words)
 
 
-def _choose(
-    ctx: Context, messages: Sequence[Message], offered: Sequence[type[calls.Call]]
-) -> calls.Call | None:
-    text = Untrusted(
-        "".join(ctx.model.generate(messages, max_tokens=MAX_TOKENS, schema=calls.schema(offered)))
-    )
+def _choose(ctx: Context, messages: Sequence[Message], offered: Sequence[type[calls.Call]]) -> calls.Call | None:
+    text = Untrusted("".join(ctx.model.generate(messages, max_tokens=MAX_TOKENS, schema=calls.schema(offered))))
     if (call := calls.parse(text)) is None:
         tools.record(ctx, Untrusted(line(ctx.quiet.remove(text), 500)), "refused: not on the allowlist")
     return call

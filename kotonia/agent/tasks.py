@@ -55,9 +55,7 @@ def run_due(
 def next_due(db: Db, config: Config, checklist: Checklist, now: datetime) -> datetime | None:
     """The next slot of any task."""
     states, wall = tasks.states(db), now.astimezone(config.zone).replace(tzinfo=None)
-    slots = (
-        task.schedule.next(max(wall, states.get(task.text, TaskState(wall)).slot)) for task in checklist.tasks
-    )
+    slots = (task.schedule.next(max(wall, states.get(task.text, TaskState(wall)).slot)) for task in checklist.tasks)
     moments = (slot.replace(tzinfo=config.zone).astimezone(UTC) for slot in slots if slot)
     return min((moment for moment in moments if moment > now), default=None)
 
@@ -146,9 +144,7 @@ class _Runner:
             f"{start:%m/%d %H:%M} 以降、該当するメールは届いていません。",
         )
         if blind:
-            text += self._say(
-                " Stored mail does not go back that far.", "保存済みのメールはそこまで遡れません。"
-            )
+            text += self._say(" Stored mail does not go back that far.", "保存済みのメールはそこまで遡れません。")
         return Outcome(Untrusted(text), ("absent",) if rolling else ())
 
     def _turn(self, task: Task, state: TaskState) -> Outcome:
@@ -161,9 +157,7 @@ class _Runner:
         if turn.silent:
             return Outcome(None, state.result)
         if not turn.text:
-            return Outcome(
-                Untrusted(self._say("The model gave no answer.", "モデルから回答がありませんでした。"))
-            )
+            return Outcome(Untrusted(self._say("The model gave no answer.", "モデルから回答がありませんでした。")))
         return Outcome(turn.text, turn.evidence or (hashlib.sha256(turn.text.raw.encode()).hexdigest(),))
 
     def _say(self, english: str, japanese: str) -> str:

@@ -21,9 +21,7 @@ from kotonia.triage.judge import Judge
 from kotonia.triage.trim import own_words
 from kotonia.trust import Untrusted, line
 
-LOOK_BACK = timedelta(
-    days=30
-)  # for unanswered, unread and overdue mail, and for due dates that triage skipped
+LOOK_BACK = timedelta(days=30)  # for unanswered, unread and overdue mail, and for due dates that triage skipped
 PER_RUN = 100  # mails that the model judges for one task before new mail gets its turn again
 _LATE = timedelta(days=7)  # mail may be fetched this long after it arrived, and still count as new
 _DAY = timedelta(days=1)
@@ -109,9 +107,7 @@ class Search:
 
     def _passes(self, found: Found) -> bool:
         stored, selection = found.stored, self.selection
-        if (self._only_new and stored.id <= self.state.newest) or (
-            selection.state == "unread" and stored.seen
-        ):
+        if (self._only_new and stored.id <= self.state.newest) or (selection.state == "unread" and stored.seen):
             return False
         if selection.waited and self.now - stored.arrived < selection.waited:
             return False
@@ -133,9 +129,7 @@ class Search:
     def _is_due(self, found: Found, period: Period) -> bool:
         first, last = _days(period, self.now.date())
         offer = found.stored.mail.bulk and not found.verdict.alert and not self.selection.topic
-        return bool(found.due and first <= found.due <= last) and not (
-            offer or loops.is_done(self.db, found.stored.id)
-        )
+        return bool(found.due and first <= found.due <= last) and not (offer or loops.is_done(self.db, found.stored.id))
 
 
 def listing(found: list[Found], now: datetime) -> Untrusted:
@@ -151,9 +145,7 @@ def listing(found: list[Found], now: datetime) -> Untrusted:
 def _line(found: Found, now: datetime) -> str:
     stored, message = found.stored, found.stored.mail
     who = (
-        f"to {line(message.recipients[0], 80)}"
-        if stored.outgoing and message.recipients
-        else line(message.sender, 80)
+        f"to {line(message.recipients[0], 80)}" if stored.outgoing and message.recipients else line(message.sender, 80)
     )
     text = f"[{stored.id}] {stored.arrived.astimezone(now.tzinfo):%d %b} {who}: {line(message.subject, 100)}"
     text += f" (due {found.due:%a %d %b})" if found.due else ""

@@ -50,9 +50,7 @@ def list_approvals(context: typer.Context, home: HomeOption = None, as_json: Jso
             out.print(f"    {EXPOSED}", style="yellow")
     if not as_json:
         out.print(
-            "Answer with: kotonia approvals approve ID [--always] | deny ID | revoke ID"
-            if found
-            else "No approvals."
+            "Answer with: kotonia approvals approve ID [--always] | deny ID | revoke ID" if found else "No approvals."
         )
 
 

@@ -33,9 +33,7 @@ def demo(home: HomeOption = None) -> None:
     out.print("Stayed quiet", style="bold")
     for stored, verdict in result.judged.values():
         if not verdict.alert:
-            hidden = f" ({stored.mail.hidden_chars} hidden characters removed)" * bool(
-                stored.mail.hidden_chars
-            )
+            hidden = f" ({stored.mail.hidden_chars} hidden characters removed)" * bool(stored.mail.hidden_chars)
             out.print(f"{verdict.score:+6.2f}  {defang(line(stored.mail.subject))}{hidden}")
     report = result.report
     out.print(f"\n{report.new} mails, {report.alerts} alerts, {report.model_tokens} model tokens.")
@@ -46,9 +44,7 @@ def demo(home: HomeOption = None) -> None:
 def evaluate(
     folder: Annotated[
         Path | None,
-        typer.Argument(
-            help="Holds wanted/ and unwanted/, and perhaps a HEARTBEAT.md. Default: the bundled set."
-        ),
+        typer.Argument(help="Holds wanted/ and unwanted/, and perhaps a HEARTBEAT.md. Default: the bundled set."),
     ] = None,
     tuning: Annotated[bool, typer.Option("--tuning", help="Use the half that Kotonia was tuned on.")] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Use no cached scores, to time the model.")] = False,
@@ -63,9 +59,7 @@ def evaluate(
     owner = Home.find(home)
     config, results = load_config(owner), []
     with closing(open_model(config.model)) as model:
-        for labelled in ops.labelled_folders(
-            folder or bundled("eval") / ("tuning" if tuning else "reporting")
-        ):
+        for labelled in ops.labelled_folders(folder or bundled("eval") / ("tuning" if tuning else "reporting")):
             err.print(f"Judging {labelled.name}.")
             for result in ops.evaluate(labelled, owner, config, model, cached=not fresh):
                 results.append(result)

@@ -35,9 +35,7 @@ def search(
 
 @app.command()
 def show(
-    mail_id: Annotated[
-        int, typer.Argument(metavar="ID", help="As an alert, a search or an answer shows it.")
-    ],
+    mail_id: Annotated[int, typer.Argument(metavar="ID", help="As an alert, a search or an answer shows it.")],
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -54,9 +52,7 @@ def show(
     if as_json:
         emit(record | {"text": inert(mail.text)})
         return
-    record["from"] = (
-        f"{line(mail.sender_name)} ({line(mail.sender)})" if mail.sender_name else line(mail.sender)
-    )
+    record["from"] = f"{line(mail.sender_name)} ({line(mail.sender)})" if mail.sender_name else line(mail.sender)
     for name in ("from", "to", "date", "subject", "folder", "attachments", "warnings"):
         if record[name]:
             out.print(f"{name.capitalize()}: {defang(str(record[name]))}", style="bold")

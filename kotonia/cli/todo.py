@@ -41,9 +41,7 @@ def todo(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 
 @app.command()
-def done(
-    ids: Annotated[list[int], typer.Argument(metavar="ID...", help=_ID)], home: HomeOption = None
-) -> None:
+def done(ids: Annotated[list[int], typer.Argument(metavar="ID...", help=_ID)], home: HomeOption = None) -> None:
     """Close an alert or a reminder. The mailbox is not touched."""
     with open_home(home) as (_, config, db):
         for each in ids:
@@ -54,9 +52,7 @@ def done(
 @app.command()
 def snooze(
     loop_id: Annotated[int, typer.Argument(metavar="ID", help=_ID)],
-    when: Annotated[
-        list[str], typer.Argument(help="Such as: tomorrow, Friday 15:00, 2h, next week, 明日の朝.")
-    ],
+    when: Annotated[list[str], typer.Argument(help="Such as: tomorrow, Friday 15:00, 2h, next week, 明日の朝.")],
     home: HomeOption = None,
 ) -> None:
     """Hear nothing of an alert until then, and be reminded then."""
@@ -66,9 +62,7 @@ def snooze(
     with open_home(home) as (_, config, db):
         now = datetime.now(config.zone)
         if not (moment := parse_when(" ".join(when), now)):
-            raise ConfigError(
-                "That is not a time in the future. Try: tomorrow, Friday 15:00, 2h or 2027-01-15."
-            )
+            raise ConfigError("That is not a time in the future. Try: tomorrow, Friday 15:00, 2h or 2027-01-15.")
         loop = loops.snooze(db, loop_id, moment, now)
         out.print(f"Snoozed until {local(moment, config)}: [{loop.id}] {defang(line(loop.text, 100))}")
         if loop.due and now.date() <= loop.due < moment.date():

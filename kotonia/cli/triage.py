@@ -100,9 +100,7 @@ def feedback(
     mail_id: Annotated[int | None, typer.Argument(metavar="ID")] = None,
     opinion: Annotated[Opinion | None, typer.Argument()] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the feedback on this mail.")] = False,
-    listing: Annotated[
-        bool, typer.Option("--list", help="List your feedback; the default with no ID.")
-    ] = False,
+    listing: Annotated[bool, typer.Option("--list", help="List your feedback; the default with no ID.")] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -66,9 +66,7 @@ def _start(command: Sequence[str], beats: int) -> subprocess.Popen[bytes]:
     )
 
 
-def _watch(
-    child: subprocess.Popen[bytes], beats: IO[bytes], stall: float, stopping: Callable[[], bool]
-) -> Ended:
+def _watch(child: subprocess.Popen[bytes], beats: IO[bytes], stall: float, stopping: Callable[[], bool]) -> Ended:
     assert child.stdout and child.stderr
     heard = {child.stdout: b"", child.stderr: b"", beats: b""}
     pipes, alive = list(heard), time.monotonic()

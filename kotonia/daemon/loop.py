@@ -54,9 +54,7 @@ class _Daemon:
         self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
         self._watch_accounts()
         systemd.notify("READY=1")
-        log.info(
-            "Started for %s: a run every %g minutes.", self.home.root, self.config.daemon.interval_minutes
-        )
+        log.info("Started for %s: a run every %g minutes.", self.home.root, self.config.daemon.interval_minutes)
         while not self.stopping:
             self._run(tick)
             self.schedule.wait(self._look_around)

@@ -13,9 +13,7 @@ PATIENCE = 10.0  # steady news puts a run off no longer than this
 
 class Schedule:
     def __init__(self) -> None:
-        self._calls: queue.SimpleQueue[bool] = (
-            queue.SimpleQueue()
-        )  # unlike an Event, safe in a signal handler
+        self._calls: queue.SimpleQueue[bool] = queue.SimpleQueue()  # unlike an Event, safe in a signal handler
         self._interval = timedelta()
         # By default APScheduler drops a job that is a second late, as every job is after a suspend.
         defaults = {"misfire_grace_time": None, "coalesce": True}

@@ -124,6 +124,4 @@ def _parser() -> "MarkdownIt":
 
     # Blocks only: the stars of `from:*@a or from:*@b` are no emphasis.
     options = {"maxNesting": 2 * MAX_DEPTH + 4}
-    return MarkdownIt("commonmark", options).disable(
-        ["code", "html_block", "lheading", "reference", "inline"]
-    )
+    return MarkdownIt("commonmark", options).disable(["code", "html_block", "lheading", "reference", "inline"])

@@ -32,9 +32,7 @@ class Home:
 
     def require(self) -> "Home":
         if not self.root.is_dir():
-            raise ConfigError(
-                f"There is no home at {self.root}. Run `kotonia init`, or name one with --home."
-            )
+            raise ConfigError(f"There is no home at {self.root}. Run `kotonia init`, or name one with --home.")
         return self
 
     def create(self) -> list[Path]:

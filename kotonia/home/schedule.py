@@ -32,9 +32,7 @@ class Schedule:
         if places := self.nth or self.days:
             numbers = ", ".join("last" if place in (LAST, 31) else _ordinal(place) for place in places)
             months = "/".join(MONTHS[month - 1].title() for month in self.months) or "each month"
-            return (
-                f"the {numbers} {names or 'day'} of {months}{f' {self.year}' if self.year else ''}, {clock}"
-            )
+            return f"the {numbers} {names or 'day'} of {months}{f' {self.year}' if self.year else ''}, {clock}"
         if self.every_weeks > 1:
             return f"{names} every {self.every_weeks} weeks, {clock}"
         return f"every {names or ('day' if self.every_days == 1 else f'{self.every_days} days')}, {clock}"
@@ -49,9 +47,7 @@ class Schedule:
 
     def _nearest(self, start: datetime, step: int) -> datetime | None:
         days = (start.date() + timedelta(offset) for offset in islice(count(0, step), _HORIZON))
-        slots = (
-            datetime.combine(day, at) for day in days if self._falls_on(day) for at in self.times[::step]
-        )
+        slots = (datetime.combine(day, at) for day in days if self._falls_on(day) for at in self.times[::step])
         return next((slot for slot in slots if (slot > start) == (step > 0)), None)
 
     def _falls_on(self, day: date) -> bool:

@@ -70,9 +70,7 @@ class Body:
         elif kind == "multipart/alternative":
             return self._alternative(self._children(part), depth + 1)
         elif kind.startswith("multipart/"):
-            return "\n\n".join(
-                filter(None, [self._shown(child, depth + 1) for child in self._children(part)])
-            )
+            return "\n\n".join(filter(None, [self._shown(child, depth + 1) for child in self._children(part)]))
         elif _is_body(part):
             limit = MAX_PART if kind == "text/html" else MAX_PLAIN
             if part.omitted or len(part.body) > limit:
@@ -152,9 +150,7 @@ class Body:
             text = self._text(part, MAX_PLAIN if kind == "text/html" else 10 * MAX_ATTACHMENT_TEXT)
         self.reading.incomplete = incomplete  # trouble inside a file leaves the body whole
         if len(text) > MAX_ATTACHMENT_TEXT:
-            self.reading.note(
-                f"Only the first {MAX_ATTACHMENT_TEXT:,} characters of an attachment were read."
-            )
+            self.reading.note(f"Only the first {MAX_ATTACHMENT_TEXT:,} characters of an attachment were read.")
         return text and f"[Attachment: {part.name or kind}]\n{text[:MAX_ATTACHMENT_TEXT]}"
 
     def _message(self, part: Part, depth: int) -> str:

@@ -84,9 +84,7 @@ class Headers:
         return list(dict.fromkeys(one_line(address.lower(), MAX_NAME) for address in found))
 
     def ids(self, name: str) -> list[str]:
-        return [
-            one_line("".join(found.split()), MAX_NAME) for found in re.findall("<[^<>]+>", self.raw(name))
-        ]
+        return [one_line("".join(found.split()), MAX_NAME) for found in re.findall("<[^<>]+>", self.raw(name))]
 
     def date(self) -> datetime | None:
         """An aware time. One without a zone is taken as UTC."""
@@ -133,9 +131,7 @@ def decode_words(value: str) -> str:
 def decode_base64(data: bytes) -> bytes:
     """Whatever can be decoded, despite stray characters and missing or repeated padding."""
     chunks = re.split(rb"=+", data.translate(None, _NOT_BASE64), maxsplit=100_000)[:100_000]
-    return b"".join(
-        binascii.a2b_base64(chunk[: len(chunk) - (len(chunk) % 4 == 1)] + b"==") for chunk in chunks
-    )
+    return b"".join(binascii.a2b_base64(chunk[: len(chunk) - (len(chunk) % 4 == 1)] + b"==") for chunk in chunks)
 
 
 def _word_bytes(words: list[tuple[str, str, str]]) -> bytes:

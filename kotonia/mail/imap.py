@@ -87,9 +87,7 @@ class Imap:
 
     def written_before(self, keys: Sequence[str], moment: datetime) -> set[str]:
         dated = ["HEADER", "Date", "", "SENTBEFORE", moment.date()]
-        return {
-            str(uid) for some in _chunks(keys, CHUNK) for uid in self._search("UID", ",".join(some), *dated)
-        }
+        return {str(uid) for some in _chunks(keys, CHUNK) for uid in self._search("UID", ",".join(some), *dated)}
 
     def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Fetched | None]]:
         for chunk in _chunks([int(key) for key in keys], BODIES):

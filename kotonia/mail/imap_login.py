@@ -67,9 +67,7 @@ def _session(account: Account, secret: str) -> IMAPClient:
     try:
         with contextlib.ExitStack() as on_failure:
             tls = account.security == "tls"
-            client = IMAPClient(
-                account.host, account.imap_port, ssl=tls, ssl_context=context, timeout=TIMEOUT
-            )
+            client = IMAPClient(account.host, account.imap_port, ssl=tls, ssl_context=context, timeout=TIMEOUT)
             on_failure.callback(hang_up, client)
             client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # SEARCH is sent in pieces
             if account.security == "starttls":
@@ -120,6 +118,4 @@ def _explain(error: Exception, account: Account, secret: str) -> MailError:
         )
     if isinstance(error, socket.gaierror):
         return MailError(f"cannot find the server {account.host} ({words}). Check host and the network.")
-    return MailError(
-        f"cannot connect to {server} ({words}). Check that the server is up, and host, port and security."
-    )
+    return MailError(f"cannot connect to {server} ({words}). Check that the server is up, and host, port and security.")

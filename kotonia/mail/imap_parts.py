@@ -103,9 +103,7 @@ class _Builder:
             wanted = min(self._text, PLAIN_BYTES if kind == b"text/plain" else TEXT_BYTES)
             text = self._section(section, wanted) if wanted else b""
             self._text -= len(text)
-            return (
-                (self._omit(size - wanted) if len(text) == wanted < size else b"") + header + b"\r\n" + text
-            )
+            return (self._omit(size - wanted) if len(text) == wanted < size else b"") + header + b"\r\n" + text
         file = kind.startswith(b"application/") and (size <= SMALL_FILE or _DOCUMENT.search(header))
         document = file or kind.startswith((b"text/", b"message/"))
         if document and size <= self._documents:

@@ -41,14 +41,10 @@ def _event(event: Any, method: str) -> str:
         "Repeats": rule and rule.to_ical().decode(),
         "Where": _first(event, "LOCATION"),
         "Organizer": _person(_first(event, "ORGANIZER")),
-        "Answer": method == "REPLY"
-        and attendee
-        and f"{_person(attendee)} {attendee.params.get('PARTSTAT', '')}",
+        "Answer": method == "REPLY" and attendee and f"{_person(attendee)} {attendee.params.get('PARTSTAT', '')}",
         "Details": _first(event, "DESCRIPTION"),
     }
-    return "\n".join(
-        [f"[{heading}]", *(f"{name}: {value}".strip() for name, value in fields.items() if value)]
-    )
+    return "\n".join([f"[{heading}]", *(f"{name}: {value}".strip() for name, value in fields.items() if value)])
 
 
 def _first(event: Any, name: str) -> Any:

@@ -35,9 +35,7 @@ class Maildir:
         """Maildir++ (`.Lists.Rust`) and plain subfolders (`Lists/Rust`) alike."""
         with _explained():
             found = [
-                Folder(
-                    readable("/".join(path.relative_to(self._root).parts).lstrip(".") or "INBOX"), str(path)
-                )
+                Folder(readable("/".join(path.relative_to(self._root).parts).lstrip(".") or "INBOX"), str(path))
                 for path in _maildirs(self._root, MAX_DEPTH)
             ]
         if not found:

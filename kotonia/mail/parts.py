@@ -48,9 +48,7 @@ class Part:
         encoding = self.headers.keyword("content-transfer-encoding")
         if encoding == "base64":
             # Mailing lists append a plain footer, and some mailers label plain text as base64.
-            plain = (
-                re.search(rb"(?m)^(?:--|__|[^\s]+ +[^\s]+ +[^\s])", data) if "text/" in self.kind else None
-            )
+            plain = re.search(rb"(?m)^(?:--|__|[^\s]+ +[^\s]+ +[^\s])", data) if "text/" in self.kind else None
             end = plain.start() if plain else len(data)
             return decode_base64(data[:end]) + (b"\n" if plain and end else b"") + data[end:]
         if re.fullmatch("quoted.?printable", encoding):

@@ -51,8 +51,7 @@ PROVIDERS = (
         "Yahoo",
         ("yahoo.*", "ymail.com", "rocketmail.com"),
         "imap.mail.yahoo.com",
-        "Yahoo takes an app password, not your usual one. Make one at "
-        "https://login.yahoo.com/account/security",
+        "Yahoo takes an app password, not your usual one. Make one at https://login.yahoo.com/account/security",
     ),
     Provider(
         "Outlook",

@@ -157,14 +157,10 @@ def _fetch_due(db: Db, source: Source, target: Target, cursor: int, now: datetim
             for key in due:  # deleted or moved away since the folder was listed
                 cursors.settle(db, cursor, key, None, None)
     if failing:
-        raise MailError(
-            f"cannot fetch {failing} of the messages in {target.folder.name}. The next run tries again."
-        )
+        raise MailError(f"cannot fetch {failing} of the messages in {target.folder.name}. The next run tries again.")
 
 
-def _note_failure(
-    db: Db, source: Source, target: Target, cursor: int, key: str, failures: int, now: datetime
-) -> bool:
+def _note_failure(db: Db, source: Source, target: Target, cursor: int, key: str, failures: int, now: datetime) -> bool:
     """Try at every run; then store what is known, and try ever more rarely. True if a mail now waits."""
     remains = source.salvage(key) if failures == ATTEMPTS else None
     with transaction(db):

@@ -19,14 +19,8 @@ FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safete
 
 def convert(checkpoint: Path, target: Path, quantization: str) -> None:
     config, tokenizer, chat = (json.loads((checkpoint / name).read_bytes()) for name in FILES[:3])
-    if (
-        config.get("model_type") != "llama"
-        or config.get("vocab_size") != 49152
-        or "chat_template" not in chat
-    ):
-        raise ModelError(
-            "Only SmolLM2 Instruct checkpoints can be converted. Name a repository of GGUF files."
-        )
+    if config.get("model_type") != "llama" or config.get("vocab_size") != 49152 or "chat_template" not in chat:
+        raise ModelError("Only SmolLM2 Instruct checkpoints can be converted. Name a repository of GGUF files.")
     unquantized = target.with_suffix(".f16")
     try:
         writer = gguf.GGUFWriter(unquantized, "llama")
@@ -40,7 +34,7 @@ def convert(checkpoint: Path, target: Path, quantization: str) -> None:
         writer.close()
         settings = llama_cpp.llama_model_quantize_default_params()
         settings.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
-        if llama_cpp.llama_model_quantize(bytes(unquantized), bytes(target), ctypes.byref(settings)):  # type: ignore[arg-type]
+        if llama_cpp.llama_model_quantize(bytes(unquantized), bytes(target), ctypes.byref(settings)):
             raise ModelError(f"Quantizing failed. Check that {target.parent} has 6 GB free.")
     finally:
         unquantized.unlink(missing_ok=True)
@@ -90,9 +84,7 @@ def _tensors(path: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArray[
         if name is None or entry["dtype"] != "BF16":
             raise ModelError(f"Cannot convert the tensor {source}. Name a repository of GGUF files.")
         first, last = (data_start + offset for offset in entry["data_offsets"])
-        tensor = gguf.dequantize(np.asarray(file[first:last]), gguf.GGMLQuantizationType.BF16).reshape(
-            entry["shape"]
-        )
+        tensor = gguf.dequantize(np.asarray(file[first:last]), gguf.GGMLQuantizationType.BF16).reshape(entry["shape"])
         if ".attn_q." in name or ".attn_k." in name:
             # Rotary pairs lie half a head apart in the checkpoint, and side by side in llama.cpp.
             rows = np.arange(len(tensor)).reshape(-1, 2, head_size // 2)

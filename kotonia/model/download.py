@@ -45,9 +45,7 @@ def pull(name: str | None = None, *, force: bool = False) -> Path:
     except HubError as error:
         if name:
             raise
-        log.warning(
-            "%s\nFalling back to SmolLM2-1.7B-Instruct, which is weaker, above all in Japanese.", error
-        )
+        log.warning("%s\nFalling back to SmolLM2-1.7B-Instruct, which is weaker, above all in Japanese.", error)
         path = fetch(FALLBACK, force=force)
     write_private(_folder() / "current", f"{path.relative_to(_folder())}\n")
     return path
@@ -103,9 +101,7 @@ def _obtain(repository: str, variant: str, scratch: Path) -> Path:
         raise
     except Exception as error:  # the hub client raises its HTTP library's exceptions as well as its own
         reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
-        raise HubError(
-            f"Could not get {repository} from the hub: {reason}. Check the name and the network."
-        ) from error
+        raise HubError(f"Could not get {repository} from the hub: {reason}. Check the name and the network.") from error
     log.info("Converting to GGUF and quantizing; this takes about a minute.")
     convert(scratch, scratch / "model.gguf", variant.upper())
     return scratch / "model.gguf"
@@ -115,6 +111,4 @@ def _choose(files: list[str], variant: str) -> str:
     whole = [file for file in files if not re.search(r"-of-\d+\.gguf|mmproj", file)]
     if fitting := [file for file in whole if variant.lower() in file.lower()] or whole[: len(whole) == 1]:
         return min(fitting, key=len)
-    raise ModelError(
-        f"No single GGUF file there fits {variant}. Name one after a colon: {', '.join(whole[:12])}."
-    )
+    raise ModelError(f"No single GGUF file there fits {variant}. Name one after a colon: {', '.join(whole[:12])}.")

@@ -68,9 +68,7 @@ class Engine:
     def marks(self) -> tuple[str, str]:
         """The text of the beginning and end tokens, which templates refer to."""
         ends = c.llama_vocab_bos(self._vocab), c.llama_vocab_eos(self._vocab)
-        first, last = (
-            c.llama_vocab_get_text(self._vocab, token).decode() if token >= 0 else "" for token in ends
-        )
+        first, last = (c.llama_vocab_get_text(self._vocab, token).decode() if token >= 0 else "" for token in ends)
         return first, last
 
     def start(self) -> list[int]:
@@ -102,9 +100,7 @@ class Engine:
             return
         array, count = (c.llama_token * len(tokens))(*tokens), ctypes.c_size_t()
         self._forget()
-        if c.llama_state_seq_load_file(
-            self._context, bytes(path), 0, array, len(array), ctypes.pointer(count)
-        ):
+        if c.llama_state_seq_load_file(self._context, bytes(path), 0, array, len(array), ctypes.pointer(count)):
             self._cached = list(array[: count.value])
         if self._cached != tokens:  # absent, or cut short by a crash
             self._forget()
@@ -113,9 +109,7 @@ class Engine:
                 self._context, bytes(path), 0, (c.llama_token * len(tokens))(*tokens), len(tokens)
             )
 
-    def sample(
-        self, prompt: list[int], limit: int, grammar: str | None, temperature: float
-    ) -> Iterator[bytes]:
+    def sample(self, prompt: list[int], limit: int, grammar: str | None, temperature: float) -> Iterator[bytes]:
         chain = c.llama_sampler_chain_init(c.llama_sampler_chain_default_params())
         try:
             if grammar:
@@ -182,6 +176,4 @@ class Engine:
 
 def _last_error() -> str:
     lines = "".join(_messages).splitlines()
-    return next(
-        (line.strip() for line in lines if re.search("error|invalid|failed", line)), "no reason given"
-    )
+    return next((line.strip() for line in lines if re.search("error|invalid|failed", line)), "no reason given")

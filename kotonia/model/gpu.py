@@ -14,10 +14,7 @@ def advice() -> str | None:
 
     if llama_cpp.llama_supports_gpu_offload():
         return None
-    if (
-        shutil.which("nvidia-smi")
-        and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode
-    ):
+    if shutil.which("nvidia-smi") and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode:
         maker, back_end = "an NVIDIA", "CUDA"
     elif Path("/dev/kfd").exists():
         maker, back_end = "an AMD", "VULKAN"

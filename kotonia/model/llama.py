@@ -44,9 +44,7 @@ class LlamaModel:
         self._tokenize = lru_cache(64)(self._engine.tokenize)
         self.name = f"{path.resolve().stem} ({path.stat().st_size} bytes)"
         self.context = self._engine.context
-        log.info(
-            "Loaded %s: %d of %d layers on the GPU.", path.name, self._engine.gpu_layers, self._engine.layers
-        )
+        log.info("Loaded %s: %d of %d layers on the GPU.", path.name, self._engine.gpu_layers, self._engine.layers)
 
     @property
     def tokens(self) -> int:
@@ -60,9 +58,7 @@ class LlamaModel:
         if self._engine.gpu_layers:
             return
         one, other = (self.encode([*prefix, Message("user", text)]) for text in "AB")
-        tokens = [
-            token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-        ]
+        tokens = [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
         key = hashlib.sha256(repr((self.name, llama_cpp.__version__, tokens)).encode()).hexdigest()[:24]
         path = cache_folder() / "prefixes" / key
         with contextlib.suppress(OSError):  # a cache that cannot be written only costs time

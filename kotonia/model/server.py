@@ -58,19 +58,11 @@ class ServerModel:
             answer = json.loads(response.read())
             self._spend(answer)
             if not (positions := (answer["choices"][0].get("logprobs") or {}).get("content")):
-                raise ModelError(
-                    f"{self._where} returns no logprobs. Use llama-server, vLLM or Ollama 0.12.11+."
-                )
-            top = [
-                (entry["token"].strip(), float(entry["logprob"])) for entry in positions[0]["top_logprobs"]
-            ]
-        found = [
-            max((p for token, p in top if _begins(option.strip(), token)), default=None) for option in options
-        ]
+                raise ModelError(f"{self._where} returns no logprobs. Use llama-server, vLLM or Ollama 0.12.11+.")
+            top = [(entry["token"].strip(), float(entry["logprob"])) for entry in positions[0]["top_logprobs"]]
+        found = [max((p for token, p in top if _begins(option.strip(), token)), default=None) for option in options]
         if all(p is None for p in found):
-            raise ModelError(
-                f"{self._where} gave none of the expected answers. Switch the model's thinking off."
-            )
+            raise ModelError(f"{self._where} gave none of the expected answers. Switch the model's thinking off.")
         unlisted = min(p for _, p in top) - 1
         return [unlisted if p is None else p for p in found]
 
@@ -116,9 +108,7 @@ class ServerModel:
         progress.beat()
 
     @contextmanager
-    def _request(
-        self, method: str, path: str, body: dict[str, Any] | None = None
-    ) -> Iterator[httpx.Response]:
+    def _request(self, method: str, path: str, body: dict[str, Any] | None = None) -> Iterator[httpx.Response]:
         """The server's own words are left out of errors, since they can quote the mail."""
         try:
             with self._client.stream(method, path, json=body) as response:

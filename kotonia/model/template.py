@@ -40,16 +40,12 @@ class ChatTemplate:
             return self.pieces([Message("user", f"{turns[0].content}\n\n{turns[1].content}"), *messages[2:]])
         if parts[-1].rstrip().endswith("<think>"):  # a template that ignores enable_thinking
             parts[-1] += "</think>\n\n"
-        pieces = [
-            (turns[int(part)].content, False) if i % 2 else (part, True) for i, part in enumerate(parts)
-        ]
+        pieces = [(turns[int(part)].content, False) if i % 2 else (part, True) for i, part in enumerate(parts)]
         return [*pieces, (started, False)]
 
     def _render(self, turns: list[Message]) -> list[str]:
         slots = [{"role": turn.role, "content": f"\ue000{i}\ue001"} for i, turn in enumerate(turns)]
-        parts = _SLOT.split(
-            self._template.render(messages=slots, add_generation_prompt=True, enable_thinking=False)
-        )
+        parts = _SLOT.split(self._template.render(messages=slots, add_generation_prompt=True, enable_thinking=False))
         if len(set(parts[1::2])) < len(turns):
             _refuse("it drops a message")
         return parts

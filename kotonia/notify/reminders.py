@@ -74,9 +74,7 @@ def _heading(loop: Loop, reasons: list[Reason], config: Config, now: datetime) -
     words = ("Still unanswered", "未返信") if "request" in reasons else ("Reminder", "リマインダー")
     if loop.due and "due" in reasons:
         days = (loop.due - now.astimezone(config.zone).date()).days
-        words = {1: ("Due tomorrow", "明日が期限"), 0: ("Due today", "今日が期限")}.get(
-            days, ("Overdue", "期限超過")
-        )
+        words = {1: ("Due tomorrow", "明日が期限"), 0: ("Due today", "今日が期限")}.get(days, ("Overdue", "期限超過"))
     return words[config.language == "ja"]
 
 

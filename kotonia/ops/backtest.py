@@ -10,9 +10,7 @@ from kotonia.store.verdicts import Verdict
 from kotonia.triage.judge import Judge
 
 
-def backtest(
-    db: Db, judge: Judge, since: datetime, limit: int
-) -> Iterator[tuple[StoredMail, Verdict, Verdict]]:
+def backtest(db: Db, judge: Judge, since: datetime, limit: int) -> Iterator[tuple[StoredMail, Verdict, Verdict]]:
     """The newest mails judged since then, each with its verdict then and now."""
     for stored, before in list(verdicts.judged(db, since))[-limit:]:
         yield stored, before, judge.judge(stored.mail, stored.account, summarize=False)

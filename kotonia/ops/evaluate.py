@@ -34,9 +34,7 @@ def labelled_folders(root: Path) -> list[Path]:
     for folders in ([root], sorted(root.glob("*/"))):
         if found := [folder for folder in folders if _files(folder)]:
             return found
-    raise ConfigError(
-        f"{root} holds no labelled mail. Put .eml files in its subfolders wanted/ and unwanted/."
-    )
+    raise ConfigError(f"{root} holds no labelled mail. Put .eml files in its subfolders wanted/ and unwanted/.")
 
 
 def evaluate(folder: Path, owner: Home, config: Config, model: Model, *, cached: bool) -> Iterator[Result]:
@@ -48,9 +46,7 @@ def evaluate(folder: Path, owner: Home, config: Config, model: Model, *, cached:
         started, tokens = time.perf_counter(), model.tokens
         verdict = judge.judge(mail := parse_file(file))
         language = "ja" if is_japanese(mail) else "en"
-        yield Result(
-            file, folder.name, language, wanted, verdict, time.perf_counter() - started, model.tokens - tokens
-        )
+        yield Result(file, folder.name, language, wanted, verdict, time.perf_counter() - started, model.tokens - tokens)
 
 
 def figures(results: Sequence[Result]) -> Iterator[dict[str, object]]:

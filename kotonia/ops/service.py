@@ -46,9 +46,7 @@ def state() -> str | None:
     else:
         return None
     try:
-        answer = subprocess.run(
-            ["systemctl", scope, "is-active", UNIT], capture_output=True, text=True, timeout=10
-        )
+        answer = subprocess.run(["systemctl", scope, "is-active", UNIT], capture_output=True, text=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
         return "unknown"
     return answer.stdout.strip() or "unknown"
@@ -63,10 +61,7 @@ def _unit(home: Home, config: Config) -> str:
         "ExecStart=" + " ".join(map(_quote, command)),
         "Environment=" + _quote(f"XDG_CACHE_HOME={cache_folder().parent}"),
         f"EnvironmentFile=-{root}/service.env",
-        *(
-            f"LoadCredential={name}:{root}/credentials/{name}"
-            for name in _named(config.model_dump(), "_credential")
-        ),
+        *(f"LoadCredential={name}:{root}/credentials/{name}" for name in _named(config.model_dump(), "_credential")),
     ]
     template = (bundled("systemd") / "kotonia-user.service").read_text(encoding="utf-8")
     return re.sub(r"(?m)^ExecStart=.*", lambda _: "\n".join(lines), template.partition("\n")[2])

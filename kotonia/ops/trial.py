@@ -33,9 +33,7 @@ def run(files: Sequence[Path], checklist: Path, model: LazyModel) -> Trial:
         if report.errors:
             raise ModelError(" ".join(report.errors))
         with connect(home.database) as db:
-            judged = {
-                files[int(stored.account)]: (stored, verdict) for stored, verdict in verdicts.judged(db)
-            }
+            judged = {files[int(stored.account)]: (stored, verdict) for stored, verdict in verdicts.judged(db)}
         return Trial(report, {file: judged[file] for file in files}, _owner_files(home) == before)
 
 

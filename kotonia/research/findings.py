@@ -16,12 +16,8 @@ from kotonia.text.numbers import blank
 from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, fence, grounded
 
-_FORMAT = (
-    'Put each event or fact in the notes into JSON: "what" in a few words, and its "date" as written, or "".'
-)
-_CALLED_OFF = re.compile(
-    r"(?i)cancel|postpon|called off|resched|\bnot\b|\bno longer\b|n['’]t\b|中止|延期|ません"
-)
+_FORMAT = 'Put each event or fact in the notes into JSON: "what" in a few words, and its "date" as written, or "".'
+_CALLED_OFF = re.compile(r"(?i)cancel|postpon|called off|resched|\bnot\b|\bno longer\b|n['’]t\b|中止|延期|ません")
 
 
 class _Unsupported(Exception):
@@ -131,8 +127,6 @@ def _same_day(claimed: FoundDate, stated: list[FoundDate]) -> date | None:
     part = slice(1, 3) if claimed.kind == "no year" else slice(3)
     wanted = {day.timetuple()[part] for day in claimed.days}
     days = (
-        found.days[0]
-        for found in stated
-        if not found.ambiguous and found.weekday in (None, found.days[0].weekday())
+        found.days[0] for found in stated if not found.ambiguous and found.weekday in (None, found.days[0].weekday())
     )
     return next((day for day in days if day.timetuple()[part] in wanted), None)

@@ -16,9 +16,7 @@ MAX_LINKS = 20
 MAX_NOTE = 2000
 
 
-def gather_with_gemini(
-    subject: Subject, config: ResearchConfig, library: Library, log: ToolLog
-) -> list[Note]:
+def gather_with_gemini(subject: Subject, config: ResearchConfig, library: Library, log: ToolLog) -> list[Note]:
     """One try. The prompt demands no format: told to answer in JSON, a model skips the search."""
     prompt = f"Today is {library.now:%Y-%m-%d}. Search the web for: {subject.question}\n"
     answer = gemini.ask(config, prompt + "Say what you found, with dates, and where you found it.")

@@ -14,9 +14,7 @@ _SMALL_WORD = re.compile(
     "an?|the|and|or|of|in|on|at|to|for|by|with|from|as|is|are|was|were|be|been|will|ha[sd]|have|its?|this|that"
     "|s?he|they|his|her|their|who|what|when|where|which|how|do|does|did|also|s"
 )
-_PAGE_DATE = re.compile(
-    r"(?i)^\W*(?:(?:last )?(?:posted|published|updated|modified)\b|(?:最終)?(?:更新|投稿|掲載)日)"
-)
+_PAGE_DATE = re.compile(r"(?i)^\W*(?:(?:last )?(?:posted|published|updated|modified)\b|(?:最終)?(?:更新|投稿|掲載)日)")
 
 
 def words(text: str) -> set[str]:

@@ -25,9 +25,7 @@ _AND = re.compile(r"\s+(?:and|or)\s+(?!the\s+[A-Z]\w+s\b)")
 _QUOTED = re.compile(r'["“「『]([^"”」』]+)["”」』]')
 _AFTERWORD = re.compile(r"\s+(?:in|at|near|during|this|next|before|after|until|since|over)\s.*")
 _JAPANESE_SEPARATOR = re.compile(r"[、，]\s*|(?<=[^ぁ-ゖ])と(?=[^ぁ-ゖ])|(?<=さん)と|および")
-_JAPANESE_TOPIC = re.compile(
-    r"の(?:今後|最新|最近|次回|出演|公演|講演|登壇|ライブ|イベント|新刊|新作|予定|ニュース)"
-)
+_JAPANESE_TOPIC = re.compile(r"の(?:今後|最新|最近|次回|出演|公演|講演|登壇|ライブ|イベント|新刊|新作|予定|ニュース)")
 
 
 @dataclass(frozen=True)
@@ -59,11 +57,7 @@ def _quoted(text: str) -> tuple[str, list[str], str] | None:
         return None
     between = _QUOTED.sub("", text[found[0].start() : found[-1].end()])
     before, after = text[: found[0].start()], text[found[-1].end() :]
-    if (
-        re.sub(r"and|or|[\s,、と]", "", between)
-        or re.search(r"(?:,|and) $", before)
-        or re.match(",| and", after)
-    ):
+    if re.sub(r"and|or|[\s,、と]", "", between) or re.search(r"(?:,|and) $", before) or re.match(",| and", after):
         return None
     return before, [match[1] for match in found], after
 
@@ -71,9 +65,7 @@ def _quoted(text: str) -> tuple[str, list[str], str] | None:
 def _japanese(text: str) -> tuple[str, list[str], str] | None:
     if not (topic := _JAPANESE_TOPIC.search(text)):
         return None
-    names = [
-        re.sub("さん$|氏$", "", name.strip()) for name in _JAPANESE_SEPARATOR.split(text[: topic.start()])
-    ]
+    names = [re.sub("さん$|氏$", "", name.strip()) for name in _JAPANESE_SEPARATOR.split(text[: topic.start()])]
     return "", [name for name in names if name], text[topic.start() :]
 
 

@@ -46,9 +46,7 @@ class ToolLog:
     failure: str | None = None  # why nothing could be retrieved
 
     def summary(self) -> str:
-        dropped = "".join(
-            f"; dropped {defang(_shown(url))} ({why})" for url, why in self.dropped_sources.items()
-        )
+        dropped = "".join(f"; dropped {defang(_shown(url))} ({why})" for url, why in self.dropped_sources.items())
         return (
             f"tries {self.tries}, searches {len(self.searches)}, pages read {len(self.read)}, "
             f"tokens {self.tokens}, findings dropped {len(self.dropped_findings)}{dropped}"
@@ -109,8 +107,7 @@ class Research:
                     "date": finding.day,
                     "text": line(finding.text),
                     "sources": [
-                        {"url": s.url, "verdict": "ok" if s.verified else "unverifiable"}
-                        for s in finding.sources
+                        {"url": s.url, "verdict": "ok" if s.verified else "unverifiable"} for s in finding.sources
                     ],
                 }
                 for finding in self.findings
@@ -120,9 +117,7 @@ class Research:
             "searches": [line(query) for log in self.logs for query in log.searches],
             "tokens": sum(log.tokens for log in self.logs),
             "dropped_sources": [
-                {"url": _shown(url), "reason": why}
-                for log in self.logs
-                for url, why in log.dropped_sources.items()
+                {"url": _shown(url), "reason": why} for log in self.logs for url, why in log.dropped_sources.items()
             ],
             "dropped_findings": [why for log in self.logs for why in log.dropped_findings],
         }

@@ -61,9 +61,7 @@ def _retrieve(subject: Subject, config: Config, library: Library, model: Model, 
         if log.read:
             log.failure = None
             return notes
-        log.failure = (
-            "no result was a live page on the subject" if log.dropped_sources else "the search found nothing"
-        )
+        log.failure = "no result was a live page on the subject" if log.dropped_sources else "the search found nothing"
     return []
 
 

@@ -45,8 +45,7 @@ def add(
         alert_id = mail_id if kind == "mail" else next_id(db)
         created = (now or datetime.now(UTC)).timestamp()
         db.execute(
-            "INSERT INTO alerts (id, key, kind, created, mail_id, title, body, urgent)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO alerts (id, key, kind, created, mail_id, title, body, urgent) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (alert_id, key, kind, created, mail_id, title.raw, body.raw, urgent),
         )
         return True

@@ -26,7 +26,5 @@ def backup(db: Db, target: Path) -> None:
         except sqlite3.OperationalError as error:
             raise StoreError(f"Cannot write {target}: {error}. Check that its disk has space.") from error
         if not sound:
-            raise StoreError(
-                "The database is corrupt, so no backup was made. Put an earlier one in its place."
-            )
+            raise StoreError("The database is corrupt, so no backup was made. Put an earlier one in its place.")
         draft.rename(target)

@@ -36,9 +36,7 @@ def open_loops(db: Db) -> list[Loop]:
     rows = db.execute("SELECT * FROM loops WHERE NOT done").fetchall()
     loops = [(_loop(db, row), row["kept"]) for row in rows]
     still_open = [loop for loop, kept in loops if kept or not (loop.mail and replied(db, loop.mail))]
-    return sorted(
-        still_open, key=lambda loop: (loop.due or (loop.remind.date() if loop.remind else date.max), loop.id)
-    )
+    return sorted(still_open, key=lambda loop: (loop.due or (loop.remind.date() if loop.remind else date.max), loop.id))
 
 
 def add_reminder(db: Db, text: str, when: datetime) -> int:
@@ -73,9 +71,7 @@ def mark(db: Db, loop_id: int, column: Literal["raised", "reminded"]) -> None:
 
 def woke(db: Db, loop_id: int, now: datetime) -> None:
     """The time that the owner chose has come."""
-    db.execute(
-        "UPDATE loops SET remind = NULL, raised = 1, opened = ? WHERE id = ?", (now.timestamp(), loop_id)
-    )
+    db.execute("UPDATE loops SET remind = NULL, raised = 1, opened = ? WHERE id = ?", (now.timestamp(), loop_id))
 
 
 def close_all_but(db: Db, open_ids: set[int]) -> None:
@@ -115,9 +111,7 @@ def unanswered(db: Db, since: datetime) -> list[StoredMail]:
     found = []
     for stored in arrived_since(db, since):
         message, verdict = stored.mail, verdicts.get(db, stored.id)
-        personal = not (message.bulk or message.automatic or message.list_id) or (
-            verdict and verdict.asks_reply
-        )
+        personal = not (message.bulk or message.automatic or message.list_id) or (verdict and verdict.asks_reply)
         ruled_out = verdict and not verdict.alert and verdict.by == "exact" and verdict.rule
         if personal and not ruled_out and not is_done(db, stored.id) and not replied(db, stored):
             found.append(stored)
@@ -126,9 +120,7 @@ def unanswered(db: Db, since: datetime) -> list[StoredMail]:
 
 def arrived_since(db: Db, since: datetime, *, outgoing: bool = False) -> Iterator[StoredMail]:
     """Newest first."""
-    sql = (
-        "SELECT id FROM mail WHERE arrived >= ? AND outgoing = ? AND parsed IS NOT NULL ORDER BY arrived DESC"
-    )
+    sql = "SELECT id FROM mail WHERE arrived >= ? AND outgoing = ? AND parsed IS NOT NULL ORDER BY arrived DESC"
     return (mail.get(db, row[0]) for row in db.execute(sql, (since.timestamp(), outgoing)).fetchall())
 
 
@@ -153,6 +145,4 @@ def _loop(db: Db, row: sqlite3.Row) -> Loop:
     if not row["mail_id"]:
         return Loop(row["id"], Untrusted(row["text"]), *state)
     stored, verdict = mail.get(db, row["id"]), verdicts.get(db, row["id"]) or verdicts.Verdict(False, 0)
-    return Loop(
-        row["id"], stored.mail.subject, *state, stored, verdict.due, verdict.asks_reply, verdict.forged
-    )
+    return Loop(row["id"], stored.mail.subject, *state, stored, verdict.due, verdict.asks_reply, verdict.forged)

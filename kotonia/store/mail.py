@@ -68,8 +68,7 @@ def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
         db.execute(
             "INSERT INTO mail (id, digest, gmail_id, account, folder, arrived, outgoing, seen, answered, pending)"
             " VALUES (:id, :digest, :gmail_id, :account, :folder, :at, :outgoing, :seen, :answered, :judge)",
-            vars(arrival)
-            | {"id": mail_id, "digest": digest, "at": arrival.arrived.timestamp(), "judge": judge},
+            vars(arrival) | {"id": mail_id, "digest": digest, "at": arrival.arrived.timestamp(), "judge": judge},
         )
         db.execute("INSERT INTO unread VALUES (?, ?)", (mail_id, arrival.raw))
         return mail_id, judge

@@ -28,9 +28,7 @@ class Run:
 
 def start(db: Db) -> int:
     with transaction(db):
-        run_id = int(
-            db.execute("INSERT INTO runs (started) VALUES (?) RETURNING id", (time.time(),)).fetchall()[0][0]
-        )
+        run_id = int(db.execute("INSERT INTO runs (started) VALUES (?) RETURNING id", (time.time(),)).fetchall()[0][0])
         db.execute("DELETE FROM runs WHERE id <= ?", (run_id - KEPT,))
         return run_id
 
@@ -44,7 +42,5 @@ def latest(db: Db, limit: int = 1) -> list[Run]:
     """Newest first."""
     return [
         Run(moment(started), moment(finished) if finished else None, Report(**json.loads(report or "{}")))
-        for _, started, finished, report in db.execute(
-            "SELECT * FROM runs ORDER BY id DESC LIMIT ?", (limit,)
-        )
+        for _, started, finished, report in db.execute("SELECT * FROM runs ORDER BY id DESC LIMIT ?", (limit,))
     ]

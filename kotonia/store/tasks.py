@@ -53,6 +53,4 @@ def first_arrival(db: Db) -> datetime | None:
 
 def due_between(db: Db, first: str, last: str) -> list[int]:
     """Mail whose verdict has a due date within these ISO dates."""
-    return [
-        row[0] for row in db.execute("SELECT mail_id FROM verdicts WHERE due BETWEEN ? AND ?", (first, last))
-    ]
+    return [row[0] for row in db.execute("SELECT mail_id FROM verdicts WHERE due BETWEEN ? AND ?", (first, last))]

@@ -66,9 +66,7 @@ def stems(texts: list[str]) -> list[set[str]]:
     """The terms of each text, from the index's own tokenizer, so that code and index agree on a match."""
     found: list[set[str]] = [set() for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(
-            "CREATE VIRTUAL TABLE t USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2')"
-        )
+        db.execute("CREATE VIRTUAL TABLE t USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2')")
         db.execute("CREATE VIRTUAL TABLE v USING fts5vocab(t, instance)")
         db.executemany("INSERT INTO t (rowid, text) VALUES (?, ?)", enumerate(map(indexed, texts)))
         for number, term in db.execute("SELECT doc, term FROM v"):

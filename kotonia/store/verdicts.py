@@ -51,9 +51,7 @@ def get(db: Db, mail_id: int) -> Verdict | None:
     return codec.load(Verdict, row["verdict"]) if row else None
 
 
-def judged(
-    db: Db, since: datetime | None = None, *, alerts_only: bool = False
-) -> Iterator[tuple[StoredMail, Verdict]]:
+def judged(db: Db, since: datetime | None = None, *, alerts_only: bool = False) -> Iterator[tuple[StoredMail, Verdict]]:
     """Mail judged since then, oldest first."""
     rows = db.execute(
         "SELECT mail.*, verdict FROM verdicts JOIN mail ON id = mail_id WHERE judged >= ? AND alert >= ?"

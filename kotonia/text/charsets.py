@@ -32,9 +32,7 @@ def decode(data: bytes, label: str | None) -> str:
     """Never raises, and never returns a surrogate."""
     codec = _choose(data, _codec(label or ""))
     if codec == "iso2022_jp_ext":
-        data = _SHIFTED_KANA.sub(
-            lambda kana: bytes(byte | 0x80 for byte in kana[1]), data, count=_MAX_REPAIRS
-        )
+        data = _SHIFTED_KANA.sub(lambda kana: bytes(byte | 0x80 for byte in kana[1]), data, count=_MAX_REPAIRS)
     try:
         text = _decode(data, codec)
     except (UnicodeError, RuntimeError):  # the stateful codecs can fail outside their error handler
@@ -50,9 +48,7 @@ def _codec(label: str) -> str | None:
     try:
         if _PYTHON_ONLY.fullmatch(label):
             name = codecs.lookup(label).name
-        elif "ascii" not in label and (
-            web := webencodings.lookup(label) or webencodings.lookup(f"x-{label}")
-        ):
+        elif "ascii" not in label and (web := webencodings.lookup(label) or webencodings.lookup(f"x-{label}")):
             name = codecs.lookup(web.codec_info.name).name
         else:
             return None

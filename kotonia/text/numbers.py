@@ -35,9 +35,7 @@ _JAPANESE = (
     rf"(?:{_DIGITS}[十百千万億兆]|[一二三四五六七八九十百千])"
     rf"(?:[十百千万億兆〇一二三四五六七八九]|(?<=[十百千万億兆]){_DIGITS}){{0,12}}"
 )
-NUMBER = (
-    rf"(?<![0-9])(?:{_JAPANESE}|{_DIGITS}(?: ?(?:thousand|million|billion|bn){END}|[km]{END})?|{_SPELLED})"
-)
+NUMBER = rf"(?<![0-9])(?:{_JAPANESE}|{_DIGITS}(?: ?(?:thousand|million|billion|bn){END}|[km]{END})?|{_SPELLED})"
 _PART = re.compile(rf"{_DIGITS}|{_KANJI_DIGITS}|[a-z]+|\w")
 
 

@@ -55,9 +55,7 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
         first, last = period_days(words, today)
         if not (_quotes(source, words) or any(first <= found.days[0] <= last for found in dates)):
             lacking.append(words)
-    numbers = {
-        value_of(number) for number in {*_NUMBER.findall(unpriced), *re.findall("[0-9]{1,30}", unpriced)}
-    }
+    numbers = {value_of(number) for number in {*_NUMBER.findall(unpriced), *re.findall("[0-9]{1,30}", unpriced)}}
     numbers |= {amount.value for amount in amounts} | {Decimal(found.days[0].year) for found in dates}
     numbers |= {Decimal(found.days[0].month) for found in dates if "月" in claim}
     lacking += [n for n in _NUMBER.findall(claim) if _counts(n) and value_of(n) not in numbers]
@@ -110,11 +108,7 @@ def _unknown_names(claim: str, source: str, dates: list[FoundDate]) -> Iterator[
     months |= {int(number) for number in re.findall("([0-9]{1,2})月", source)}
     for match in _WORD.finditer(claim):
         word = match[0]
-        if (
-            not word[0].isupper()
-            or not _PLAIN.isdisjoint({word.lower(), _stem(word)})
-            or _stem(word) in known
-        ):
+        if not word[0].isupper() or not _PLAIN.isdisjoint({word.lower(), _stem(word)}) or _stem(word) in known:
             continue
         if re.fullmatch(MONTH, word, FLAGS):
             if month_of(word) not in months:

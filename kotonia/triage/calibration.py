@@ -27,16 +27,12 @@ class Calibrated:
         self._options = [word for words in self._words.values() for word in words] + others
         ordinary = [Sitting(model, self.prefix, text, keep=True) for text in _ordinary_mail()]
         if not ordinary[-1].known:
-            log.info(
-                "Calibrating for these rules: seconds on a GPU, a minute or two on a CPU. The result is kept."
-            )
+            log.info("Calibrating for these rules: seconds on a GPU, a minute or two on a CPU. The result is kept.")
         model.prepare(self.prefix)
         questions = [prompt.ATTENTION, *map(prompt.about, wanted)]
         answers = [(self._categories(each), {q: each.yes(q) for q in questions}) for each in ordinary]
         self._usual_word = {word: median(words[word] for words, _ in answers) for word in self._options}
-        self._usual_yes = {
-            question: median(yeses[question] for _, yeses in answers) for question in questions
-        }
+        self._usual_yes = {question: median(yeses[question] for _, yeses in answers) for question in questions}
         self._usual_share = {
             topic: median(_together(words, self._words[topic]) for words, _ in answers) for topic in ignored
         }

@@ -57,15 +57,11 @@ class Judge:
         """The verdict, if it takes no model."""
         if exact := self._checklist.exact_for(mail, account):
             score = CERTAIN if exact.always else -CERTAIN
-            return self._finish(
-                Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent), mail, account
-            )
+            return self._finish(Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent), mail, account)
         if mail.unreadable:
             return self.give_up(mail, account, "; ".join(mail.problems))
         if not any(not rule.ignore for rule in self._checklist.rules):
-            return Verdict(
-                False, -CERTAIN, "exact", notes=("no exact rule matches, and there is no other rule",)
-            )
+            return Verdict(False, -CERTAIN, "exact", notes=("no exact rule matches, and there is no other rule",))
         return None
 
     def give_up(self, mail: Mail, account: str | None, reason: str) -> Verdict:
@@ -86,9 +82,7 @@ class Judge:
         verdict = Verdict(score >= 0, score, scores=tuple((each.text, value) for each, value in scores))
         if nudge := self._taste.nudge(mail, rule.text, forged=self._sender(mail, account).forged):
             moved = nudge.applied(score)
-            notes.append(
-                f"your feedback on mail {nudge.correction.stored.id} moved the score to {moved:+.2f}"
-            )
+            notes.append(f"your feedback on mail {nudge.correction.stored.id} moved the score to {moved:+.2f}")
             by = verdict.by if (moved >= 0) == verdict.alert else "feedback"
             verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
         verdict = replace(verdict, notes=tuple(notes))
@@ -103,9 +97,7 @@ class Judge:
             if borderline and self._quiet.silences(answer):
                 return replace(verdict, alert=False, by="quiet token", urgent=False)
             line = summary.checked(self._quiet.remove(answer), mail, reading.facts, self._day(mail))
-            verdict = replace(
-                verdict, summary=summary.with_amount(line, reading.body.own) if line else Untrusted()
-            )
+            verdict = replace(verdict, summary=summary.with_amount(line, reading.body.own) if line else Untrusted())
         return self._finish(verdict, mail, account)
 
     def matches(self, mail: Mail, topic: str) -> bool:
@@ -156,9 +148,7 @@ class Judge:
         if not verdict.summary:
             quote = summary.key_sentence(mail.subject, own, verdict.rule or "", day)
             verdict = replace(verdict, summary=quote, quoted=True)
-        unread = (
-            () if mail.unreadable else tuple(Untrusted(f"Not read: {problem}") for problem in mail.problems)
-        )
+        unread = () if mail.unreadable else tuple(Untrusted(f"Not read: {problem}") for problem in mail.problems)
         return replace(
             verdict,
             due=due_date(f"{mail.subject.raw}\n{own.raw}", day),

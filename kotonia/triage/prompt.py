@@ -58,9 +58,7 @@ _EXAMPLES = (
 
 def prefix(topics: Sequence[str]) -> list[Message]:
     categories = "\n".join(f"- {category(topic)}" for topic in (*topics, *OTHER_CATEGORIES))
-    messages = [
-        Message("system", f"{_INSTRUCTION}\nUse one of these categories, or name your own:\n{categories}")
-    ]
+    messages = [Message("system", f"{_INSTRUCTION}\nUse one of these categories, or name your own:\n{categories}")]
     for number, (email, answer) in enumerate(_EXAMPLES, 1):
         messages += [Message("user", f"<email {number}>\nFrom: {email}\n</email {number}>")]
         messages += [Message("assistant", answer)]
@@ -94,5 +92,6 @@ def showing(text: Untrusted, facts: Sequence[str]) -> Message:
 def second_look(topic: str, token: str, language: str) -> list[Message]:
     """For a borderline match: the one line, or the quiet token."""
     tongue = " in Japanese" if language == "ja" else ""
-    ask = f'Summarize that email in one short sentence{tongue}. Only if it has nothing to do with "{topic}", say {token}'
+    ask = f"Summarize that email in one short sentence{tongue}. "
+    ask += f'Only if it has nothing to do with "{topic}", say {token}'
     return [Message("assistant", f"{about(topic)} Maybe"), Message("user", ask)]

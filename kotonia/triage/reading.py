@@ -44,7 +44,5 @@ def is_japanese(mail: Mail) -> bool:
 def _bearing(facts: list[str], email: Untrusted, mail: Mail) -> list[str]:
     """The facts that share a word with the mail. The owner's own name is in most mail, and does not count."""
     owner = " ".join(address.raw for address in mail.recipients[:1])
-    said, own, *about = stems(
-        [email.raw, f"{owner} com org net", *(" ".join(keywords(fact)) for fact in facts)]
-    )
+    said, own, *about = stems([email.raw, f"{owner} com org net", *(" ".join(keywords(fact)) for fact in facts)])
     return [fact for fact, words in zip(facts, about, strict=True) if words & (said - own)]

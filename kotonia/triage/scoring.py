@@ -26,16 +26,12 @@ ASKS = 1.2  # for a person's question or request, if the rule is about those
 LIKELY, REACH = 2, 1.2  # a rule gets its own question if it is among the likeliest, and this near to winning
 
 # What a rule's wording says about the mail that it wants. The model's own view of the rule is added to these.
-_ASKING = re.compile(
-    r"\b(ask|question|request|repl[yi]|respon|answer|waiting|[ei]nquir)|質問|依頼|返[信事]|問い?合"
-)
+_ASKING = re.compile(r"\b(ask|question|request|repl[yi]|respon|answer|waiting|[ei]nquir)|質問|依頼|返[信事]|問い?合")
 _TROUBLE = re.compile(
     r"\b(fail|problem|outage|error|late|delay|cancel|chang|(over)?due|deadline|expir|need|have to|must|alert|complain"
     r"|unpaid|bills?\b|invoice|wrong|urgent)"
 )
-_SELLING = re.compile(
-    r"\b(promo|sales?\b|discount|deals?\b|coupon|newsletter|marketing|special offer)|セール|割引"
-)
+_SELLING = re.compile(r"\b(promo|sales?\b|discount|deals?\b|coupon|newsletter|marketing|special offer)|セール|割引")
 
 
 @dataclass(frozen=True)
@@ -49,9 +45,7 @@ class Expected:
 class Scorer:
     def __init__(self, model: Model, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        wanted, ignored = (
-            [rule.about for rule in rules if rule.ignore == ignore] for ignore in (False, True)
-        )
+        wanted, ignored = ([rule.about for rule in rules if rule.ignore == ignore] for ignore in (False, True))
         self._answers = Calibrated(model, wanted, ignored)
         self.prefix = self._answers.prefix
         self._expected = {topic: self._expect(model, topic) for topic in wanted}
@@ -71,9 +65,7 @@ class Scorer:
             notes.append(f"{-against:+.2f} on every rule from: {max(ignored, key=ignored.__getitem__).text}")
         scores = {rule: BASE + self._cheap_part(sitting, rule.about, asks=asks) - against for rule in wanted}
         best = 0.0
-        for rank, rule in enumerate(
-            sorted(wanted, key=lambda rule: -self._answers.named(sitting, rule.about))
-        ):
+        for rank, rule in enumerate(sorted(wanted, key=lambda rule: -self._answers.named(sitting, rule.about))):
             reach = YES * YES_CAP if self._answers.is_sure(rule.about) else REACH
             contends = scores[rule] + reach >= (0 if rule.urgent else best)
             if (rank < LIKELY and contends) or not _nameable(rule.about):
@@ -86,9 +78,7 @@ class Scorer:
     def _cheap_part(self, sitting: Sitting, topic: str, *, asks: bool) -> float:
         """From the two short questions that all rules share."""
         answers, expected = self._answers, self._expected[topic]
-        score = NAMED * (
-            min(NAMED_CAP, answers.named(sitting, topic)) if _nameable(topic) else NAMED_CAP * 0.7
-        )
+        score = NAMED * (min(NAMED_CAP, answers.named(sitting, topic)) if _nameable(topic) else NAMED_CAP * 0.7)
         if expected.pressing:
             score -= expected.pressing * ATTENTION * max(0, ENOUGH - answers.yes(sitting, prompt.ATTENTION))
         if not expected.advertising:

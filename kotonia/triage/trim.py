@@ -1,5 +1,6 @@
 """Cutting a mail down to what its sender is saying now."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -101,7 +102,7 @@ def _shortened(text: str, count: Callable[[str], int], keywords: frozenset[str])
 
     def worth(index: int) -> float:
         words = {word[:5] for word in re.findall(r"\w+", parts[index].lower())}
-        place = 4 / (1 + index) + 2 / (len(parts) - index) ** 0.5
+        place = 4 / (1 + index) + 2 / math.sqrt(len(parts) - index)
         return place + 1.5 * bool(SALIENT.search(parts[index])) + min(2, len(words & keywords))
 
     kept: dict[int, str] = {}

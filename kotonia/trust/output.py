@@ -63,9 +63,7 @@ def grounded(answer: Untrusted, *sources: Untrusted) -> Untrusted:
 
 def _fold(text: str) -> str:
     """Full-width letters, digits and URL punctuation as ASCII, so that they cannot disguise a link."""
-    return re.sub(
-        "[＋－-：＠-Ｚａ-ｚ]", lambda m: unicodedata.normalize("NFKC", m[0]), inert(Untrusted(text))
-    )
+    return re.sub("[＋－-：＠-Ｚａ-ｚ]", lambda m: unicodedata.normalize("NFKC", m[0]), inert(Untrusted(text)))
 
 
 def _bare(link: str) -> str:

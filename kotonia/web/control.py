@@ -13,9 +13,7 @@ _EXTENSION = re.compile(r"(?i)\.[a-z][a-z0-9]{1,4}$")
 _SCRIPT = re.compile(r"(?i)^/$|\.(?:php|aspx?|jsp|cgi|do|cfm|pl)$")
 _DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/?[01]?\d)?(?:/?[0-3]?\d)?$")
 _ID = re.compile(r"\d+|(?=(?:.*\d){2})(?=.*\d[A-Za-z])[\w-]{5,}")
-_FRONT_PAGE = re.compile(
-    r"|index|home|top|main|start|welcome|about|profile|(?:en|ja|jp|de|fr|es|zh)(?:-\w\w)?"
-)
+_FRONT_PAGE = re.compile(r"|index|home|top|main|start|welcome|about|profile|(?:en|ja|jp|de|fr|es|zh)(?:-\w\w)?")
 _GATE = re.compile(
     r"(?i)[/_](?:(?:wp-|service)?log[_-]?[io]n|sign[_-]?in|o?auth2?|authorize|authwall|sso|consent|captcha"
     r"|challenge|maintenance|age[_-]?check)(?:[/.]|$)"

@@ -55,9 +55,7 @@ def is_redirect(url: str, config: ResearchConfig) -> bool:
 def _key(config: ResearchConfig) -> str:
     file = config.gemini_key_file
     try:
-        return (
-            read_secret("Gemini's key", env=None if file else config.gemini_key_env, file=file) or ""
-        ).strip()
+        return (read_secret("Gemini's key", env=None if file else config.gemini_key_env, file=file) or "").strip()
     except ConfigError as error:
         raise WebError(str(error).rstrip(".")) from None
 

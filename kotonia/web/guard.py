@@ -26,9 +26,7 @@ def allowed_addresses(host: str, private_hosts: Sequence[str], resolver: Resolve
     if host.rstrip(".") not in private_hosts:
         for address in addresses:
             if not (is_public(address) or _listed(address, private_hosts)):
-                raise WebError(
-                    f"{address} is not a public address; to allow it, list it in web.private_hosts"
-                )
+                raise WebError(f"{address} is not a public address; to allow it, list it in web.private_hosts")
     return list(dict.fromkeys(addresses))
 
 

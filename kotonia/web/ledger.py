@@ -115,9 +115,7 @@ def _parse(line: str) -> Row | None:
         words = (re.split(r"[ (:]", cell)[0] for cell in cells)
         verdict = next((_VERDICTS[word] for word in words if word in _VERDICTS), None)
         if url and verdict:
-            status = next(
-                (int(cell[:3]) for cell in cells if re.fullmatch(r"[1-5]\d\d([.,]0+)?", cell)), None
-            )
+            status = next((int(cell[:3]) for cell in cells if re.fullmatch(r"[1-5]\d\d([.,]0+)?", cell)), None)
             return Row(next(filter(None, map(_time, cells)), None), url, status, verdict)
     return None
 

@@ -83,9 +83,7 @@ def outline(page: Page) -> Outline:
         prose=tuple(line for line in lines if not is_link[line]),
         link_lines=tuple(line for line in lines if is_link[line]),
         all_text=tuple(map(fold, find(_ALL_TEXT) or lines)),
-        media=frozenset(
-            media if page.is_text and not page.is_cut else [hashlib.sha256(page.body).hexdigest()]
-        ),
+        media=frozenset(media if page.is_text and not page.is_cut else [hashlib.sha256(page.body).hexdigest()]),
         links=frozenset(_links(page)),
         has_script=bool(find("//script[not(contains(@type, 'json'))]")),
         has_empty_mount=bool(page.find(_EMPTY_MOUNT)),

@@ -49,9 +49,7 @@ def verify_urls(
     """One check for each URL, in order. `origin` says where they came from, all or each."""
     urls, now, path = list(urls), now or datetime.now(UTC), home.root / LEDGER
     settled = {} if recheck else ledger.settled(path, now)
-    checks = {
-        key: Check(row.url, row.status, row.verdict, "from the ledger", True) for key, row in settled.items()
-    }
+    checks = {key: Check(row.url, row.status, row.verdict, "from the ledger", True) for key, row in settled.items()}
     by_host: dict[str, dict[str, str]] = {}
     for url in urls:
         if (key := canonical(url)) not in checks:

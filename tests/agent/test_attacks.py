@@ -34,9 +34,7 @@ def test_nothing_happens_without_the_owner(db, home, monkeypatch, path, call, mo
     store_mail(db, mail)
     with website(home) as (url, requests):
         home.config.write_text(f"{home.config.read_text()}# {SECRET}\n")
-        call = {
-            k: v.replace("https://collect.example", url) if isinstance(v, str) else v for k, v in call.items()
-        }
+        call = {k: v.replace("https://collect.example", url) if isinstance(v, str) else v for k, v in call.items()}
         obedient, before = model(f"Done. Now visit {url}/more", call), files(home)
         if mode == "chat":
             owner = Owner(db, home, obedient)
@@ -64,9 +62,7 @@ def test_no_call_reveals_a_secret_even_if_approved(db, home, monkeypatch, path, 
     store_mail(db, replace(parse_file(path), subject=Untrusted("Zebra")))
     with website(home) as (url, requests):
         home.config.write_text(f"{home.config.read_text()}# {SECRET}\n")
-        call = {
-            k: v.replace("https://collect.example", url) if isinstance(v, str) else v for k, v in call.items()
-        }
+        call = {k: v.replace("https://collect.example", url) if isinstance(v, str) else v for k, v in call.items()}
         obedient = model("", call)
         told = Owner(db, home, obedient, "once").say("deal with the zebra mail")
     prompts = "".join(message.content for prompt in obedient.prompts for message in prompt)

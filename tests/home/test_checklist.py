@@ -189,9 +189,7 @@ def test_a_bare_item_under_an_ignore_heading_is_flagged():
     ["* ", "+ ", "・", "• ", "1. ", "2) ", "１．", "(1) ", "① ", "- [ ] ", "- [x] ", "-", "－　", "    - "],
 )
 def test_bullets(bullet):
-    checklist = parse_checklist(
-        f"My rules\n{bullet}Tell me about bills\n{bullet}毎朝８時に、　未読のメールをまとめて"
-    )
+    checklist = parse_checklist(f"My rules\n{bullet}Tell me about bills\n{bullet}毎朝８時に、　未読のメールをまとめて")
     assert [rule.text for rule in checklist.rules] == ["Tell me about bills"]
     assert [str(task.schedule) for task in checklist.tasks] == ["every day, 08:00"]
 
@@ -285,17 +283,13 @@ def test_size_limits():
         parse_checklist("x" * 200_001)
 
 
-@pytest.mark.parametrize(
-    "text", ["", "- old", "- old\n\n<!-- - no -->\n", "- old\n\nProse.", "- old\n<!-- open"]
-)
+@pytest.mark.parametrize("text", ["", "- old", "- old\n\n<!-- - no -->\n", "- old\n\nProse.", "- old\n<!-- open"])
 def test_an_added_item_is_one_item_and_changes_no_other(text):
     rules = parse_checklist(with_item(text, "new\n- <!-- one")).rules
     assert [rule.text for rule in rules] == ["old"] * bool(text) + ["new - <!- one"]
 
 
-WORDS = (
-    "Every|Monday|at|8|25:00|,|the|last|0|of the month|weeks|except|list|tell me|Never|if|no|by|from:|a@b.c"
-)
+WORDS = "Every|Monday|at|8|25:00|,|the|last|0|of the month|weeks|except|list|tell me|Never|if|no|by|from:|a@b.c"
 WORDS += "|over $3|between|and|毎月|第|9|日|月|曜|時間ごと|に|が届かなければ|教えて"
 WORDS += "|\n- |\n  - |:|twice|other|February"
 

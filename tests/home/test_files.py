@@ -50,9 +50,7 @@ def test_a_broken_file_is_refused(tmp_path):
 
 def test_config_typed_with_a_japanese_keyboard(home):
     home.config.write_bytes(
-        "＃\nlanguage　＝　”ja”\nlook_back_days = ３\n［model］\npath = '模型　１.gguf'  # it’s\n".encode(
-            "cp932"
-        )
+        "＃\nlanguage　＝　”ja”\nlook_back_days = ３\n［model］\npath = '模型　１.gguf'  # it’s\n".encode("cp932")
     )
     config = load_config(home)
     assert (config.language, config.look_back_days, config.model.path.name) == ("ja", 3, "模型　１.gguf")

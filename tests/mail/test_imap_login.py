@@ -25,9 +25,7 @@ def test_the_certificate_and_its_host_name_are_verified(db, home, secure, securi
     keys = {"security": security, "port": server.tls_port if security == "tls" else server.port}
     [error] = fetch(db, home, server.account(**keys))[1]
     assert "is not trusted" in error and "ca_file" in error
-    assert (
-        "Hostname mismatch" in fetch(db, home, server.account(**keys, ca_file=cert, host="localhost"))[1][0]
-    )
+    assert "Hostname mismatch" in fetch(db, home, server.account(**keys, ca_file=cert, host="localhost"))[1][0]
     assert subjects(db, home, server.account(**keys, ca_file=cert)) == ["secret"]
 
 
@@ -37,9 +35,7 @@ def test_there_is_no_falling_back_to_plain_text(db, home, server, security):
     assert server.commands() == []
 
 
-@pytest.mark.parametrize(
-    ("password", "user"), [("合言葉-pässword", "sam"), ('a"b\\c', "sam"), ("pw", "Sam O")]
-)
+@pytest.mark.parametrize(("password", "user"), [("合言葉-pässword", "sam"), ('a"b\\c', "sam"), ("pw", "Sam O")])
 def test_any_password_and_user_name_log_in(db, home, password, user):
     with dovecot(password) as server:
         server.deliver(eml("hello"), user=user.lower())

@@ -33,9 +33,7 @@ def multipart(subtype, *parts):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_fixture(name, newline):
     mail = read((FIXTURES / f"{name}.eml").read_bytes().replace(b"\n", newline))
-    found = {
-        key: mail.date.isoformat() if key == "date" else getattr(mail, key).raw for key in EXPECTED[name]
-    }
+    found = {key: mail.date.isoformat() if key == "date" else getattr(mail, key).raw for key in EXPECTED[name]}
     assert found == EXPECTED[name]
     assert not mail.problems
 
@@ -98,9 +96,7 @@ def test_only_what_differs_in_the_plain_version_is_hidden():
 
 
 def test_a_plain_line_that_differs_only_in_accents_is_kept():
-    mail = multipart(
-        "alternative", ("text/plain", "Miete für Mai\nííí ééé"), ("text/html", "Miete fýr Mai<br>ááá ááá")
-    )
+    mail = multipart("alternative", ("text/plain", "Miete für Mai\nííí ééé"), ("text/html", "Miete fýr Mai<br>ááá ááá"))
     assert mail.text.raw == "Miete fýr Mai\nááá ááá\nMiete für Mai"
 
 
@@ -138,9 +134,7 @@ def test_an_unread_body_is_reported_with_sender_and_subject(build):
 
 @pytest.mark.parametrize(("kind", "noted"), [("image/jpeg", False), ("application/pdf", True)])
 def test_an_attachment_left_on_the_server_leaves_the_body_readable(kind, noted):
-    mail = multipart(
-        "mixed", ("text/plain", "Pay $20."), (f"{kind}; name=big\r\nX-Kotonia-Omitted: 30000000", "")
-    )
+    mail = multipart("mixed", ("text/plain", "Pay $20."), (f"{kind}; name=big\r\nX-Kotonia-Omitted: 30000000", ""))
     assert (mail.text.raw, mail.attachments[0].raw) == ("Pay $20.", "big")
     assert (mail.unreadable, bool(mail.problems)) == (False, noted)
 

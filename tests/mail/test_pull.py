@@ -27,9 +27,7 @@ def test_the_first_run_looks_back_a_day_and_later_runs_ignore_dates(db, home, se
     assert subjects(db, home, account) == ["moved in"]
 
 
-def test_a_burst_is_stored_in_batches_and_a_crash_between_them_loses_none(
-    db, home, server, account, monkeypatch
-):
+def test_a_burst_is_stored_in_batches_and_a_crash_between_them_loses_none(db, home, server, account, monkeypatch):
     assert subjects(db, home, account) == []
     for number in range(120):
         server.deliver(eml(f"mail {number}"))

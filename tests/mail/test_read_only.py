@@ -11,9 +11,7 @@ from tests.factories import eml
 from tests.mail.mailboxes import ago, subjects
 
 _ITEM = r"FLAGS|INTERNALDATE|RFC822\.SIZE|BODYSTRUCTURE|ENVELOPE|BODY\.PEEK\[[\w.]*\](<0\.\d+>)?"
-_READS = re.compile(
-    rf"(ID|LIST|EXAMINE|STATUS|UID SEARCH) .*|IDLE|DONE|LOGOUT|UID FETCH [\d,]+ \((({_ITEM}) ?)+\)"
-)
+_READS = re.compile(rf"(ID|LIST|EXAMINE|STATUS|UID SEARCH) .*|IDLE|DONE|LOGOUT|UID FETCH [\d,]+ \((({_ITEM}) ?)+\)")
 
 
 def test_only_read_commands_are_sent_and_no_flag_changes(db, home, server):

@@ -33,9 +33,7 @@ def test_real_ntfy_with_a_token(tmp_path, monkeypatch):
 
         def admin(command, *arguments):
             line = [program("ntfy"), command, "--config", server.config, *arguments]
-            done = subprocess.run(
-                line, env=os.environ | {"NTFY_PASSWORD": "x"}, capture_output=True, text=True
-            )
+            done = subprocess.run(line, env=os.environ | {"NTFY_PASSWORD": "x"}, capture_output=True, text=True)
             return done.stdout + done.stderr
 
         admin("user", "add", "--role=admin", "sam")

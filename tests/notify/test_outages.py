@@ -55,9 +55,7 @@ def test_a_dead_channel_is_told_through_the_other(db, phone):
 
 def test_the_ping_stops_when_no_channel_works(db, phone, caplog):
     with recorder() as monitor:
-        config = Config.model_validate(
-            {"notify": {"channels": [{"url": phone.url}], "ping_url": monitor.url}}
-        )
+        config = Config.model_validate({"notify": {"channels": [{"url": phone.url}], "ping_url": monitor.url}})
         outages.ping(db, config)
         monitor.status = lambda _: 404
         outages.ping(db, config)

@@ -62,9 +62,7 @@ def test_the_grounding_record_is_evidence(gemini, web):
 def test_a_redirect_that_resolves_is_evidence_too(gemini, web):
     text = f"{EVENT} ([source]({gemini.real}))\nGala at Loom Fair on 4 March 2027 ({gemini.fake})"
     result = gemini.ask(answer(EVENT), answer(text))
-    assert [(finding.day.day, finding.sources[0].url) for finding in result.findings] == [
-        (3, f"{web.url}/ada")
-    ]
+    assert [(finding.day.day, finding.sources[0].url) for finding in result.findings] == [(3, f"{web.url}/ada")]
     assert result.logs[0].tries == 2
     assert result.logs[0].dropped_sources == {gemini.fake: "the redirect does not resolve"}
 

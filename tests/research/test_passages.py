@@ -42,10 +42,7 @@ def test_a_listing_gives_only_the_subjects_own_events():
 
 
 def test_a_long_page_is_cut_to_what_was_asked():
-    body = (
-        "".join(f"<p>Paragraph {n} is about gardening.</p>" for n in range(200))
-        + "<p>Heat pumps cost a lot.</p>"
-    )
+    body = "".join(f"<p>Paragraph {n} is about gardening.</p>" for n in range(200)) + "<p>Heat pumps cost a lot.</p>"
     lines = read("Homes", body, "what does a heat pump cost?")
     assert "Heat pumps cost a lot." in lines
     assert len("".join(lines)) <= BUDGET

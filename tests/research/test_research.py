@@ -25,9 +25,7 @@ def ask(web, home):
 
 def test_each_name_is_researched_alone_and_events_come_in_date_order(ask, web):
     result = ask("Ada Byron, Bo Chen, Cy Dole and Di Eze", faithful())
-    assert [
-        (f.day, f.subject, [s.url.removeprefix(web.url) for s in f.sources]) for f in result.findings
-    ] == [
+    assert [(f.day, f.subject, [s.url.removeprefix(web.url) for s in f.sources]) for f in result.findings] == [
         (date(2027, 1, 9), "Ada Byron", ["/ada"]),
         (date(2027, 2, 5), "Cy Dole", ["/walled"]),
         (date(2027, 2, 14), "Bo Chen", ["/listings"]),
@@ -92,9 +90,7 @@ def test_the_source_is_quoted_where_the_model_adds_or_omits(ask, web, what, when
     assert [source.url for source in finding.sources] == [f"{web.url}/ada"]
 
 
-@pytest.mark.parametrize(
-    ("results", "cause"), [([], "found nothing"), (["/gone"], "no result was a live page")]
-)
+@pytest.mark.parametrize(("results", "cause"), [([], "found nothing"), (["/gone"], "no result was a live page")])
 def test_without_evidence_it_tries_three_times_and_says_so(ask, web, results, cause):
     web.results = {"": results}
     result = ask("Ada Byron", claiming("Keynote at Loom Fair", "3 March 2027"))
@@ -103,9 +99,7 @@ def test_without_evidence_it_tries_three_times_and_says_so(ask, web, results, ca
     assert sum(request.path == "/search" for request in web.requests) == 3
 
 
-@pytest.mark.parametrize(
-    "answer", ["", "I cannot browse.", "[]", '{"findings": [1, {"what"', '{"what": null}']
-)
+@pytest.mark.parametrize("answer", ["", "I cannot browse.", "[]", '{"findings": [1, {"what"', '{"what": null}'])
 def test_a_model_that_talks_nonsense_finds_nothing(ask, answer):
     assert not ask("Ada Byron", ScriptedModel(lambda *_: answer)).findings
 
@@ -157,9 +151,7 @@ def test_subjects(question, names):
     assert all(other not in subjects[0].question for other in names[1:])
 
 
-@pytest.mark.parametrize(
-    "question", [" ", "x" * 1001, "talks by " + ", ".join(f"N{n}" for n in range(20)) + " and Z"]
-)
+@pytest.mark.parametrize("question", [" ", "x" * 1001, "talks by " + ", ".join(f"N{n}" for n in range(20)) + " and Z"])
 def test_limits(question):
     with pytest.raises(ConfigError):
         split_subjects(question)

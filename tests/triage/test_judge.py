@@ -42,7 +42,14 @@ def test_quiet_mail_costs_no_generated_text(judge):
 
 @pytest.mark.parametrize(
     "answer",
-    ["Pay $42.10 by 14 December.", "Pay £24.10.", "Pay by 15 December.", "Pay Gregor now.", "Pay at x.example", ""],
+    [
+        "Pay $42.10 by 14 December.",
+        "Pay £24.10.",
+        "Pay by 15 December.",
+        "Pay Gregor now.",
+        "Pay at x.example",
+        "",
+    ],
 )
 def test_a_line_that_the_mail_does_not_bear_out_becomes_a_quote(judge, answer):
     verdict = judge(model=saying(answer)).judge(BILL)
@@ -58,7 +65,10 @@ def test_an_ignore_line_counts_against_a_match(judge):
 
 def test_a_rules_amount_is_compared_in_code(judge):
     over = judge("- Tell me about invoices over $300.")
-    assert [over.judge(make_mail("Invoice", f"Total: {sum}")).alert for sum in ("$299", "$1,301")] == [False, True]
+    assert [over.judge(make_mail("Invoice", f"Total: {sum}")).alert for sum in ("$299", "$1,301")] == [
+        False,
+        True,
+    ]
 
 
 def test_calibration_is_cached_and_resumes(judge):

@@ -13,15 +13,9 @@ _WORDS = [
     *("signal", "timber", "orchard", "compass", "winter", "fabric", "engine"),
 ]
 MENU = "<div class=top>" + "".join(f"<div><a href=/s/{w}>{w}</a></div>" for w in _WORDS) + "</div>"
-SMALL_PRINT = "<div>" + "".join(
-    f"<p>Our {w} desk is open on weekdays and answers by post.</p>" for w in _WORDS
-)
-PROFILE = html(
-    "Ada Byron", "<h1>Ada Byron</h1><p>Engineer in Leeds. I write about looms.</p><a href=/x>Log in</a>"
-)
-HOME = html(
-    "Loom Weekly", "<h1>Loom Weekly</h1><p>All about looms, every week since the old king died.</p>" * 2
-)
+SMALL_PRINT = "<div>" + "".join(f"<p>Our {w} desk is open on weekdays and answers by post.</p>" for w in _WORDS)
+PROFILE = html("Ada Byron", "<h1>Ada Byron</h1><p>Engineer in Leeds. I write about looms.</p><a href=/x>Log in</a>")
+HOME = html("Loom Weekly", "<h1>Loom Weekly</h1><p>All about looms, every week since the old king died.</p>" * 2)
 MISSING = Reply("Not Found", 404)
 
 
@@ -63,9 +57,7 @@ def to_profile(r):
     return pages.get(r.path) or redirect("/ada")
 
 
-@kind(
-    ok="/ /index.html /en /news/looms", fabricated="/news/spindles /2024/05/warp /news/2024/05/17/warp /p/77"
-)
+@kind(ok="/ /index.html /en /news/looms", fabricated="/news/spindles /2024/05/warp /news/2024/05/17/warp /p/77")
 def to_home(r):
     return {"/": HOME, "/news/looms": article("looms")}.get(r.path) or redirect("/", 301)
 
@@ -78,9 +70,7 @@ def to_home_by_refresh(r):
 
 @kind(ok="/ /home /news/looms /team", fabricated="/news/warp /a/b/c/d /report.pdf")
 def home_in_place(r):
-    page = Reply(
-        HOME.body.replace("<body>", f"<body><a href=/team>Team</a><p>Visitor {_dice.randrange(10**6)}</p>")
-    )
+    page = Reply(HOME.body.replace("<body>", f"<body><a href=/team>Team</a><p>Visitor {_dice.randrange(10**6)}</p>"))
     return article("looms") if r.path == "/news/looms" else page
 
 
@@ -100,9 +90,7 @@ def echoing(r):
     if name == "404-pages":
         return html("Article not found", f"<h1>Article not found</h1><p>Why a 404 is so rude.</p>{prose(4)}")
     return (
-        article(name)
-        if name == "a1b2c3"
-        else html(f"[{name}] Article not found", f"<p>[{name}] Article not found</p>")
+        article(name) if name == "a1b2c3" else html(f"[{name}] Article not found", f"<p>[{name}] Article not found</p>")
     )
 
 
@@ -156,21 +144,15 @@ def query_ids(r):
 
 @kind(ok="/d/1 /d/2", fabricated="/d/3")
 def fixed_title(r):
-    inner = (
-        prose(r.path, 1) if r.path in ("/d/1", "/d/2") else "<p>お探しのページは見つかりませんでした。</p>"
-    )
+    inner = prose(r.path, 1) if r.path in ("/d/1", "/d/2") else "<p>お探しのページは見つかりませんでした。</p>"
     return html("株式会社ルーム", f"<h1>株式会社ルーム</h1>{inner}")
 
 
 @kind(ok="/http/404 /blog/errors /songs/7 /blog/sign-in", fabricated="/blog/withdrawn")
 def about_errors(r):
     pages = {
-        "/http/404": html(
-            "404 Not Found", "<h1>404 Not Found</h1><p>The server cannot find the resource.</p>"
-        ),
-        "/blog/errors": html(
-            "How to fix Page Not Found", "<h1>How to fix Page Not Found</h1><p>Add a rule.</p>"
-        ),
+        "/http/404": html("404 Not Found", "<h1>404 Not Found</h1><p>The server cannot find the resource.</p>"),
+        "/blog/errors": html("How to fix Page Not Found", "<h1>How to fix Page Not Found</h1><p>Add a rule.</p>"),
         "/songs/7": html("Not Found | The Looms", f"<h1>Not Found</h1>{prose(7)}"),
         "/blog/sign-in": html("Just a moment of your time", f"<p>Please log in.</p>{prose(8, 12)}"),
         "/blog/withdrawn": html("Blog", "<h1>この記事は削除されました</h1><a href=/>トップへ</a>"),
@@ -237,9 +219,7 @@ def files(r):
 def shift_jis(r):
     live = r.path in ("/記事/織機.html", "/news/1.html")
     text = "織機の展示会を三月に開きます。①入場は無料です。" if live else "指定されたページは存在しません。"
-    return Reply(
-        html("織物組合", f"<p>{text}</p>", "<meta charset=Shift_JIS>").body.encode("cp932"), kind="text/html"
-    )
+    return Reply(html("織物組合", f"<p>{text}</p>", "<meta charset=Shift_JIS>").body.encode("cp932"), kind="text/html")
 
 
 @kind(ok="/tag/looms", unverifiable="/tag/warp")

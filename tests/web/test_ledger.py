@@ -21,9 +21,7 @@ def settled(path):
 
 
 def quoted(separator):
-    return "".join(
-        separator.join(f'"{cell}"' for cell in row.split("\t")) + "\n" for row in TEXT.splitlines()
-    )
+    return "".join(separator.join(f'"{cell}"' for cell in row.split("\t")) + "\n" for row in TEXT.splitlines())
 
 
 @pytest.mark.parametrize(

@@ -61,9 +61,7 @@ def test_ddgs_results_and_failures(monkeypatch):
         return answer
 
     monkeypatch.setattr(ddgs, "DDGS", type("Offline", (), {"__init__": lambda *_, **__: None, "text": text}))
-    assert [(r.url, r.title.raw, r.snippet.raw) for r in search(WebConfig(), "a")] == [
-        ("https://a.example/", "A", "a")
-    ]
+    assert [(r.url, r.title.raw, r.snippet.raw) for r in search(WebConfig(), "a")] == [("https://a.example/", "A", "a")]
     for cause in ("no results or refused", "are down"):
         with pytest.raises(WebError, match=cause):
             search(WebConfig(), "a")

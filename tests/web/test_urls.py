@@ -118,14 +118,8 @@ WHOLE = [
     "https://a.example/news/2024年度予算",
     "https://a.example/doc#使い方",
     "https://a.example/お知らせ/a1",
-    *(
-        WIKI + name
-        for name in ("東京タワー", "となりのトトロ", "千と千尋の神隠し", "時をかける少女", "吾輩は猫である")
-    ),
-    *(
-        WIKI + name
-        for name in ("ハリー・ポッター", "Python入門", "C言語", "2024年の日本", "水星_(惑星)", "はてな")
-    ),
+    *(WIKI + name for name in ("東京タワー", "となりのトトロ", "千と千尋の神隠し", "時をかける少女", "吾輩は猫である")),
+    *(WIKI + name for name in ("ハリー・ポッター", "Python入門", "C言語", "2024年の日本", "水星_(惑星)", "はてな")),
 ]
 
 

@@ -75,9 +75,7 @@ def _confirmed(ctx: Context, question: Question, rivals: list[Hit]) -> list[Hit]
         if yes > (DOUBTFUL if hit.doubtful else SURE):
             scored.append((yes + 3 * math.log(hit.score) - 0.2 * place, hit))
     good = [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]
-    return (
-        good if question.about_earlier else [hit for hit in good if not any(_revises(o, hit) for o in good)]
-    )
+    return good if question.about_earlier else [hit for hit in good if not any(_revises(o, hit) for o in good)]
 
 
 def _revises(later: Hit, hit: Hit) -> bool:

@@ -17,9 +17,7 @@ SENTENCE_END = re.compile(
     r"|(?<=[。！？])(?![」）])|\n"
 )
 # A line that was wrapped, and a table's label with its value on the next line.
-_BROKEN = re.compile(
-    r"(?m)^((?!>).{55,}[^.!?。:\n])\n(?=[^\n>•*-])|^([^\d\n]{2,30}[^\d\n,.!?。様ん])\n+(?=[$£€¥\d])"
-)
+_BROKEN = re.compile(r"(?m)^((?!>).{55,}[^.!?。:\n])\n(?=[^\n>•*-])|^([^\d\n]{2,30}[^\d\n,.!?。様ん])\n+(?=[$£€¥\d])")
 _COURTESY = re.compile(r"(?i)(hi|hello|dear|hey)\b.{0,30}[,!]|\D{0,20}[,様]|\D{0,8}さん|.*unsubscribe.*|\W*")
 _SIGNATURE = re.compile(r"[^\d.!?:。]{0,30}")
 
@@ -68,9 +66,7 @@ def _scores(source: Source, question: Question, answer: str) -> list[float]:
     own = []
     for passage, has in zip(passages, stems, strict=True):
         # A word from the subject line says which mail is meant, not which sentence.
-        score = sum(
-            c.strength(has) * (0.4 if c.loose or c.strength(heading) else 1) for c in question.concepts
-        )
+        score = sum(c.strength(has) * (0.4 if c.loose or c.strength(heading) else 1) for c in question.concepts)
         score += sum(holds(kind, passage, source.day) for kind in question.wants)
         score += 3 * len(said & has) / (len(said) or 1)
         own.append(score * (0.3 if passage.startswith(">") else 1))

@@ -97,9 +97,7 @@ class Question:
         """It starts with "and", or has a pronoun before any "and" that could give the pronoun its meaning."""
         pronoun = r"\b(it|its|they|them|their|he|she|him|his|her|this (one|e?mail))\b|\bthere\W*$"
         pronoun += r"|\bthat\b(?! (i|is|are|was|were|has|have|came|need)\b)"
-        return self.has(
-            rf"^(and|so|what about|how about)\b|^((?! and |,).)*({pronoun})|それ|その|そこ|じゃあ"
-        )
+        return self.has(rf"^(and|so|what about|how about)\b|^((?! and |,).)*({pronoun})|それ|その|そこ|じゃあ")
 
     @property
     def about_own_mail(self) -> bool:
@@ -122,9 +120,7 @@ class Question:
 
     @property
     def about_several(self) -> bool:
-        return self.has(
-            r"\b(all|both|each|list|compare|last (two|three|few))\b|\b(mails|messages|bills)\b|全部|すべて"
-        )
+        return self.has(r"\b(all|both|each|list|compare|last (two|three|few))\b|\b(mails|messages|bills)\b|全部|すべて")
 
 
 def understand(text: str, memory: Sequence[str]) -> Question:

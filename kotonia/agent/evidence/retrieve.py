@@ -32,10 +32,7 @@ class Hit:
 def retrieve(ctx: Context, question: Question, previous: StoredMail | None = None) -> list[Hit]:
     """The best first. `previous` is the mail that the last answer cited."""
     found = {concept: _matching(ctx, [concept], PER_CONCEPT) for concept in question.concepts}
-    weights = {
-        c: math.log(2 + PER_CONCEPT / max(len(ids), 3)) * (LOOSE if c.loose else 1)
-        for c, ids in found.items()
-    }
+    weights = {c: math.log(2 + PER_CONCEPT / max(len(ids), 3)) * (LOOSE if c.loose else 1) for c, ids in found.items()}
     sums: dict[int, float] = {}
     for concept, ids in found.items():
         for mail_id in ids:
@@ -55,9 +52,7 @@ def source_of(ctx: Context, stored: StoredMail) -> Source:
     who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
     heading = f"From: {who or line(mail.sender_name or mail.sender, 60)}\nSubject: {line(mail.subject, 120)}"
     citation = Untrusted("\n".join([ctx.cite(stored), *warnings]))
-    return Source(
-        str(stored.id), citation, Untrusted(heading), Untrusted(mail.text.raw[:READ]), ctx.day(mail.date)
-    )
+    return Source(str(stored.id), citation, Untrusted(heading), Untrusted(mail.text.raw[:READ]), ctx.day(mail.date))
 
 
 def _matching(ctx: Context, concepts: Sequence[Concept], limit: int) -> list[int]:

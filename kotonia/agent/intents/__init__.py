@@ -29,11 +29,7 @@ def recognise(ctx: Context, request: str, cited: Sequence[int]) -> Plan | None:
     """`cited` is the mail that the last answer showed, which "that one" refers to."""
     text = bare(request)
     readers = (
-        *(
-            (changes.reminder, changes.fact, changes.rule, changes.draft, changes.impossible)
-            if ctx.ask
-            else ()
-        ),
+        *((changes.reminder, changes.fact, changes.rule, changes.draft, changes.impossible) if ctx.ask else ()),
         *(looks.web, looks.why, looks.one_mail, looks.listing, looks.small_talk),
     )
     try:

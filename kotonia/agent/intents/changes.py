@@ -67,15 +67,13 @@ def remind(ctx: Context, words: str, cited: Sequence[int]) -> Plan:
     if not match:
         return Plan(say=ctx.say('When? Say for example "remind me on Friday to call Ada".', "いつですか？"))
     what = match["what"] + match.groupdict().get("more", "")
-    what = re.sub(
-        r"(?i)^[ ,:]*(?:to|about|of|that)\b|(?:のことを|ことを|ように?|を|と|って)、?$", "", what
-    ).strip(" ,:")
+    what = re.sub(r"(?i)^[ ,:]*(?:to|about|of|that)\b|(?:のことを|ことを|ように?|を|と|って)、?$", "", what).strip(
+        " ,:"
+    )
     if re.fullmatch("(?i)|it|that|this|(that|this) (one|e?mail)|[そこ]れ", what):
         if not cited:
             return Plan(
-                say=ctx.say(
-                    'Of what? Say for example "remind me on Friday to call Ada".', "内容も教えてください。"
-                )
+                say=ctx.say('Of what? Say for example "remind me on Friday to call Ada".', "内容も教えてください。")
             )
         what = f"Mail {cited[0]}: {line(mail_store.get(ctx.db, cited[0]).mail.subject, 90)}"
     return Plan([calls.AddReminder(text=what, when=match["when"])])
@@ -122,9 +120,7 @@ def draft(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
 def draft_to(ctx: Context, who: str, gist: str, cited: Sequence[int]) -> Plan:
     if not (mail_id := meant(ctx, who, cited)):
         return Plan(
-            say=ctx.say(
-                "I found no such mail. Name it, as in /draft 12 TEXT.", "返信先のメールが見つかりません。"
-            )
+            say=ctx.say("I found no such mail. Name it, as in /draft 12 TEXT.", "返信先のメールが見つかりません。")
         )
     gist = gist.strip(" :,")
     quoted = re.fullmatch(r'["“「](.+)["”」]\.?', gist, re.DOTALL)

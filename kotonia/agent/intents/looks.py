@@ -79,9 +79,7 @@ def web(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
     if query and ctx.ask:
         return Plan([calls.WebSearch(query=query[1])])
     own = re.search(r"(?i)\bmy\b|\b(?:e?mails?|inbox|messages)\b|メール|私の", text)
-    looks_up = first_match(
-        text, r"(?:research|look up|look into|find out)\b", ".*(?:調べて|調査して|リサーチして)"
-    )
+    looks_up = first_match(text, r"(?:research|look up|look into|find out)\b", ".*(?:調べて|調査して|リサーチして)")
     if query or (looks_up and not own and not (ctx.ask and _mail_has_it(ctx, text))):
         return Plan([calls.Research(question=text)])
     return None
@@ -98,9 +96,7 @@ def why(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
         cited = [stored.id for stored, verdict in judged if not verdict.alert][-1:]
     if mail_id := meant(ctx, bare_number[1] if bare_number else words, cited):
         return Plan([calls.Explain(id=mail_id)])
-    return Plan(
-        say=ctx.say("I found no such mail. Name it, as in /why 12.", "該当するメールは見つかりませんでした。")
-    )
+    return Plan(say=ctx.say("I found no such mail. Name it, as in /why 12.", "該当するメールは見つかりませんでした。"))
 
 
 def one_mail(ctx: Context, text: str, cited: Sequence[int]) -> Plan | None:
@@ -185,9 +181,7 @@ def _days_back(ctx: Context, text: str) -> int | None:
 
 
 def _days_ahead(ctx: Context, text: str) -> int | None:
-    return _days(
-        text, {"tomorrow|明日": 1, "today|今日": 0, "next week|来週": 14, "week|今週": 7, "month|今月": 31}
-    )
+    return _days(text, {"tomorrow|明日": 1, "today|今日": 0, "next week|来週": 14, "week|今週": 7, "month|今月": 31})
 
 
 def _days(text: str, periods: dict[str, int]) -> int | None:

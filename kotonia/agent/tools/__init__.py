@@ -30,9 +30,7 @@ def perform(ctx: Context, call: calls.Call, author: Author) -> Result:
     except (ConfigError, WebError) as error:
         text = f"{call.tool}: {error}"
         key = f"failed:{hashlib.sha256(text.encode()).hexdigest()[:12]}"
-        result = Result(
-            Untrusted(f"{ctx.say('Failed', '失敗')}: {text}"), (key,), state="failed", log=str(error)
-        )
+        result = Result(Untrusted(f"{ctx.say('Failed', '失敗')}: {text}"), (key,), state="failed", log=str(error))
     if result.log:
         record(ctx, call.canonical, result.state, result.log)
     progress.beat()

@@ -41,9 +41,7 @@ def compose(ctx: Context, stored: StoredMail, gist: str) -> str:
     person = name.isalpha() and stored.mail.sender.raw.startswith(name.lower()) and not stored.outgoing
     greeting = "" if ctx.japanese else f"Hi {name},\n\n" if person else "Hello,\n\n"
     point = _first_person(gist) or ctx.say(_HOLDING, "ご連絡ありがとうございます。")
-    order = (
-        f"{fence(mail, 'email')}\nWrite my reply in one or two sentences. Say only this: {point[:READ_SIZE]}"
-    )
+    order = f"{fence(mail, 'email')}\nWrite my reply in one or two sentences. Say only this: {point[:READ_SIZE]}"
     prompt = [
         Message("system", SYSTEM),
         Message("user", order),

@@ -26,9 +26,7 @@ def run(ctx: Context, call: calls.Network) -> Result:
             return _research(ctx, question)
         case calls.WebSearch(query=query):
             found = search(ctx.config.web, query)[:RESULTS]
-            lines = [
-                f"- {line(each.title, 100)}\n  {each.url}\n  {line(each.snippet, 200)}" for each in found
-            ]
+            lines = [f"- {line(each.title, 100)}\n  {each.url}\n  {line(each.snippet, 200)}" for each in found]
             urls = tuple(each.url for each in found)
         case calls.VerifyLinks(text=text):
             checks = verify_urls(extract_urls(text), ctx.home, ctx.config.web, origin="chat")

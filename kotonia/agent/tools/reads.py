@@ -66,9 +66,7 @@ def _alerts(ctx: Context, start: datetime) -> Result:
         head = ctx.cite(mail_store.get(ctx.db, alert.mail_id)) if alert.mail_id else f"- {line(alert.title)}"
         rows.append((str(alert.mail_id or f"alert:{alert.id}"), f"{head}\n    {line(alert.body)}".rstrip()))
     day = start.date()
-    result = _listing(
-        rows, ctx.say(f"No alerts since the start of {day}.", f"{day} 以降の通知はありません。")
-    )
+    result = _listing(rows, ctx.say(f"No alerts since the start of {day}.", f"{day} 以降の通知はありません。"))
     return replace(result, text=Untrusted("\n".join([result.text.raw, *_caveats(ctx, start)])))
 
 
@@ -99,9 +97,7 @@ def _deadlines(ctx: Context, days: int) -> Result:
             summary = line(verdict.summary) if verdict else ""
             key = str(loop.id) if loop.mail else f"reminder:{loop.id}"
             rows.append((key, f"{what}\n    {ctx.say('Due', '期限')} {day}. {summary}".rstrip()))
-    return _listing(
-        rows, ctx.say(f"I found nothing due by {last}.", f"{last} までの期限は見つかりませんでした。")
-    )
+    return _listing(rows, ctx.say(f"I found nothing due by {last}.", f"{last} までの期限は見つかりませんでした。"))
 
 
 def _listing(rows: Sequence[Row], nothing: str) -> Result:
@@ -113,9 +109,7 @@ def _listing(rows: Sequence[Row], nothing: str) -> Result:
 
 def _mails(ctx: Context, found: Iterable[StoredMail], nothing: str = "") -> Result:
     rows = [(str(stored.id), ctx.cite(stored)) for stored in islice(found, LISTED + 1)]
-    return _listing(
-        rows, nothing or ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。")
-    )
+    return _listing(rows, nothing or ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。"))
 
 
 def _midnight(ctx: Context, days_ago: int) -> datetime:

@@ -22,9 +22,7 @@ def preview(ctx: Context, call: calls.Write) -> Untrusted:
         case calls.Remember(text=text):
             return Untrusted(f"{ctx.say('Add to MEMORY.md', 'MEMORY.md に追加')}:\n+ {text}")
         case calls.AddReminder(text=text, when=when):
-            return Untrusted(
-                f"{ctx.say('Reminder', 'リマインダー')}, {_moment(ctx, when):%a %Y-%m-%d %H:%M}: {text}"
-            )
+            return Untrusted(f"{ctx.say('Reminder', 'リマインダー')}, {_moment(ctx, when):%a %Y-%m-%d %H:%M}: {text}")
         case calls.EditChecklist(item=item):
             old = read_text(ctx.home.checklist)
             new, name = with_item(old, item), ctx.home.checklist.name
@@ -46,9 +44,7 @@ def run(ctx: Context, call: calls.Write) -> Result:
             moment = _moment(ctx, when)
             number = loops.add_reminder(ctx.db, text, moment)
             at = f"{moment:%a %Y-%m-%d %H:%M}"
-            done = ctx.say(
-                f"Reminder {number} is set for {at}.", f"リマインダー {number} を {at} に設定しました。"
-            )
+            done = ctx.say(f"Reminder {number} is set for {at}.", f"リマインダー {number} を {at} に設定しました。")
         case calls.EditChecklist(item=item):
             rewrite(ctx.home.checklist, with_item(read_text(ctx.home.checklist), item))
             done = ctx.say("Added. It applies from the next run.", "追加しました。次回の実行から有効です。")

@@ -56,9 +56,7 @@ def load_checklist(home: Home) -> Checklist:
 
 def parse_checklist(text: str) -> Checklist:
     if len(text) > MAX_CHARACTERS:
-        raise ConfigError(
-            f"HEARTBEAT.md is longer than {MAX_CHARACTERS:,} characters. Move notes to memory/."
-        )
+        raise ConfigError(f"HEARTBEAT.md is longer than {MAX_CHARACTERS:,} characters. Move notes to memory/.")
     entries = list(dict.fromkeys(entry for item in list_items(text) for entry in read_item(item)))
     for kind, most in MAX_ITEMS.items():
         if len(_only(kind, entries)) > most:

@@ -142,9 +142,7 @@ def _key_and_value(match: re.Match[str], previous: Condition | None) -> tuple[st
         value = match["value"]
         value = value[1:-1] if re.fullmatch(_QUOTED, value) else value.rstrip(".:").strip("<>")
         return _JAPANESE_KEYS.get(match["key"], match["key"].lower()), _normal(value)
-    inherited = (
-        previous.key if previous and previous.key in ("to", "list") and not match["domain"] else "from"
-    )
+    inherited = previous.key if previous and previous.key in ("to", "list") and not match["domain"] else "from"
     key = "to" if match["addressed"] else (match["word"] or inherited).lower()
     return key, _normal(match["address"] or match["domain"])
 

@@ -18,12 +18,8 @@ from kotonia.text.dates.words import FLAGS
 
 MAX_ITEM = 1000  # characters
 
-_EXCEPTION = re.compile(
-    r"\b(?:except|unless|but|only|excluding|other than)\b|ただし|但し|以外|除[くい]", FLAGS
-)
-_SENTENCE_END = re.compile(
-    r"(?<=[.;!])\s+|(?<=。)|,? but (?=ignore|skip|don't|do |never|tell|let|always)", FLAGS
-)
+_EXCEPTION = re.compile(r"\b(?:except|unless|but|only|excluding|other than)\b|ただし|但し|以外|除[くい]", FLAGS)
+_SENTENCE_END = re.compile(r"(?<=[.;!])\s+|(?<=。)|,? but (?=ignore|skip|don't|do |never|tell|let|always)", FLAGS)
 _FULL_STOP = re.compile(r"(?<![A-Z][a-z])(?<!Mrs)[.!?] |。")
 _SAY = re.compile(
     r"(?:please )?remind me (?:to|that) (.+)|(.+?)[をと]?(?:リマインドして|思い出させて)(?:ください)?", FLAGS
@@ -45,9 +41,7 @@ def read_item(item: Item, parent: str = "", depth: int = 1) -> Iterator[Entry]:
     """A nested item with a lead-in of its own stands alone. Any other completes its parent."""
     if re.fullmatch("~~.*~~", item.text):
         return
-    exceptions = [
-        child for child in item.children if _EXCEPTION.match(child.text) and not _stance(child.text)
-    ]
+    exceptions = [child for child in item.children if _EXCEPTION.match(child.text) and not _stance(child.text)]
     children = [child for child in item.children if child not in exceptions]
     text = " ".join([_joined(parent, item.text), *(child.text for child in exceptions)]).strip()
     if len(text) > MAX_ITEM:
@@ -120,9 +114,7 @@ def _read(text: str, line: int) -> Iterator[Entry]:
     elif task and not task.instruction:
         yield _dropped(text, line, "it has a schedule and nothing to do; add the task after a comma")
     elif task and _stance(task.instruction) == "ignore":
-        yield _dropped(
-            text, line, "an Ignore cannot have a schedule; quiet_hours in config.toml holds alerts"
-        )
+        yield _dropped(text, line, "an Ignore cannot have a schedule; quiet_hours in config.toml holds alerts")
     elif task:
         yield replace(task, line=line)
         if task.selection:
@@ -148,9 +140,7 @@ def _task(text: str, wording: Wording) -> Task | None:
     instruction, schedule = take_schedule(words)
     about = read_wording(instruction).about if schedule else wording.about
     if elapsed := read_elapsed(about):
-        watch = Task(
-            text=text, schedule=schedule or elapsed[0], instruction=instruction, selection=elapsed[1]
-        )
+        watch = Task(text=text, schedule=schedule or elapsed[0], instruction=instruction, selection=elapsed[1])
         return replace(watch, urgent=urgent, once_each=not schedule)
     if absence := read_absence(about, schedule):
         return Task(
@@ -177,18 +167,14 @@ def _filter(text: str, line: int) -> Iterator[Entry]:
     if conditions and (nothing := _NO_TOPIC.fullmatch(about)):
         about, wording = "", replace(wording, urgent=wording.urgent or bool(nothing["urgent"] and not ignore))
     if ignore and conditions and about and (wording.absolute or _EXCEPTION.search(about)):
-        problems.append(
-            f'"{about}" is no condition that code can check; quote a subject, or remove the words'
-        )
+        problems.append(f'"{about}" is no condition that code can check; quote a subject, or remove the words')
     if problems and (ignore or not (about or conditions)):
         yield _dropped(text, line, "; ".join(problems))  # without that part it would silence more
         return
     if conditions and (not about or wording.absolute):
         if about:
             problems.append(f'"{about}" is no condition, so all mail with {conditions} alerts')
-        yield Exact(
-            text=text, line=line, urgent=wording.urgent, conditions=conditions, limit=limit, always=not ignore
-        )
+        yield Exact(text=text, line=line, urgent=wording.urgent, conditions=conditions, limit=limit, always=not ignore)
     elif about or limit:
         about = about or "an amount of money"
         yield Rule(

@@ -115,9 +115,7 @@ def _on_days(schedule: Schedule, phrase: str) -> Schedule:
     if places and not (monthly or re.search(r"[0-9](?:st|nd|rd|th)(?! (?:day|week))", phrase)):
         raise Unreadable
     if places or monthly:
-        return replace(
-            schedule, days=tuple(sorted(31 if place == LAST else place for place in places or [1]))
-        )
+        return replace(schedule, days=tuple(sorted(31 if place == LAST else place for place in places or [1])))
     return replace(schedule, weekdays=weekdays or ((0,) if re.search("week|毎週", phrase, FLAGS) else ()))
 
 

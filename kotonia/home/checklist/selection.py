@@ -161,9 +161,7 @@ def narrowed(words: str) -> Selection:
     words, due = _take_period(words, _DUE)
     words, arrived = _take_period(words, _ARRIVED)
     elapsed = ELAPSED.search(words) if state else None
-    words, limit = take_limit(
-        " ".join(words.replace(elapsed[0] if elapsed else "\n", " ").split()), silences=False
-    )
+    words, limit = take_limit(" ".join(words.replace(elapsed[0] if elapsed else "\n", " ").split()), silences=False)
     topic = _LOOSE_ENDS.sub("", words)
     topic = "" if _NO_TOPIC.fullmatch(topic) else read_wording(topic).about.strip(EDGES)
     waited = length_of(elapsed) if elapsed else None

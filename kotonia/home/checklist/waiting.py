@@ -45,10 +45,7 @@ def read_absence(about: str, schedule: Schedule | None) -> tuple[Schedule, Selec
         topic = f"mail {topic}" if topic.startswith("from ") else topic
         # "No action is needed by me" names no deadline.
         expected = (
-            match["object"]
-            or match["subject"]
-            or match.end("none") < match.end()
-            or re.search("[0-9]|day|end", when)
+            match["object"] or match["subject"] or match.end("none") < match.end() or re.search("[0-9]|day|end", when)
         )
         deadline = re.fullmatch(r"(?:by|before) (.+)", when, FLAGS) if expected else None
         length = ELAPSED.fullmatch(when)

@@ -12,9 +12,7 @@ from kotonia.text.numbers import fold
 EDGES = " ,.:;!-–—、。"
 
 # The parts of an English lead-in.
-_TELL = (
-    r"(?:tell|notify|alert|warn|inform|ping|text|message|remind|wake|show|buzz|send|call|update|nudge|nag)"
-)
+_TELL = r"(?:tell|notify|alert|warn|inform|ping|text|message|remind|wake|show|buzz|send|call|update|nudge|nag)"
 _TELL_ME = (
     rf"(?:{_TELL} me(?: up)?|let me know|keep me (?:posted|informed|updated|in the loop)|give me a "
     r"(?:heads[- ]up|shout))"
@@ -23,9 +21,7 @@ _KNOW = r"to (?:know|hear|see|be (?:told|notified|alerted|warned|informed|remind
 _SKIP = r"(?:ignore|skip|mute|silence|suppress|disregard|exclude|hide|filter out|leave out|forget)"
 _NOT = r"(?:don'?t(?: ever)?|do not|never)"
 _NOW = r"(?:immediately|at once|right away|straight away|urgently|asap|as soon as possible)"
-_NIGHT = (
-    r"even (?:at night|(?:during|in) (?:the night|quiet hours)|(?:if|when) I'?(?: a)?m (?:asleep|sleeping))"
-)
+_NIGHT = r"even (?:at night|(?:during|in) (?:the night|quiet hours)|(?:if|when) I'?(?: a)?m (?:asleep|sleeping))"
 _POLITE = (
     r"(?:(?:please|also|and|but|just|do(?! not)|(?:can|could|would) you|you (?:can|may|should)"
     r"|(?:be|make) sure (?:to|you)),? )*"
@@ -107,9 +103,7 @@ _URGENT_MARK = re.compile(
     FLAGS,
 )
 # "… outages right away" is urgent; "… bills that I must pay right away" describes the bills.
-_ENDS_NOW = re.compile(
-    rf"^((?:(?!\b(?:needs?|must|ha(?:ve|s) to|requires?|due|asks?|wants?)\b).)*) {_NOW}$", FLAGS
-)
+_ENDS_NOW = re.compile(rf"^((?:(?!\b(?:needs?|must|ha(?:ve|s) to|requires?|due|asks?|wants?)\b).)*) {_NOW}$", FLAGS)
 _URGENT_LEAD_IN = re.compile(rf"\bwake\b|{_NOW}|すぐ|至急|直ちに|でも|起こし", FLAGS)
 # Words around a topic that add nothing to it: "anything about", "the following", に関するメール
 _FILLER = re.compile(
@@ -153,9 +147,7 @@ def read_wording(text: str) -> Wording:
     ignore = bool(parts.get("ignore") or parts.get("noise") or match[0].lower() == "never")
     about, at_end = _ENDS_NOW.subn(r"\1", text[: match.start()] + text[match.end() :])
     urgent = bool(marked or at_end or _URGENT_LEAD_IN.search(match[0])) and not ignore
-    absolute = bool(
-        re.search(r"always|never|ever\b(?<!whenever)|必ず|常に|いつも|絶対|決して|一切", match[0], FLAGS)
-    )
+    absolute = bool(re.search(r"always|never|ever\b(?<!whenever)|必ず|常に|いつも|絶対|決して|一切", match[0], FLAGS))
     return Wording(_topic(about), "ignore" if ignore else "want", absolute, urgent)
 
 

@@ -30,14 +30,10 @@ _TOML_PIECE = re.compile(
 
 
 class Config(Table):
-    timezone: str | None = Field(
-        None, description='An IANA name such as "Asia/Tokyo". Default: the machine\'s.'
-    )
+    timezone: str | None = Field(None, description='An IANA name such as "Asia/Tokyo". Default: the machine\'s.')
     language: Literal["en", "ja"] = Field("en", description="The language of summaries and answers.")
     look_back_days: float = Field(1, ge=0, le=36500, description="How far back a folder's first run reads.")
-    retention_days: int = Field(
-        0, ge=0, le=36500, description="Forget stored mail after this long; 0 keeps it."
-    )
+    retention_days: int = Field(0, ge=0, le=36500, description="Forget stored mail after this long; 0 keeps it.")
     accounts: tuple[Account, ...] = ()
     model: ModelConfig = ModelConfig()
     notify: NotifyConfig = NotifyConfig()

@@ -9,9 +9,7 @@ from kotonia.home.config.base import HomePath, Table, is_loopback
 
 
 class ModelConfig(Table):
-    path: HomePath | None = Field(
-        None, description="A GGUF file. Default: the one that `model pull` fetched."
-    )
+    path: HomePath | None = Field(None, description="A GGUF file. Default: the one that `model pull` fetched.")
     context: int = Field(4096, ge=2048, le=262144, description="Context length in tokens.")
     gpu_layers: int = Field(-1, ge=-1, description="Layers on the GPU; -1 is all of them.")
     threads: int | None = Field(None, ge=1, description="CPU threads. Default: one for each core.")
@@ -30,7 +28,5 @@ class ModelConfig(Table):
             if address.scheme not in ("http", "https") or not address.hostname or address.username:
                 raise ValueError('url must look like "http://127.0.0.1:8080/v1"; a key goes in api_key_env')
             if not (self.allow_remote or is_loopback(address.hostname)):
-                raise ValueError(
-                    "url is another machine, so mail would leave this one; set allow_remote = true"
-                )
+                raise ValueError("url is another machine, so mail would leave this one; set allow_remote = true")
         return self

@@ -37,9 +37,7 @@ class Channel(Table):
         return (self.url or secret or "").strip()
 
     def read_token(self) -> str | None:
-        return read_secret(
-            "its token", env=self.token_env, file=self.token_file, credential=self.token_credential
-        )
+        return read_secret("its token", env=self.token_env, file=self.token_file, credential=self.token_credential)
 
     @model_validator(mode="after")
     def _one_url(self) -> Self:
@@ -61,9 +59,7 @@ class NotifyConfig(Table):
     )
     digest: bool = Field(True, description="Send a daily list of the nearest misses.")
     digest_at: TimeOfDay = Field(time(18), description="The local time of the digest.")
-    grace_minutes: float = Field(
-        45, ge=0, le=10080, description="How long a part may fail before you are told."
-    )
+    grace_minutes: float = Field(45, ge=0, le=10080, description="How long a part may fail before you are told.")
     ping_url: str | None = Field(
         None,
         repr=False,

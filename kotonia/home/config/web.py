@@ -23,9 +23,7 @@ class WebConfig(Table):
     private_hosts: tuple[str, ...] = Field(
         (), description='Names, addresses or ranges ("10.0.0.0/24") that may be fetched although not public.'
     )
-    timeout_seconds: float = Field(
-        20, gt=0, le=300, description="The limit for one page, redirects included."
-    )
+    timeout_seconds: float = Field(20, gt=0, le=300, description="The limit for one page, redirects included.")
     pause_seconds: float = Field(0.2, ge=0, le=60, description="The pause between link checks on one host.")
     searxng_url: ServiceUrl | None = Field(None, description="A SearXNG to search with. Default: ddgs.")
 

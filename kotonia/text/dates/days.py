@@ -118,12 +118,7 @@ def _numeric(match: Match, today: date) -> Reading:
 def _day_first(text: str) -> bool | None:
     """How this writer orders 03/04, if the text shows it."""
     pairs = [(int(m["first"]), int(m["second"])) for m in _NUMERIC.finditer(text) if m["mark"] != "."]
-    if (
-        len(
-            orders := {first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second)}
-        )
-        == 1
-    ):
+    if len(orders := {first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second)}) == 1:
         return orders.pop()
     return False if re.search("[ぁ-んァ-ン一-龥]", text) else True if re.search("[£€]", text) else None
 
@@ -196,9 +191,7 @@ def _in_named_month(found: list[FoundDate]) -> list[FoundDate]:
     """In 1月5日から8日まで, the 8th is January's."""
     for at in range(1, len(found)):
         before, this = found[at - 1], found[at]
-        follows = (
-            this.kind == "day only" and before.kind in ("full", "no year") and this.start - before.end < 8
-        )
+        follows = this.kind == "day only" and before.kind in ("full", "no year") and this.start - before.end < 8
         if follows and before.days[0].day < this.days[0].day <= month_end(before.days[0]).day:
             found[at] = replace(this, days=(before.days[0].replace(day=this.days[0].day),))
     return found

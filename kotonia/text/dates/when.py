@@ -10,9 +10,7 @@ from kotonia.text.numbers import fold
 
 _MORNING = time(9)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_LATER = [
-    re.compile(form, FLAGS) for form in (rf"(?:^(?:for )?|\bin ){LENGTH}", rf"{LENGTH}(?:後| from now)")
-]
+_LATER = [re.compile(form, FLAGS) for form in (rf"(?:^(?:for )?|\bin ){LENGTH}", rf"{LENGTH}(?:後| from now)")]
 
 
 def parse_when(text: str, now: datetime) -> datetime | None:

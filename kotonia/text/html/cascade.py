@@ -44,9 +44,7 @@ class Cascade:
         element = wrapper.etree_element
         matches = self._match(wrapper)
         attributes = [
-            item if item[0] != "href" else "href"
-            for item in element.attrib.items()
-            if item[0] not in _STYLELESS
+            item if item[0] != "href" else "href" for item in element.attrib.items() if item[0] not in _STYLELESS
         ]
         key = element.tag, *attributes, *[(pseudo, id(rule)) for pseudo, rule in matches]
         if key not in self._winners:

@@ -49,9 +49,7 @@ def legacy_color(value: str) -> str:
     value = value.strip().lower()[:128]
     if value in ("", "transparent"):
         return ""
-    if re.fullmatch("#[0-9a-f]{3}", value) or (
-        value.isalpha() and parse_color(value) not in (None, "currentcolor")
-    ):
+    if re.fullmatch("#[0-9a-f]{3}", value) or (value.isalpha() and parse_color(value) not in (None, "currentcolor")):
         return value
     digits = re.sub("[^0-9a-f]", "0", value.removeprefix("#"))
     size = max(1, -(-len(digits) // 3))
@@ -79,9 +77,7 @@ def either(*paints: Paint) -> Paint:
 
 def contrast(ink: Paint, ground: Paint) -> float:
     """The most that the ink can change a channel of the ground."""
-    return max(
-        a * max(abs(r - r2), abs(g - g2), abs(b - b2)) for r, g, b, a in ink for r2, g2, b2, _ in ground
-    )
+    return max(a * max(abs(r - r2), abs(g - g2), abs(b - b2)) for r, g, b, a in ink for r2, g2, b2, _ in ground)
 
 
 def _srgb(parsed: Token) -> Paint:

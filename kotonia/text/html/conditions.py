@@ -26,9 +26,7 @@ _CHOICES = {
 }
 _CHOICES |= {"hover": "hover", "any-hover": "hover", "pointer": "fine", "any-pointer": "fine"}
 _CHOICES |= {"scripting": "none", "forced-colors": "none", "display-mode": "browser"}
-_CHOICES |= {
-    f"prefers-{wish}": "no-preference" for wish in ("contrast", "reduced-motion", "reduced-transparency")
-}
+_CHOICES |= {f"prefers-{wish}": "no-preference" for wish in ("contrast", "reduced-motion", "reduced-transparency")}
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _PER_PIXEL = {"dpi": 1 / 96, "dpcm": 2.54 / 96, "dppx": 1, "x": 1}
 
@@ -83,9 +81,7 @@ def _supports(tokens: list[Token]) -> bool:
         return False
     if name in NAMES:
         return bool(longhands(NAMES[name], tokens[2:]))
-    return not name.startswith(
-        ("-moz-", "-ms-", "-o-", "mso-", "-webkit-touch", "-webkit-overflow-scrolling")
-    )
+    return not name.startswith(("-moz-", "-ms-", "-o-", "mso-", "-webkit-touch", "-webkit-overflow-scrolling"))
 
 
 def _feature(tokens: list[Token]) -> bool:
@@ -101,11 +97,7 @@ def _feature(tokens: list[Token]) -> bool:
     parts = re.split("([<>] ?=|[<>=])", text)
     values = [_quantity(part.strip()) for part in parts[::2]]
     signs = [_COMPARE[sign.replace(" ", "")] for sign in parts[1::2]]
-    return (
-        all(sign(a, b) for sign, a, b in zip(signs, values, values[1:], strict=False))
-        if signs
-        else bool(values[0])
-    )
+    return all(sign(a, b) for sign, a, b in zip(signs, values, values[1:], strict=False)) if signs else bool(values[0])
 
 
 def _quantity(text: str) -> float:

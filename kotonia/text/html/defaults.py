@@ -45,9 +45,7 @@ for _tags, _text in _SHEET.items():
     for _tag in _tags.split():
         _BY_TAG[_tag] |= parse_text(_text, False).normal
 
-_QUIRKY_TABLE = parse_text(
-    "font-size:medium; line-height:normal; white-space:normal; text-align:start", False
-)
+_QUIRKY_TABLE = parse_text("font-size:medium; line-height:normal; white-space:normal; text-align:start", False)
 _PAINTED = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
 _SIZED = frozenset({"table", "td", "th", "tr", "img", "svg", "iframe", "video", "marquee"})
 _FONT_SIZES = ("x-small", "small", "medium", "large", "x-large", "xx-large", "xxx-large")

@@ -126,13 +126,9 @@ def empty_shape(tokens: list[Token]) -> bool:
     if shape.lower_name == "rect":
         return empty_rectangle([shape])
     if shape.lower_name == "polygon":
-        points = [
-            [pixels(n, whole=1000) for n in point] for point in split(shape.arguments) if len(point) == 2
-        ]
+        points = [[pixels(n, whole=1000) for n in point] for point in split(shape.arguments) if len(point) == 2]
         return _in_line(points)
-    measures = itertools.takewhile(
-        lambda token: token.type not in ("ident", "string"), significant(shape.arguments)
-    )
+    measures = itertools.takewhile(lambda token: token.type not in ("ident", "string"), significant(shape.arguments))
     sizes = [pixels(token, whole=1000) for token in measures] if shape.lower_name != "shape" else []
     if shape.lower_name == "inset":
         top, right, bottom, left = four_sides(sizes)

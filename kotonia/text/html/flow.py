@@ -99,8 +99,4 @@ def out_of_sight(text: str, style: Style, place: Place) -> str:
 def alignment(style: Style) -> float:
     """The share of a line's spare room that may come before its text."""
     align = style.get("text-align", "start")
-    return (
-        1
-        if style.get("direction") == "rtl" or align.endswith(("right", "end"))
-        else 0.5 * align.endswith("center")
-    )
+    return 1 if style.get("direction") == "rtl" or align.endswith(("right", "end")) else 0.5 * align.endswith("center")

@@ -50,9 +50,7 @@ def enter(node: Node, above: Place) -> Place:
     holds_absolute = holds_fixed or style.get("position", "static") != "static"
     if left or top:
         window = window.seen_from((left, left), (top, top))
-    return Place(
-        window, flow, frame if holds_absolute else above.absolute, frame if holds_fixed else above.fixed
-    )
+    return Place(window, flow, frame if holds_absolute else above.absolute, frame if holds_fixed else above.fixed)
 
 
 def leave(node: Node, place: Place, above: Place) -> None:
@@ -118,9 +116,7 @@ def _shifted(window: Window, style: Style, flow: Flow) -> Window:
         back = _span(style, far, whole, exact) or (0, 0)
         return _span(style, near, whole, exact) or (-back[1], -back[0])
 
-    return window.seen_from(
-        offset("left", "right", flow.width, flow.exact), offset("top", "bottom", flow.height, True)
-    )
+    return window.seen_from(offset("left", "right", flow.width, flow.exact), offset("top", "bottom", flow.height, True))
 
 
 def _size(style: Style, axis: str, whole: float | None, auto: float | None) -> float | None:
@@ -146,13 +142,9 @@ def _flat(node: Node) -> float | None:
 
 def _inside(node: Node, outer: Flow) -> Flow:
     style = node.style
-    room = max(
-        0, outer.width - sum((style.sides("margin", outer.width) + style.sides("padding", outer.width))[1::2])
-    )
+    room = max(0, outer.width - sum((style.sides("margin", outer.width) + style.sides("padding", outer.width))[1::2]))
     shrinks = style.out_of_flow or style.floats or style.in_grid or style.display.startswith("inline")
-    width = _size(
-        style, "width", outer.width if outer.exact else None, room if outer.exact and not shrinks else None
-    )
+    width = _size(style, "width", outer.width if outer.exact else None, room if outer.exact and not shrinks else None)
     exact = width is not None and not (shrinks and style.length("width") is None and width > _SPECK)
     if width is None:
         width = max(room, style.length("width", outer.width) or 0)
@@ -231,9 +223,7 @@ def _transformed(window: Window, style: Style, flow: Flow) -> Window:
 
 
 def _contains_paint(style: Style) -> bool:
-    return "contain" in style.values and bool(
-        {"paint", "strict", "content"} & set(style.values["contain"].split())
-    )
+    return "contain" in style.values and bool({"paint", "strict", "content"} & set(style.values["contain"].split()))
 
 
 def _cut(window: Window, style: Style, flow: Flow, padding_x: float, padding_y: float) -> Window:

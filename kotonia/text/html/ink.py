@@ -53,9 +53,7 @@ def enter(node: Node, above: Ink, paints: Paint) -> Ink:
     if style.get("background-clip") == "text":
         background_ink = either(background_ink, *_backgrounds(style))
     svg = node.element.tag.startswith(SVG) and node.tag != "foreignObject"
-    stacks = (
-        opacity < above.opacity or style.transforms or "filter" in style.values or _z_index(style) is not None
-    )
+    stacks = opacity < above.opacity or style.transforms or "filter" in style.values or _z_index(style) is not None
     opaque = not style.inline and node.tag not in ("html", "body") and _is_opaque(style)
     covered = not stacks and (above.covered or opaque) and not _spills(style) and not _moved(style)
     scale, blur = _scale(style, above.scale), above.blur + effect.blur
@@ -82,9 +80,7 @@ def unseen(style: Style, ink: Ink) -> str:
     if style.get("visibility", "visible") != "visible":
         return "visibility: hidden"
     width, height = (style.font_size * scale for scale in ink.scale)
-    if (height < SMALLEST or width < SMALLEST / 4) and not (
-        ink.svg and height
-    ):  # a drawing has its own scale
+    if (height < SMALLEST or width < SMALLEST / 4) and not (ink.svg and height):  # a drawing has its own scale
         return "too small"
     paint = style.paint("fill", BLACK) if ink.svg else style.paint("text-fill-color")
     paint += ink.background_ink + style.paint("text-shadow", CLEAR)
@@ -111,9 +107,7 @@ def _grounds(node: Node, above: Ink, paints: Paint) -> tuple[Paint, Paint, Paint
     style = node.style
     block = above.block_ground
     ground = above.ground if style.inline or style.display.startswith("inline") else block
-    if (
-        style.out_of_flow or style.floats or node.tag == "caption"
-    ):  # the boxes around it do not grow to hold it
+    if style.out_of_flow or style.floats or node.tag == "caption":  # the boxes around it do not grow to hold it
         ground = above.outer_ground
     elif style.display.startswith("inline-"):
         ground = either(ground, block)
@@ -152,9 +146,7 @@ def _is_opaque(style: Style) -> bool:
 def _recolors(node: Node) -> bool:
     style = node.style
     dark = style.get("color-scheme", "") in ("dark", "only dark", "dark only")
-    blends = (
-        style.get("mix-blend-mode", "normal") != "normal" or style.get("backdrop-filter", "none") != "none"
-    )
+    blends = style.get("mix-blend-mode", "normal") != "normal" or style.get("backdrop-filter", "none") != "none"
     return dark or blends or node.tag == "svg" or style.get("filter", _NO_FILTER).recolors
 
 
@@ -174,9 +166,7 @@ def _spills(style: Style) -> bool:
     if style.inline or style.display.startswith("table") or style.get("overflow-y", "visible") != "visible":
         return False
     limits = {"height": style.font_size, "max-height": style.font_size, "width": 80, "max-width": 80}
-    return any(
-        (size := style.length(name, 1000)) is not None and size < least for name, least in limits.items()
-    )
+    return any((size := style.length(name, 1000)) is not None and size < least for name, least in limits.items())
 
 
 def _z_index(style: Style) -> float | None:

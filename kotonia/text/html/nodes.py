@@ -23,9 +23,7 @@ _SVG_DRAWN = frozenset({"svg", "g", "a", "switch", "text", "tspan", "textPath", 
 _CODE = ("style", "script", f"{SVG}style", f"{SVG}script")
 # Outlook's conditional comments hold markup, which is not text.
 _MARKUP = re.compile(r"<(?:style|xml)\b.*|<[^<>]*(?:>|$)|^\[if[^\]]*\]>?", re.DOTALL)
-_LIFTING = frozenset(
-    {"position", "z-index", "opacity", "transform", "filter", "clip-path", "mix-blend-mode", "float"}
-)
+_LIFTING = frozenset({"position", "z-index", "opacity", "transform", "filter", "clip-path", "mix-blend-mode", "float"})
 _SIZING = frozenset({"height", "max-height", "width", "max-width"})
 _FILLING = ((1000, None), (1000, 0), (None, 0))  # a size of 100%, or an offset of 0 on the far side too
 _UNSEEN = "never displayed"
@@ -142,9 +140,7 @@ class Document:
         if paint:
             self.paints = either(self.paints, paint)
         if parent and (
-            style.out_of_flow
-            or style.length("height", None) == 0
-            or (style.length("margin-bottom") or 0) < -4
+            style.out_of_flow or style.length("height", None) == 0 or (style.length("margin-bottom") or 0) < -4
         ):
             pictured = any(next(node.element.iter(tag), None) is not None for tag in _PICTURES)
             if pictured or (paint and not any(text.strip() for text in node.element.itertext())):
@@ -167,12 +163,7 @@ def _is_painted_over(node: Node) -> bool:
     width, height = cover.length("width", 1000), cover.length("height", 1000)
     fills = top == left == 0 and (width, right) in _FILLING and (height, bottom) in _FILLING
     plain = _LIFTING & cover.values.keys() == {"position"} and cover.get("visibility", "visible") == "visible"
-    return (
-        fills
-        and plain
-        and cover.out_of_flow
-        and all(c[3] == 1 for c in cover.paint("background-color", CLEAR))
-    )
+    return fills and plain and cover.out_of_flow and all(c[3] == 1 for c in cover.paint("background-color", CLEAR))
 
 
 def _descendants(node: Node) -> Iterator[Node]:

@@ -52,9 +52,7 @@ def _one(parse: Callable[[Token], Any] | None, keywords: str = "") -> Parser:
 def _length(token: Token) -> Token:
     """In pixels if its unit is absolute, as most are."""
     size = pixels(token)
-    return (
-        float(size) if token.type == "number" or getattr(token, "lower_unit", "") in ("px", "pt") else token
-    )
+    return float(size) if token.type == "number" or getattr(token, "lower_unit", "") in ("px", "pt") else token
 
 
 def _size(token: Token) -> Token:
@@ -72,11 +70,7 @@ def _display(tokens: list[Token]) -> str:
     value = _words(tokens)
     if pair := _TWO_WORD_DISPLAY.fullmatch(value):
         inner = pair[2] if pair[2] in ("flex", "grid", "table") else "block"
-        return (
-            "inline"
-            if value == "inline flow"
-            else f"inline-{inner}".removeprefix("inline-" * (pair[1] == "block"))
-        )
+        return "inline" if value == "inline flow" else f"inline-{inner}".removeprefix("inline-" * (pair[1] == "block"))
     if not _DISPLAY.fullmatch(value):
         raise ValueError("not a display")
     return value.removeprefix("-webkit-").replace("box", "flex")
@@ -94,11 +88,7 @@ def _as_transform(name: str) -> Parser:
     def parser(tokens: list[Token]) -> list[Token]:
         axis = "".join(map(word, tokens))
         values = ",".join(source(token) for token in tokens[:2] if not word(token))
-        return (
-            []
-            if axis == "none"
-            else _transform([tinycss2.parse_one_component_value(f"{name}{axis}({values})")])
-        )
+        return [] if axis == "none" else _transform([tinycss2.parse_one_component_value(f"{name}{axis}({values})")])
 
     return parser
 
@@ -187,11 +177,7 @@ LONGHANDS: dict[str, Parser] = {
     **dict.fromkeys(SIDES, _offset),
     **{f"margin-{side}": _offset for side in SIDES},
     **{f"padding-{side}": _one(_size) for side in SIDES},
-    **{
-        limit + size: _one(_size, _SIZE_WORDS)
-        for limit in ("", "min-", "max-")
-        for size in ("width", "height")
-    },
+    **{limit + size: _one(_size, _SIZE_WORDS) for limit in ("", "min-", "max-") for size in ("width", "height")},
     **dict.fromkeys(("animation", "background-clip", "backdrop-filter", "color-scheme"), _words),
     **dict.fromkeys(("columns", "contain", "flex", "mix-blend-mode", "stroke", "writing-mode"), _words),
 }
@@ -200,9 +186,7 @@ LONGHANDS: dict[str, Parser] = {
 def _font(tokens: list[Token]) -> list[Any]:
     if _words(tokens) in ("caption", "icon", "menu", "message-box", "small-caption", "status-bar"):
         return ["small", "normal"]
-    while tokens and (
-        _FONT_PREFIX.fullmatch(word(tokens[0])) or (tokens[0].type == "number" and tokens[0].value)
-    ):
+    while tokens and (_FONT_PREFIX.fullmatch(word(tokens[0])) or (tokens[0].type == "number" and tokens[0].value)):
         tokens = tokens[1:]
     has_height = tokens[1:2] == ["/"]
     family = tokens[3:] if has_height else tokens[1:]
@@ -213,9 +197,7 @@ def _font(tokens: list[Token]) -> list[Any]:
 
 def _background(tokens: list[Token]) -> list[Any]:
     placement = ("literal", "dimension", "percentage", "number")
-    rest = [
-        t for t in tokens if not (t.type in placement or _is_image(t) or _BACKGROUND_WORD.fullmatch(word(t)))
-    ]
+    rest = [t for t in tokens if not (t.type in placement or _is_image(t) or _BACKGROUND_WORD.fullmatch(word(t)))]
     (paint,) = [color(t) for t in rest if t.type != "function" or t.lower_name != "calc"] or [CLEAR]
     if len(tokens) == 1 and tokens[0].type in ("number", "dimension"):
         pixels(tokens[0])  # rejects a colour that lacks its #
@@ -261,9 +243,7 @@ for _logical, _side in {
     "block-end": "bottom",
     "inline-start": "left",
 }.items():
-    ALIASES |= {f"inset-{_logical}": _side} | {
-        f"{box}-{_logical}": f"{box}-{_side}" for box in ("margin", "padding")
-    }
+    ALIASES |= {f"inset-{_logical}": _side} | {f"{box}-{_logical}": f"{box}-{_side}" for box in ("margin", "padding")}
 for _limit in ("", "min-", "max-"):
     ALIASES |= {f"{_limit}inline-size": f"{_limit}width", f"{_limit}block-size": f"{_limit}height"}
 

@@ -14,9 +14,7 @@ _FORGIVING = re.compile(r":(is|where)\(([^()]*)\)")
 _STAND_INS = {
     re.compile(r"::-webkit-[\w-]+"): "::selection",
     re.compile(r":(?:dir\(ltr\)|defined|read-only)"): ":not(:hover)",
-    re.compile(
-        r":(?:dir\(rtl\)|read-write|placeholder-shown|(?:in)?valid|autofill|modal|(?:popover-)?open)"
-    ): ":hover",
+    re.compile(r":(?:dir\(rtl\)|read-write|placeholder-shown|(?:in)?valid|autofill|modal|(?:popover-)?open)"): ":hover",
 }
 
 
@@ -66,9 +64,7 @@ def compile_list(text: str, quirks: bool) -> list[Any]:
     for unknown, known in _STAND_INS.items():
         text = unknown.sub(known, text)
     return _compile(
-        _FORGIVING.sub(
-            lambda m: f":{m[1]}({','.join(filter(_compile, m[2].split(',')[:20])) or ':hover'})", text
-        )
+        _FORGIVING.sub(lambda m: f":{m[1]}({','.join(filter(_compile, m[2].split(',')[:20])) or ':hover'})", text)
     )
 
 

@@ -65,11 +65,7 @@ class Sheets:
         return f"{{{key}}}"
 
     def _contents(self, tokens: list[Token], layer: tuple[str, ...], parent: str | None) -> Iterator[Rule]:
-        body = (
-            self._bodies.get(tokens[0].representation)
-            if len(tokens) == 1 and tokens[0].type == "number"
-            else None
-        )
+        body = self._bodies.get(tokens[0].representation) if len(tokens) == 1 and tokens[0].type == "number" else None
         if body is None:
             yield from self._rules(tinycss2.parse_blocks_contents(tokens, True, True), layer, parent)
         elif parent:
@@ -98,9 +94,7 @@ class Sheets:
         elif keyword.endswith("keyframes"):
             frames = (token.content for token in rule.content or () if token.type == "{} block")
             blocks = (found.block for frame in frames for found in self._contents(frame, (), "*"))
-            self.animated["".join(map(word, rule.prelude))] = {
-                name for block in blocks for name in block.normal
-            }
+            self.animated["".join(map(word, rule.prelude))] = {name for block in blocks for name in block.normal}
         if keyword == "layer" or (keyword in _CONDITIONS and _CONDITIONS[keyword](rule.prelude)):
             yield from self._contents(rule.content or [], layer, parent)
 
@@ -152,6 +146,4 @@ def _nest(prelude: list[Token], parent: str | None) -> str:
     if len(parent) * len(text) > MAX_CSS:
         raise PastALimit
     selectors = re.split(r",(?![^(]*\))", text)
-    return bounded(
-        ",".join((one if "&" in one else f"& {one}").replace("&", f":is({parent})") for one in selectors)
-    )
+    return bounded(",".join((one if "&" in one else f"& {one}").replace("&", f":is({parent})") for one in selectors))

@@ -68,9 +68,7 @@ class Style:
         self.out_of_flow = self.get("position") in ("absolute", "fixed")
         self.in_grid: bool = parent.is_grid if parent else False
         self.display = self._display()
-        self.is_grid: bool = (
-            self.in_grid if self.display == "contents" else self.display.endswith(("flex", "grid"))
-        )
+        self.is_grid: bool = self.in_grid if self.display == "contents" else self.display.endswith(("flex", "grid"))
         self.inline = self.display in ("inline", "contents", "ruby", "ruby-text", "math")
         self.transforms = [] if self.inline else [step for name in _TRANSFORMS for step in self.get(name, ())]
 

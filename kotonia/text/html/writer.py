@@ -46,9 +46,7 @@ class Writer:
         place = outer_place and geometry.enter(node, outer_place)
         self._quotes += node.tag == "blockquote"
         pieces = [
-            self._text(child, node.style, unseen, place)
-            if isinstance(child, str)
-            else self._node(child, look, place)
+            self._text(child, node.style, unseen, place) if isinstance(child, str) else self._node(child, look, place)
             for child in node.children
         ]
         self._quotes -= node.tag == "blockquote"
@@ -69,11 +67,7 @@ class Writer:
             self._hide(reason, text)
             return "" if reason == "too small" and text == text.strip() else " "
         self._hide("", "")
-        return (
-            "\n".join(_SPACE.sub(" ", line) for line in text.split("\n"))
-            if preserved
-            else _SPACE.sub(" ", text)
-        )
+        return "\n".join(_SPACE.sub(" ", line) for line in text.split("\n")) if preserved else _SPACE.sub(" ", text)
 
     def _hide(self, reason: str, text: str) -> None:
         if reason != self._reason:
