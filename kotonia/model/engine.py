@@ -59,7 +59,7 @@ class Engine:
         self._memory: Any = c.llama_get_memory(self._context)
         self.evaluated = 0
         self._cached: list[int] = []  # the tokens in the KV cache
-        self._saved: deque[tuple[list[int], ctypes.Array[ctypes.c_uint8]]] = deque(maxlen=3)
+        self._saved: deque[tuple[list[int], bytes]] = deque(maxlen=3)
 
     def chat_template(self) -> str | None:
         template = c.llama_model_chat_template(self._model, None)
@@ -94,20 +94,21 @@ class Engine:
         logits = c.llama_get_logits_ith(self._context, -1)
         return np.ctypeslib.as_array(logits, shape=(c.llama_vocab_n_tokens(self._vocab),))
 
-    def resume(self, tokens: list[int], path: Path) -> None:
-        """Put `tokens` in the KV cache: from the file if it holds them, else by evaluating and saving them."""
-        if self._cached[: len(tokens)] == tokens:
-            return
-        array, count = (c.llama_token * len(tokens))(*tokens), ctypes.c_size_t()
+    def holds(self, tokens: list[int]) -> bool:
+        return self._cached[: len(tokens)] == tokens
+
+    def snapshot(self) -> bytes:
+        """The KV cache as it is now."""
+        state = (ctypes.c_uint8 * c.llama_state_seq_get_size(self._context, 0))()
+        c.llama_state_seq_get_data(self._context, state, len(state), 0)
+        return bytes(state)
+
+    def restore(self, tokens: list[int], state: bytes) -> None:
+        """Go back to a snapshot of `tokens`. A damaged one would abort the process."""
         self._forget()
-        if c.llama_state_seq_load_file(self._context, bytes(path), 0, array, len(array), ctypes.pointer(count)):
-            self._cached = list(array[: count.value])
-        if self._cached != tokens:  # absent, or cut short by a crash
-            self._forget()
-            self.evaluate(tokens)
-            c.llama_state_seq_save_file(
-                self._context, bytes(path), 0, (c.llama_token * len(tokens))(*tokens), len(tokens)
-            )
+        array = (ctypes.c_uint8 * len(state)).from_buffer_copy(state)
+        if c.llama_state_seq_set_data(self._context, array, len(array), 0):
+            self._cached = list(tokens)
 
     def sample(self, prompt: list[int], limit: int, grammar: str | None, temperature: float) -> Iterator[bytes]:
         chain = c.llama_sampler_chain_init(c.llama_sampler_chain_default_params())
@@ -148,16 +149,13 @@ class Engine:
         wanted = self._cached[:length]
         self._forget()
         if usable := [saved for saved in self._saved if saved[0] == wanted[: len(saved[0])]]:
-            tokens, state = best = max(usable, key=lambda saved: len(saved[0]))
+            best = max(usable, key=lambda saved: len(saved[0]))
             self._saved.remove(best)
             self._saved.append(best)
-            if c.llama_state_seq_set_data(self._context, state, len(state), 0):
-                self._cached = list(tokens)
+            self.restore(*best)
         if rest := wanted[len(self._cached) :]:
             self._decode(rest)
-            state = (ctypes.c_uint8 * c.llama_state_seq_get_size(self._context, 0))()
-            c.llama_state_seq_get_data(self._context, state, len(state), 0)
-            self._saved.append((wanted, state))
+            self._saved.append((wanted, self.snapshot()))
 
     def _decode(self, tokens: list[int]) -> None:
         for start in range(0, len(tokens), BATCH):

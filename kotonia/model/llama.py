@@ -1,14 +1,11 @@
 """A GGUF model in this process."""
 
 import codecs
-import contextlib
-import hashlib
 import json
 import logging
 import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +14,14 @@ import numpy as np
 from llama_cpp.llama_grammar import json_schema_to_gbnf
 
 from kotonia.errors import ModelError
-from kotonia.home import cache_folder
 from kotonia.home.config.model import ModelConfig
+from kotonia.model import prefixes
 from kotonia.model.download import current_model
 from kotonia.model.engine import Engine
 from kotonia.model.protocol import Message
 from kotonia.model.template import ChatTemplate
 
 log = logging.getLogger(__name__)
-
-KEPT_PREFIXES = 6  # each takes about 150 MB
 
 
 class LlamaModel:
@@ -54,19 +49,10 @@ class LlamaModel:
         return len(self._engine.tokenize(text))
 
     def prepare(self, prefix: Sequence[Message]) -> None:
-        """Keep the prefix's KV cache on disk: a CPU would spend many seconds on it at every run."""
-        if self._engine.gpu_layers:
-            return
-        one, other = (self.encode([*prefix, Message("user", text)]) for text in "AB")
-        tokens = [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
-        key = hashlib.sha256(repr((self.name, llama_cpp.__version__, tokens)).encode()).hexdigest()[:24]
-        path = cache_folder() / "prefixes" / key
-        with contextlib.suppress(OSError):  # a cache that cannot be written only costs time
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._engine.resume(tokens, path)
-            path.touch()
-            for stale in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-KEPT_PREFIXES]:
-                stale.unlink()
+        if not self._engine.gpu_layers:
+            one, other = (self.encode([*prefix, Message("user", text)]) for text in "AB")
+            shared = next(at for at, token in enumerate(one) if token != other[at])
+            prefixes.resume(self._engine, self.name, one[:shared])
 
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         logits = self._engine.evaluate(self.encode(messages))

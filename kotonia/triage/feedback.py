@@ -1,6 +1,7 @@
 """How the owner's corrections move the score of similar mail."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +10,15 @@ from kotonia.store.feedback import Correction
 from kotonia.store.terms import keywords, stems
 from kotonia.text.mail import Mail
 
-ALIKE = 0.3  # the least likeness that counts
-SAME_SENDER = 0.25  # likeness from the address alone
-SAME_RULE = 0.1  # and from being near the same rule
-DECISIVE = 0.45  # likeness from which a correction overrules the model
+# Likeness is the share of words in common, plus these. Words alone say little unless many are shared.
+SAME_SENDER = 0.4
+SAME_RULE = 0.1
+ALIKE = 0.4  # the least likeness that counts
+DECISIVE = 0.43  # likeness from which a correction overrules the model
+TWIN = 0.2  # with so many words in common, two mails are of one kind whatever rule they came nearest to
+_TROUBLE = re.compile(
+    r"\b(fail|declin|overdue|unpaid|returned|suspend|locked|fraud|final|cancel|could ?n.t|unable)|失敗|未払|停止|不正"
+)
 _SAMPLE = 1500  # characters of a mail that are compared
 
 
@@ -42,12 +48,11 @@ class Taste:
         (terms,), nudges = _terms([mail]), []
         for correction, others in zip(self._corrections, self._terms, strict=True):
             same_sender = bool(mail.sender) and mail.sender == correction.stored.mail.sender and not forged
-            likeness = self._cosine(terms, others) + SAME_SENDER * same_sender
-            if correction.rule == rule:
-                likeness += SAME_RULE
-            elif not correction.wanted:
-                continue  # calling a bank's offers noise must not silence its fraud alert
-            nudges.append(Nudge(correction, likeness))
+            words, same_rule = self._cosine(terms, others), correction.rule == rule
+            # Calling a bank's offers noise must not silence its fraud alert, nor a routine bill a failed payment.
+            other_kind = not (same_rule or words >= TWIN) or _troubles(mail) - _troubles(correction.stored.mail)
+            if correction.wanted or not other_kind:
+                nudges.append(Nudge(correction, words + SAME_SENDER * same_sender + SAME_RULE * same_rule))
         best = max(reversed(nudges), key=lambda nudge: nudge.likeness, default=None)
         return best if best and best.likeness >= ALIKE else None
 
@@ -59,5 +64,12 @@ class Taste:
 
 
 def _terms(mails: Sequence[Mail]) -> list[set[str]]:
-    texts = (f"{mail.subject.raw}\n{mail.text.raw}"[:_SAMPLE] for mail in mails)
-    return stems([" ".join(word for word in keywords(text) if word.isalpha()) for text in texts])
+    return stems([" ".join(word for word in keywords(_sample(mail)) if word.isalpha()) for mail in mails])
+
+
+def _troubles(mail: Mail) -> set[str]:
+    return {match[0] for match in _TROUBLE.finditer(_sample(mail))}
+
+
+def _sample(mail: Mail) -> str:
+    return f"{mail.subject.raw}\n{mail.text.raw[:_SAMPLE]}".lower()

@@ -152,6 +152,7 @@ class TestFeedback:
         assert judge(db=db).judge(again).by == "feedback"
         assert not judge(db=db).judge(again).alert
         assert judge(db=db).judge(make_mail("Dentist bill", "The crown comes to £300.")).alert
+        assert judge(db=db).judge(make_mail("Water bill: payment failed", sender=BILL.sender.raw)).alert
         feedback.undo(db, mail_id)
         assert judge(db=db).judge(again).alert
 

@@ -1,0 +1,42 @@
+"""KV caches of prompt prefixes, kept on disk. A CPU would spend many seconds on one at every run."""
+
+import contextlib
+import hashlib
+import os
+import zlib
+from pathlib import Path
+
+import llama_cpp
+
+from kotonia.home import cache_folder
+from kotonia.model.engine import Engine
+
+KEPT = 6  # each takes about 150 MB
+
+
+def resume(engine: Engine, model_name: str, tokens: list[int]) -> None:
+    """Put `tokens` in the engine's cache: from disk if they are there, else by evaluating and saving them."""
+    if engine.holds(tokens):
+        return
+    key = hashlib.sha256(repr((model_name, llama_cpp.__version__, tokens)).encode()).hexdigest()[:24]
+    path = cache_folder() / "prefixes" / key
+    with contextlib.suppress(OSError):
+        saved = path.read_bytes()
+        if saved[:4] == _checksum(state := saved[4:]):  # a crash can leave half a file
+            engine.restore(tokens, state)
+            path.touch()
+    if not engine.holds(tokens):
+        engine.evaluate(tokens)
+        with contextlib.suppress(OSError):  # a cache that cannot be written only costs time
+            _save(path, engine.snapshot())
+
+
+def _save(path: Path, state: bytes) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.write_bytes(_checksum(state) + state)
+    for stale in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-KEPT]:
+        stale.unlink()
+
+
+def _checksum(state: bytes) -> bytes:
+    return zlib.crc32(state).to_bytes(4)
