@@ -88,7 +88,7 @@ def main():
             "floor": (plain, floor),
         }
         seconds = {}
-        for size, count in ((60, 15), (300, 5)):
+        for size, count in ((60, 10), (300, 5)):
             spent, own, alerts = Counter(), 0, 0
             for mail in sample(size, count, home, model):
                 email = read(mail, home, [], model.count).email

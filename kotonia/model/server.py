@@ -19,6 +19,7 @@ from kotonia.model.protocol import Message
 log = logging.getLogger(__name__)
 
 _TOP = 20  # the most that vLLM and Ollama return
+_RARE = -8.0  # the log-probability of an option that is not among them, at most
 _PROBE = Message("user", "Is ice cold? Answer Yes or No.")
 
 
@@ -61,9 +62,9 @@ class ServerModel:
                 raise ModelError(f"{self._where} returns no logprobs. Use llama-server, vLLM or Ollama 0.12.11+.")
             top = [(entry["token"].strip(), float(entry["logprob"])) for entry in positions[0]["top_logprobs"]]
         found = [max((p for token, p in top if _begins(option.strip(), token)), default=None) for option in options]
-        if all(p is None for p in found):
+        if len(options) == 2 and found == [None, None]:  # of a longer list, the model may well choose none
             raise ModelError(f"{self._where} gave none of the expected answers. Switch the model's thinking off.")
-        unlisted = min(p for _, p in top) - 1
+        unlisted = min(_RARE, *(p - 1 for _, p in top))
         return [unlisted if p is None else p for p in found]
 
     def generate(
