@@ -4,10 +4,12 @@ Every step commits its own results, so a run that is killed anywhere is simply r
 """
 
 import fcntl
+import logging
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from kotonia import progress
@@ -24,8 +26,10 @@ from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, connect
 from kotonia.store.mail import StoredMail
 from kotonia.store.runs import Report
-from kotonia.triage.judge import Judge
+from kotonia.triage.judge import Judge, unjudged
 from kotonia.trust import QuietToken
+
+log = logging.getLogger(__name__)
 
 BATCH = 10  # mails judged between two deliveries
 
@@ -36,6 +40,8 @@ def run(home: Home, model: LazyModel | None = None) -> Report:
         run_id, report, alerts_before = runs.start(db), Report(), alerts.count(db)
 
         # Code fetches the mail; the model never decides whether to look.
+        if not config.accounts:
+            log.warning("No mail was checked: config.toml has no account. Run `kotonia init` in a terminal.")
         for account in config.accounts:
             pulled = pull(db, home, account, timedelta(days=config.look_back_days), _now())
             report.new += pulled.new
@@ -73,8 +79,9 @@ def _judge_pending(db: Db, config: Config, judge: Judge) -> None:
     """Give every pending mail one verdict: first those that need no model, then the rest, newest first."""
     for mail_id in mail_store.pending(db):
         stored = mail_store.get(db, mail_id)
-        if verdict := judge.by_code(stored.mail, stored.account):
-            verdicts.save(db, mail_id, stored.mail, verdict)
+        with suppress(Exception):  # it fails again below, where failures are counted and reported
+            if verdict := judge.by_code(stored.mail, stored.account):
+                verdicts.save(db, mail_id, stored.mail, verdict)
         progress.beat()
     if not (pending := mail_store.pending(db)):
         return
@@ -87,6 +94,8 @@ def _judge_pending(db: Db, config: Config, judge: Judge) -> None:
         except ModelUnavailableError:
             mail_store.count_attempt(db, mail_id, -1)
             raise
+        except sqlite3.Error:
+            raise
         except Exception as error:  # one mail must not stop the rest; it is tried again at the next run
             cause = error if isinstance(error, KotoniaError) else f"{type(error).__name__}."
             failure = ModelError(f"Mail {mail_id} could not be judged: {cause}")
@@ -98,7 +107,7 @@ def _judge_pending(db: Db, config: Config, judge: Judge) -> None:
 
 def _judge_one(db: Db, judge: Judge, stored: StoredMail) -> None:
     if mail_store.count_attempt(db, stored.id) > ATTEMPTS:
-        verdict = judge.give_up(stored.mail, stored.account, f"judging it failed {ATTEMPTS} times")
+        verdict = unjudged(f"judging it failed {ATTEMPTS} times")
     else:
         verdict = judge.judge(stored.mail, stored.account)
     verdicts.save(db, stored.id, stored.mail, verdict)

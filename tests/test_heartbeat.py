@@ -13,6 +13,7 @@ from kotonia.model import LazyModel
 from kotonia.store import alerts, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import connect
+from kotonia.triage import judge
 from tests.factories import eml
 from tests.scripted import KeywordModel, shown
 
@@ -129,6 +130,15 @@ def test_a_mail_that_kills_the_parser_is_reported_with_its_subject(home, deliver
     monkeypatch.setattr(mime, "parse", lambda raw, at: die() if b"Poison" in raw else parse(raw, at))
     assert [killed(lambda: tick(home)) for _ in range(4)] == [True, True, True, False]
     assert outcome(home) == {"Odd one": (True, "unjudged")}
+
+
+def test_a_fault_in_code_on_one_mail_stops_no_other(home, deliver, monkeypatch):
+    home.checklist.write_text("- Always tell me about subject:trip\n")
+    deliver("Odd trip")
+    deliver("School trip")
+    monkeypatch.setattr(judge, "due_date", lambda text, _: 1 / 0 if "Odd" in text else None)
+    assert [bool(tick(home).errors) for _ in range(4)] == [True, True, True, False]
+    assert outcome(home) == {"School trip": (True, "exact"), "Odd trip": (True, "unjudged")}
 
 
 @pytest.mark.parametrize(("error", "by"), [(ModelError, "unjudged"), (ModelUnavailableError, "model")])

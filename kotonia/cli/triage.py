@@ -14,7 +14,7 @@ from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import load_config
 from kotonia.store.db import connect
-from kotonia.trust import Untrusted, defang, line
+from kotonia.trust import Untrusted, defang, inert, line
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ def triage(
     with database as db, closing(open_model(config.model)) as model:
         judge = Judge(model, place, config, checklist, db=db)
         for path, mail in each_mail(files):
-            name, verdict = line(Untrusted(str(path)), 4096), judge.judge(mail, account)
+            name, verdict = inert(Untrusted(str(path))), judge.judge(mail, account)
             if as_json:
                 emit({"file": name} | record(mail, verdict))
                 continue

@@ -30,6 +30,11 @@ BORDERLINE = 0.3  # a match that scores less than this is offered the quiet toke
 CERTAIN = 100.0  # the score of a verdict that code gives alone
 
 
+def unjudged(reason: str) -> Verdict:
+    """Silence would be a guess, so the owner is told."""
+    return Verdict(True, CERTAIN, "unjudged", summary=Untrusted(f"Not judged; please read it yourself: {reason}"))
+
+
 class Judge:
     """`db` supplies feedback and known senders. `keep` caches raw scores, for `kotonia eval`."""
 
@@ -59,15 +64,10 @@ class Judge:
             score = CERTAIN if exact.always else -CERTAIN
             return self._finish(Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent), mail, account)
         if mail.unreadable:
-            return self.give_up(mail, account, "; ".join(mail.problems))
+            return self._finish(unjudged(" ".join(mail.problems)), mail, account)
         if not any(not rule.ignore for rule in self._checklist.rules):
             return Verdict(False, -CERTAIN, "exact", notes=("no exact rule matches, and there is no other rule",))
         return None
-
-    def give_up(self, mail: Mail, account: str | None, reason: str) -> Verdict:
-        """Silence would be a guess, so the owner is told."""
-        text = Untrusted(f"Not judged; please read it yourself: {reason}")
-        return self._finish(Verdict(True, CERTAIN, "unjudged", summary=text), mail, account)
 
     def judge(self, mail: Mail, account: str | None = None, *, summarize: bool = True) -> Verdict:
         if verdict := self.by_code(mail, account):
@@ -163,5 +163,5 @@ class Judge:
         return sender.check(self._db, mail, known)
 
     def _day(self, mail: Mail) -> date:
-        """ "Tomorrow" in a mail counts from the day on which it was written, in the owner's zone."""
+        """The day from which a mail's "tomorrow" counts: that on which it was written, in the owner's zone."""
         return mail.date.astimezone(self._config.zone).date()

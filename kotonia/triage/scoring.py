@@ -28,7 +28,7 @@ LIKELY, REACH = 2, 1.2  # a rule gets its own question if it is among the likeli
 # What a rule's wording says about the mail that it wants. The model's own view of the rule is added to these.
 _ASKING = re.compile(r"\b(ask|question|request|repl[yi]|respon|answer|waiting|[ei]nquir)|質問|依頼|返[信事]|問い?合")
 _TROUBLE = re.compile(
-    r"\b(fail|problem|outage|error|late|delay|cancel|chang|(over)?due|deadline|expir|need|have to|must|alert|complain"
+    r"\b(fail|problem|outage|error|late\b|delay|cancel|chang|(over)?due|deadline|expir|need|have to|must|alert|complain"
     r"|unpaid|bills?\b|invoice|wrong|urgent)"
 )
 _SELLING = re.compile(r"\b(promo|sales?\b|discount|deals?\b|coupon|newsletter|marketing|special offer)|セール|割引")
