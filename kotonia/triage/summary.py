@@ -29,14 +29,14 @@ def first_sentence(pieces: Iterable[str]) -> Untrusted:
 
 def checked(answer: Untrusted, mail: Mail, facts: list[str], today: date) -> Untrusted | None:
     """The model's line, unless it strays from the mail or holds an amount, date, name or contact that it lacks."""
-    text = line(Untrusted(next(iter(sentences(answer.raw)), "")), _LENGTH)
+    text = line(Untrusted(next(iter(sentences(answer.raw)), "")), _LENGTH).removeprefix("Summary: ")
     source = f"{mail.from_line.raw}\n{mail.subject.raw}\n{mail.text.raw}"
     # Memory may lend a name, never a figure.
     names = {word for fact in facts for word in re.findall(r"[^\W\d]{2,}", fact)}
     if any(word not in names or find_dates(word, today) for word in unsupported(text, source, today)):
         return None
     safe = grounded(Untrusted(text), Untrusted(source)).raw
-    if "removed)" in safe or _strays(text, source):
+    if "removed)" in safe or _strays(text, source, facts):
         return None
     return Untrusted(safe[:1].upper() + safe[1:])
 
@@ -50,11 +50,11 @@ def with_amount(summary: Untrusted, body: Untrusted) -> Untrusted:
     return Untrusted(f"{summary.raw} ({amounts.popitem()[1]})")
 
 
-def _strays(text: str, source: str) -> bool:
-    """Few of its words are the mail's. A line in another script than the mail cannot be compared."""
-    own, known = stems([" ".join(keywords(text)), source])
+def _strays(text: str, source: str, facts: list[str]) -> bool:
+    """It only repeats the owner's notes, or few of its words are the mail's. A translation cannot be compared."""
+    own, known, noted = stems([" ".join(keywords(text)), source, " ".join(facts)])
     translated = bool(CJK_RUN.search(text)) != bool(CJK_RUN.search(source))
-    return not own or (not translated and len(own & known) < len(own) / 3)
+    return own <= noted or (not translated and len(own & known) < len(own) / 3)
 
 
 def key_sentence(subject: Untrusted, body: Untrusted, topic: str, today: date) -> Untrusted:

@@ -56,6 +56,15 @@ def test_a_line_that_the_mail_does_not_bear_out_becomes_a_quote(judge, answer):
     assert (verdict.summary.raw, verdict.quoted) == ("Please pay £42.10 by 14 December.", True)
 
 
+def test_a_line_that_only_repeats_a_note_becomes_a_quote(judge, home):
+    (home.root / "USER.md").write_text("- The water company is my supplier.\n")
+    assert judge(model=saying("The water company is my supplier.")).judge(BILL).quoted
+
+
+def test_the_only_amount_is_added_to_a_line_without_one(judge):
+    assert judge(model=saying(" your bill has come. More")).judge(BILL).summary.raw == "Your bill has come. (£42.10)"
+
+
 def test_an_ignore_line_counts_against_a_match(judge):
     offer = make_mail("Promotion: lower your bill")
     assert judge(BILLS + "- Ignore promotions.").judge(offer).score < judge().judge(offer).score
