@@ -63,7 +63,7 @@ def main():
                 subject, start = f"Your {company} Water bill", time.monotonic()
                 server.deliver(eml(subject, BILL.format(company), f"bills@{company.lower()}.example"))
                 while next(events).get("title") != subject:  # ntfy sends a keep-alive every 45 s
-                    assert time.monotonic() - start < 1800, "no push came"
+                    assert time.monotonic() - start < 300, "no push came"
                 times.append(time.monotonic() - start)
                 print(f"{times[-1]:.1f} s" + " (not counted)" * (len(times) == 1), flush=True)
     return int(max(times[1:]) > TARGET)

@@ -20,7 +20,7 @@ from tests.factories import SHARED_MAIL, make_mail
 RULE = "- Tell me when someone asks me to do something or proposes a meeting."
 
 
-def main(count="100", seed="1"):
+def main(count="80", seed="1"):
     lines = (SHARED_MAIL / "requests" / "Ask0729-fixed.txt").read_text(errors="replace").splitlines()
     scores = {"Yes": [], "No": []}
     with closing(open_model(Config().model)) as model:

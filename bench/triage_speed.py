@@ -18,7 +18,7 @@ from kotonia.home.checklist import load_checklist
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse_file
 from kotonia.model import Message, open_model
-from kotonia.triage import prompt
+from kotonia.triage import prompt, scoring, trim
 from kotonia.triage.judge import Judge
 from kotonia.triage.reading import is_japanese, read
 from kotonia.triage.trim import own_words
@@ -66,6 +66,7 @@ def sample(size, count, home, model):
 
 
 def main():
+    scoring.SHORT_READ = trim.BUDGET  # or Kotonia would cut the long mail, and read less than the others
     with tempfile.TemporaryDirectory() as folder, closing(open_model(Config().model)) as model:
         (home := Home(Path(folder))).create()
         checklist = load_checklist(home)

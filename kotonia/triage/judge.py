@@ -120,7 +120,7 @@ class Judge:
         if not self._warned and (warning := language_warning(self._model.name, is_japanese(mail))):
             log.warning(warning)
             self._warned = True
-        reading = read(mail, self._home, [rule.about for rule in scorer.rules], self._model.count)
+        reading = read(mail, self._home, [rule.about for rule in scorer.rules], self._model.count, scorer.budget)
         return reading, Sitting(self._model, scorer.prefix, reading.email, reading.facts, self._keep)
 
     def _one_line(self, sitting: Sitting, rule: Rule, *, borderline: bool) -> Untrusted:

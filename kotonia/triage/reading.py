@@ -8,7 +8,7 @@ from kotonia.home import Home, memory
 from kotonia.store.terms import keywords, stems
 from kotonia.text.mail import Mail
 from kotonia.triage import prompt
-from kotonia.triage.trim import Trimmed, trim
+from kotonia.triage.trim import BUDGET, Trimmed, trim
 from kotonia.trust import Untrusted
 
 MEMORY_BUDGET = 80  # tokens, whatever the size of the memory files
@@ -26,8 +26,8 @@ class Reading:
     body: Trimmed
 
 
-def read(mail: Mail, home: Home, topics: Sequence[str], count: Callable[[str], int]) -> Reading:
-    body = trim(mail, count, frozenset(word[:5] for topic in topics for word in keywords(topic)))
+def read(mail: Mail, home: Home, topics: Sequence[str], count: Callable[[str], int], budget: int = BUDGET) -> Reading:
+    body = trim(mail, count, frozenset(word[:5] for topic in topics for word in keywords(topic)), budget)
     email = prompt.email(mail, body.text)
     return Reading(email, _bearing(memory.relevant(home, email.raw, MEMORY_BUDGET, count), email, mail), body)
 

@@ -14,6 +14,7 @@ from kotonia.text.mail import Mail
 from kotonia.triage import prompt
 from kotonia.triage.answers import Sitting
 from kotonia.triage.calibration import Calibrated
+from kotonia.triage.trim import BUDGET
 from kotonia.trust import Untrusted
 
 BASE = -2.6
@@ -23,6 +24,7 @@ ATTENTION, ENOUGH = 3.0, 1.0  # against mail that needs less attention than this
 IGNORED = 0.4  # against an Ignore line's words as the category
 ADVERTISING, HINT = 0.35, 0.5  # against advertising as the category, beyond a hint of it
 ASKS = 1.2  # for a person's question or request, if the rule is about those
+SHORT_READ = 130  # tokens of body for a model that is not sure: in a longer text it loses the point
 LIKELY, REACH = 2, 1.2  # a rule gets its own question if it is among the likeliest, and this near to winning
 
 # What a rule's wording says about the mail that it wants. The model's own view of the rule is added to these.
@@ -48,6 +50,7 @@ class Scorer:
         wanted, ignored = ([rule.about for rule in rules if rule.ignore == ignore] for ignore in (False, True))
         self._answers = Calibrated(model, wanted, ignored)
         self.prefix = self._answers.prefix
+        self.budget = BUDGET if all(map(self._answers.is_sure, wanted)) else SHORT_READ
         self._expected = {topic: self._expect(model, topic) for topic in wanted}
 
     def score(

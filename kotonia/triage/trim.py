@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted
 
-BUDGET = 320  # tokens of body that the model reads
+BUDGET = 320  # tokens of body that the model reads, at most
 _SHORT_LINE = 400  # the patterns below look at no more of a line than this
 
 _HISTORY = re.compile(
@@ -48,13 +48,15 @@ def sentences(text: str) -> list[str]:
     return [part for part in parts if part]
 
 
-def trim(mail: Mail, count: Callable[[str], int], keywords: frozenset[str] = frozenset()) -> Trimmed:
+def trim(
+    mail: Mail, count: Callable[[str], int], keywords: frozenset[str] = frozenset(), budget: int = BUDGET
+) -> Trimmed:
     """The sender's own words. If they are long: their start, their end, their asks, and what the rules name."""
     notes: list[str] = []
     own = own_words(mail, notes)
     text = own.raw
-    if len(text) > BUDGET * 8 or count(text) > BUDGET:
-        text = _shortened(text, count, keywords)
+    if len(text) > budget * 8 or count(text) > budget:
+        text = _shortened(text, count, keywords, budget)
         notes.append(f"trimmed {len(own.raw) - len(text)} characters for length")
     return Trimmed(Untrusted(text), own, tuple(notes))
 
@@ -97,7 +99,7 @@ def _without_clutter(text: str) -> str:
     )
 
 
-def _shortened(text: str, count: Callable[[str], int], keywords: frozenset[str]) -> str:
+def _shortened(text: str, count: Callable[[str], int], keywords: frozenset[str], room: int) -> str:
     parts = [part[at : at + 200] for part in sentences(text) for at in range(0, len(part), 200)]
 
     def worth(index: int) -> float:
@@ -106,7 +108,6 @@ def _shortened(text: str, count: Callable[[str], int], keywords: frozenset[str])
         return place + 1.5 * bool(SALIENT.search(parts[index])) + min(2, len(words & keywords))
 
     kept: dict[int, str] = {}
-    room = BUDGET
     for index in sorted(range(len(parts)), key=worth, reverse=True)[:100]:
         if parts[index] not in kept.values() and (cost := count(parts[index]) + 1) <= room:
             kept[index] = parts[index]
