@@ -35,8 +35,9 @@ def main(half="reporting"):
         def judge(db):
             return Judge(model, home, Config(), load_checklist(home), db=db, keep=True)
 
-        taught, untaught, given = judge(db), judge(None), 0
+        taught, untaught, given, unaided = judge(db), judge(None), 0, 0
         for mail, wanted in stream:
+            unaided += untaught.judge(mail, summarize=False).alert != wanted
             if (verdict := taught.judge(mail, summarize=False)).alert != wanted:
                 feedback.give(db, store_mail(db, mail, verdict), wanted=wanted)
                 taught, given = judge(db), given + 1
@@ -47,6 +48,7 @@ def main(half="reporting"):
             sum(each.judge(mail, summarize=False).alert != wanted for mail, wanted in later)
             for each in (untaught, taught)
         )
+    print(f"While being corrected: {given} errors, against {unaided} on the same mail with no corrections")
     print(f"{given} corrections; errors on the {len(later)} later mails: {before} without, {after} with them")
     return after <= before * 2 / 3
 
