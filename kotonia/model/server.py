@@ -33,6 +33,7 @@ class ServerModel:
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=httpx.Timeout(240, connect=10),
             trust_env=False,  # a proxy variable must not send mail elsewhere
+            limits=httpx.Limits(max_keepalive_connections=0),  # llama-server hangs up after a streamed answer
         )
         self.context = config.context
         self.tokens = 0
