@@ -1,0 +1,1 @@
+"""Reading a mail into a card."""

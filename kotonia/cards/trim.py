@@ -1,0 +1,184 @@
+"""Setting aside what the format of a mail proves to be redundant. When in doubt, the text stays."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted
+
+_BRIEF = 300  # characters; a shorter text above a quote may do no more than point at it
+_HEAD_LINE = 1000  # characters; no client writes a longer line above a quote
+_HEAD_LINES = 12
+
+_ATTACHED = re.compile(
+    r"^\[(?:Attachment: |Attached message|Calendar invitation|Cancelled event|Reply to an invitation|New time proposed)",
+    re.MULTILINE,
+)
+_PREFIXES = re.compile(r"(?:\s*+(?:[\[【][^\]】]{0,40}[\]】]|[^\W\d]{1,12}(?:\[\d+\])? ?[:：]))*")
+_RE_OR_FWD = re.compile(r"\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
+_QUOTE = re.compile(r" {0,3}[>＞][>＞ ]*")
+_FIELD = re.compile(r"\*?([^\W\d][^\d:：]{0,24})[:：]\*?\s*(.*)")
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+_STAMP = re.compile(r"\d:\d\d|(?<!\d)(?:19|20)\d\d(?!\d)")
+_DAY_AND_NAME = re.compile(r"\d, [A-Z]")
+_CAPITALS = re.compile(r"\b[A-Z]{2,}+(?:,? [A-Z]{2,}+){2}\b|\?\s+[A-Z]{2,}+[,.!]")
+_SEPARATOR = re.compile(r"[-_]{2,}[^-_]{0,60}[-_]{2,}")
+_LINK = re.compile(r"https?://([\w.@:-]{1,253})(?:[/?#](?:[!#-'*-;=?-Z_a-z~]*[\w/=#-])?)?", re.ASCII)
+_RULER = re.compile(r"([-=_*~#.─━＝])\1{3,}")
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    text: Untrusted
+    notes: tuple[str, ...]  # what was set aside
+
+
+@dataclass(frozen=True)
+class _Head:
+    """The lines that a mail client writes above a quoted message."""
+
+    start: int
+    end: int
+    author: str
+    certain: bool = True  # prose does not look like this
+
+
+def own_words(mail: Mail) -> Trimmed:
+    """The text without a reply's quoted history, link tails and rulers. Nothing is cut for length."""
+    text, notes = mail.text.raw, []
+    for name, step in (
+        ("quoted history", lambda text: _without_history(mail, text)),
+        ("link tails", lambda text: _LINK.sub(r"\1", text)),
+        ("rulers", _without_rulers),
+    ):
+        if (shorter := step(text)) != text and shorter.strip():
+            notes.append(f"set aside {len(text) - len(shorter):,} characters of {name}")
+            text = shorter
+    # A wide gap stays wider than a space, as it may be all that parts two columns.
+    text = "\n".join(re.sub(r"[ \t]{2,}", "  ", line.strip()) for line in text.split("\n"))
+    return Trimmed(Untrusted(re.sub(r"\n{3,}", "\n\n", text).strip()), tuple(notes))
+
+
+def _without_rulers(text: str) -> str:
+    lines = (line for line in text.split("\n") if not _RULER.fullmatch(line.strip()))
+    return _RULER.sub(r"\1\1\1", "\n".join(lines))
+
+
+def _without_history(mail: Mail, text: str) -> str:
+    end = attached.start() if (attached := _ATTACHED.search(text)) else len(text)
+    lines = text[:end].split("\n")
+    if not (history := _history(mail, lines)):
+        return text
+    return "\n".join(lines[: history.start] + lines[history.stop :]) + "\n" * bool(attached) + text[end:]
+
+
+def _history(mail: Mail, lines: list[str]) -> range | None:
+    """The lines that repeat what the recipient wrote."""
+    marked = [bool(_QUOTE.match(line)) for line in lines]
+    bare = [line[mark.end() if (mark := _QUOTE.match(line)) else 0 :].strip() for line in lines]
+    head = _first_head(mail, bare, 0)
+    if head and any(marked[: head.start]):  # it belongs to an older message inside the quote
+        head = None
+    first = next((at for at in range(head.end if head else 0, len(lines)) if (bare if head else marked)[at]), None)
+    if first is None:
+        return None
+    if marked[first]:
+        span = _marked_history(mail, bare, marked, head, first)
+    else:
+        span = range(head.start, len(lines)) if head and head.certain else None
+    if not span:
+        return None
+    own = "\n".join(lines[: span.start] + lines[span.stop :] * marked[first]).strip()
+    first = max(first, span.start)
+    older = _first_head(mail, bare[: span.stop], first)
+    newest = "\n".join(bare[first : older.start if older else span.stop])
+    brief = len("\n".join(lines[: span.start]).strip()) < _BRIEF
+    return span if own and _is_reply(mail, head, brief) and not _holds_answers(mail, newest, brief) else None
+
+
+def _marked_history(mail: Mail, bare: list[str], marked: list[bool], head: _Head | None, first: int) -> range | None:
+    """The last run of `>` lines. Those before it have answers below them, which mean little alone."""
+    stop = len(marked) - marked[::-1].index(True)
+    start = next((at + 1 for at in range(stop - 1, first, -1) if bare[at] and not marked[at]), first)
+    below = next(filter(None, bare[stop:]), "--")
+    if head and start == first:
+        return range(head.start, stop) if head.certain or below == "--" else None
+    above = next(filter(None, reversed(bare[:start])), ":")
+    signed = bool(name := above.rstrip(".")) and mail.sender_name.raw.startswith(name)
+    introduced = above.endswith((":", "：")) or (mail.automatic and not head)
+    return range(start, stop) if (signed or below == "--") and not introduced else None
+
+
+def _first_head(mail: Mail, bare: list[str], start: int) -> _Head | None:
+    subject = _topic(mail.subject.raw)
+    short = [line if len(line) <= _HEAD_LINE else "" for line in bare]
+    fields = [_FIELD.fullmatch(line) for line in short]
+    for at in range(start, len(bare)):
+        if fields[at] and not (at > start and fields[at - 1]):
+            block = [field for field in takewhile(bool, fields[at : at + _HEAD_LINES]) if field]
+            if author := _block_author(block, subject):
+                above = next((row for row in (at - 1, at - 2) if row >= start and bare[row]), at)
+                return _Head(above if _SEPARATOR.fullmatch(short[above]) else at, at + len(block), author)
+        if short[at].endswith((":", "：")) and (head := _attribution(short, at)):
+            return head
+    return None
+
+
+def _block_author(block: list[re.Match[str]], subject: str) -> str:
+    """Who wrote the message below a block of `Label: value` lines, if that is the header of a message."""
+    dated = [field for field in block if _STAMP.search(_ADDRESS.sub("", field[2]))]
+    echoes = [field for field in block if subject and _topic(field[2]) == subject]
+    people = [field for field in block if field not in dated + echoes]
+    if len(block) < 3 or not (people and dated and (echoes or any(_ADDRESS.search(field[2]) for field in people))):
+        return ""
+    return next((field for field in people if field[1].strip().lower() == "from"), people[0])[2]
+
+
+def _attribution(lines: list[str], at: int) -> _Head | None:
+    """A line such as `On 1 Dec 2026, Sam <sam@home.example> wrote:`, in any language. It may be wrapped once."""
+    above = lines[at - 1] if at else ""
+    wrapped = not _STAMP.search(lines[at]) and bool(_STAMP.search(above)) and not above.endswith(tuple(".!?。！？"))
+    for start in (at - 1, at) if wrapped else (at,):
+        line = " ".join(lines[start : at + 1])
+        if "<" in line and _ADDRESS.search(line):
+            return _Head(start, at + 1, line, certain=bool(_STAMP.search(line)))
+    if re.search(r"\d:\d\d", lines[at]) or _DAY_AND_NAME.search(lines[at]):
+        return _Head(at, at + 1, "", certain=False)
+    return None
+
+
+def _topic(subject: str) -> str:
+    return _PREFIXES.sub("", subject, count=1).strip().casefold()
+
+
+def _is_reply(mail: Mail, head: _Head | None, brief: bool) -> bool:
+    """A forward has References too, and its prefix can be in any language. But it quotes someone else."""
+    subject = mail.subject.raw
+    prefixes = subject[: match.end()] if (match := _PREFIXES.match(subject)) else ""
+    prefix = known[1].lower() if (known := _RE_OR_FWD.search(prefixes)) else ""
+    recipients = {address.raw for address in mail.recipients} - {mail.sender.raw}
+    if prefix.startswith("fw") or (brief and len(recipients) > 1):  # one of them may have been added just now
+        return False
+    author = head.author.lower() if head else ""
+    if addresses := set(_ADDRESS.findall(author)):
+        threaded = bool(mail.references) or prefixes.endswith((":", "："))
+        return threaded and bool(addresses & recipients or (mail.list_id and prefix))
+    mailboxes = {word for address in recipients for word in re.findall(r"\w+", address.partition("@")[0])}
+    if mailboxes.intersection(re.findall(r"\w+", author)):
+        return bool(prefix or mail.references)
+    return bool(prefix) and not (author and brief)
+
+
+def _holds_answers(mail: Mail, quoted: str, brief: bool) -> bool:
+    """Whether the sender may have typed into the quote: in capitals, under their name, or after its questions."""
+    if _CAPITALS.search(quoted):
+        return True
+    if names := mail.sender_name.raw.split():
+        tag = f"(?:{re.escape(names[0])}|{re.escape(''.join(name[0] for name in names))})"
+        if re.search(rf"[\[(<【]{tag}[\])>】:]|(?<=[\s\S]\s){tag}(?:[:：>]| -|$)", quoted, re.MULTILINE):
+            return True
+    parts = [part for piece in re.split(r"(?<=[?？])|(?<=か。)|\n", quoted) if (part := piece.strip())]
+    asks = ("?", "？", "か。")
+    after = [second for first, second in pairwise(parts) if first.endswith(asks) and not second.endswith(asks)]
+    return brief and (len(after) > 1 or any(len(part.encode()) > 15 for part in after))
