@@ -23,11 +23,16 @@ _SIGN = "|".join(
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
 _NAME = "|".join(name + f"s?{END}" * name.isascii() for name in _NAMES)
-_SPACED = r"(?<![0-9.,/:-])[0-9]{1,3}(?: [0-9]{3}){1,3}(?:,[0-9]{2})?(?= ?(?:€|eur|kr|sek|nok|pln|zł|czk))"
+_SPACED = re.compile(
+    r"(?<![0-9A-Za-z#])(?<![0-9][.,/:-])[1-9][0-9]{0,2}(?:[ \u2007\u2008\u200a][0-9]{3}){1,4}"
+    r"(?P<cents>[.,][0-9]{1,2})?(?![0-9%]|[.,/:-][0-9]|(?<![.,][0-9]{2}) [0-9]{3})"
+)
+_SPACING_BEFORE = re.compile(rf"(?:€|{START}(?:kr|{_CODES.replace(' ', '|')})) ?-?$", re.IGNORECASE)
+_SPACING_AFTER = re.compile(rf" ?(?:{_SIGN}|euro|franc|zł)", re.IGNORECASE)
 _AMOUNT = re.compile(
     rf"(?P<sign>{_SIGN}|\\(?=[0-9]{{1,3}},[0-9]{{3}}))(?:(?<=rs)\.)?\s{{0,2}}-?(?P<after>(?=[0-9]){NUMBER})"
     rf"(?: ?(?P<code>{_CODES.replace(' ', '|')}){END}(?! ?[0-9]))?"
-    rf"|(?P<before>{_SPACED}|{NUMBER}) ?(?:(?P<name>{_NAME})|(?P<unit>{_SIGN})(?! ?[0-9]))",
+    rf"|(?P<before>{NUMBER}) ?(?:(?P<name>{_NAME})|(?P<unit>{_SIGN})(?! ?[0-9]))",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -42,10 +47,23 @@ class Amount:
 
 def find_amounts(text: str) -> list[Amount]:
     amounts = []
-    for match in _AMOUNT.finditer(fold(text)):
+    for match in _AMOUNT.finditer(_grouped(text)):
         word = (match["code"] or match["sign"] or match["name"] or match["unit"]).lower()
         currency = _CURRENCIES.get(word) or _CURRENCIES[word.removesuffix("s")]
-        number = match["after"] or re.sub("(?<=[0-9]) (?=[0-9])", "", match["before"])
+        number = match["after"] or match["before"]
         value = value_of(number, dot_groups=currency in _DOT_GROUPS and not re.search("[万億km]", number))
         amounts.append(Amount(value, currency, *match.span()))
     return amounts
+
+
+def _grouped(text: str) -> str:
+    """The folded text, with 1'250 for 1 250 where that is one number. In `$5 100 times` it is two."""
+    folded = fold(text)
+
+    def join(number: re.Match[str]) -> str:
+        start, end = number.span()
+        evident = number["cents"] or " 0" in number[0] or not {" ", "\u3000"} & set(text[start:end])
+        usual = _SPACING_BEFORE.search(folded, max(0, start - 5), start) or _SPACING_AFTER.match(folded, end)
+        return re.sub(r"\s", "'", number[0]) if evident or usual else number[0]
+
+    return _SPACED.sub(join, folded)
