@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from kotonia.mail import invitations, pdf
+from kotonia.mail import invitations, pdf, tnef
 from kotonia.mail.parts import MAX_HEADER, Part, split
 from kotonia.text.charsets import decode
 from kotonia.text.html import read_html
+from kotonia.text.mail import Event
 from kotonia.text.reading import MAX_TEXT, Reading
 from kotonia.trust.unicode import strip_invisible
 
@@ -16,6 +17,7 @@ MAX_PLAIN = 2_000_000  # bytes read of a text part
 MAX_PART = 15_000_000  # bytes read of HTML, a PDF or an attached message
 MAX_ATTACHMENT_TEXT = 20_000  # characters
 
+_TNEF = "application/ms-tnef"
 _ENCRYPTED = "The message is encrypted."
 _PGP = re.compile(r"^-----BEGIN PGP MESSAGE-----\n.*?(?:^-----END PGP MESSAGE-----|\Z)", re.M | re.S)
 _META_CHARSET = re.compile(rb"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
@@ -24,6 +26,7 @@ _BY_SUFFIX |= {"html": "text/html", "htm": "text/html", "csv": "text/csv"}
 _SYNONYMS = {"application/ics": "text/calendar", "application/x-pdf": "application/pdf"}
 _SYNONYMS |= {"message/global": "message/rfc822", "application/xhtml+xml": "text/html"}
 _SYNONYMS |= dict.fromkeys(("application/plain", "application/text", "text/enriched"), "text/plain")
+_SYNONYMS |= {"application/vnd.ms-tnef": _TNEF}
 _SIGNATURES = ("pgp-signature", "pkcs7-signature")
 _WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 _FORMATTING = re.compile(r"(?:https?://|mailto:|tel:|cid:)\S+|\[image: |^ *\d+\. ")
@@ -36,6 +39,7 @@ class Body:
 
     reading: Reading
     names: list[str] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
     _files: list[tuple[Part, int]] = field(default_factory=list)
     _parts: int = 0
     _unopened: bool = False
@@ -43,7 +47,7 @@ class Body:
     def read(self, message: Part) -> str:
         texts = [self.reading.limit(self._shown(message, 0))]
         for part, depth in self._files:  # grows while it is read, as an attached message can hold files
-            if (text := self._file(part, depth)) not in texts:
+            if (text := self._file(part, depth, texts[0])) not in texts:
                 texts.append(text)
         if self._unopened and not any(texts):
             self.reading.incomplete = True
@@ -125,11 +129,9 @@ class Body:
             self.reading.fail(_ENCRYPTED)
         return text.strip()
 
-    def _file(self, part: Part, depth: int) -> str:
+    def _file(self, part: Part, depth: int, body: str) -> str:
         kind = _kind(part)
-        if kind.endswith("ms-tnef"):
-            return self._skip("An Outlook winmail.dat attachment was not read.")
-        if not kind.startswith(("text/", "message/", "application/pdf")):
+        if not kind.startswith(("text/", "message/", "application/pdf", _TNEF)):
             return ""
         if part.omitted or len(part.body) > MAX_PART:
             return self._skip("An attachment is too large to read.")
@@ -137,14 +139,17 @@ class Body:
             return self._skip("There was no time to read every attachment.")
         if kind == "message/rfc822":
             return self._message(part, depth)
+        if kind == _TNEF:
+            return self._winmail(part, depth, body)
         incomplete = self.reading.incomplete
         if kind == "application/pdf":
             text, problem = pdf.read(part.content(MAX_PART), self.reading)
             if problem:
                 self._skip(problem)
         elif kind == "text/calendar":
-            calendar = decode(part.content(invitations.MAX_BYTES), part.charset)
-            text = self.reading.clean(invitations.describe(calendar)[:MAX_ATTACHMENT_TEXT])
+            text, events = invitations.read(decode(part.content(invitations.MAX_BYTES), part.charset))
+            self.events += events
+            text = self.reading.clean(text[:MAX_ATTACHMENT_TEXT])
             return text or self._skip("A calendar invitation could not be read.")
         else:
             text = self._text(part, MAX_PLAIN if kind == "text/html" else 10 * MAX_ATTACHMENT_TEXT)
@@ -160,6 +165,16 @@ class Body:
         head = "".join(f"{name}: {value}\n" for name, value in fields if value)
         return f"[Attached message]\n{head}\n{self._shown(inner, depth + 1)}".strip()
 
+    def _winmail(self, part: Part, depth: int, body: str) -> str:
+        """Outlook packs the files in here, with the body or a second copy of it."""
+        message, problem = tnef.as_mime(part.content(MAX_PART), self.reading)
+        if problem:
+            self._skip(problem)
+        text = self.reading.limit(self._shown(split(memoryview(message)), depth + 1))
+        if not body:
+            return text
+        return f"[Attachment: winmail.dat]\n{text}" if _compare(body, text)[1] else ""
+
     def _skip(self, problem: str) -> str:
         self.reading.note(problem)
         self._unopened = True
@@ -168,6 +183,8 @@ class Body:
 
 def _kind(part: Part) -> str:
     if part.kind.endswith(("octet-stream", "download", "/unknown")):
+        if part.name.lower() == "winmail.dat":
+            return _TNEF
         return _BY_SUFFIX.get(part.name.rpartition(".")[2].lower(), part.kind)
     return _SYNONYMS.get(part.kind, part.kind)
 

@@ -14,13 +14,15 @@ LARGE = 1_000_000  # up to this size a message is fetched whole
 HEADER_BYTES = 256_000
 PLAIN_BYTES = 2_000_000  # of one plain text part, so that its HTML twin has room
 TEXT_BYTES = 16_000_000  # of all text parts together; HTML can hold its images
-DOCUMENT_BYTES = 15_000_000  # of all PDFs, invitations and attached messages together
+DOCUMENT_BYTES = 15_000_000  # of all PDFs, invitations, winmail.dat files and attached messages together
 SMALL_FILE = 50_000  # fetched whatever its name
 MAX_PARTS = 200
 MAX_DEPTH = 20
 
 _CONTENT_HEADER = re.compile(rb"^content-(?:type|transfer-encoding)[ \t]*:.*\n(?:[ \t].*\n)*", re.I | re.M)
-_DOCUMENT = re.compile(rb"(?:/|/x-|\.|=2E)(?:pdf|ics|eml)\b|name\*|=\?", re.I)  # an encoded name may be one
+_DOCUMENT = re.compile(
+    rb"(?:/|/x-|\.|=2E)(?:pdf|ics|eml)\b|ms-tnef|winmail|name\*|=\?", re.I
+)  # an encoded name may be one
 
 Section = Callable[[str, int], bytes | None]  # the first bytes of a section, or None if the fetch failed
 

@@ -1,9 +1,13 @@
-"""A calendar invitation as the lines that a mail client shows for it."""
+"""A calendar invitation as the lines that a mail client shows for it, and as events."""
 
 import re
 import warnings
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
+
+from kotonia.mail.headers import MAX_NAME, one_line
+from kotonia.text.mail import Event
+from kotonia.trust import Untrusted
 
 MAX_BYTES = 300_000
 MAX_EVENTS = 20
@@ -12,7 +16,7 @@ _HEADINGS = {"CANCEL": "Cancelled event", "REPLY": "Reply to an invitation", "CO
 _ZONE_DEFINITION = re.compile(r"^BEGIN:VTIMEZONE.*?(?:^END:VTIMEZONE\s*|\Z)", re.I | re.M | re.S)
 
 
-def describe(source: str) -> str:
+def read(source: str) -> tuple[str, list[Event]]:
     """Empty if the calendar cannot be read."""
     from icalendar import Calendar
 
@@ -22,16 +26,30 @@ def describe(source: str) -> str:
             # would remember them for the next mail.
             source = _ZONE_DEFINITION.sub("", source[: source.upper().rfind("END:VCALENDAR") + 13])
             calendar, *_ = Calendar.from_ical(source.encode(), multiple=True)
-            events = [part for part in calendar.walk() if part.name in ("VEVENT", "VTODO")]
+            events = [part for part in calendar.walk() if part.name in ("VEVENT", "VTODO")][:MAX_EVENTS]
             method = str(calendar.get("METHOD", "")).upper()
-            return "\n\n".join(_event(event, method) for event in events[:MAX_EVENTS])
+            text = "\n\n".join(_lines(event, method) for event in events)
+            return text, [event for part in events if (event := _event(part, method))]
     except Exception:  # the library raises many kinds on a damaged file
-        return ""
+        return "", []
 
 
-def _event(event: Any, method: str) -> str:
-    cancelled = str(event.get("STATUS", "")).upper() == "CANCELLED"
-    heading = _HEADINGS.get("CANCEL" if cancelled else method, "Calendar invitation")
+def _event(event: Any, method: str) -> Event | None:
+    start = _moment(_first(event, "DTSTART"))
+    if event.name != "VEVENT" or not start or not 1 < start.year < 9999:  # these overflow in another zone
+        return None
+    if isinstance(start, datetime) and start.tzinfo:
+        start = start.astimezone(UTC)
+    title, place = (Untrusted(one_line(str(_first(event, name) or ""), MAX_NAME)) for name in ("SUMMARY", "LOCATION"))
+    return Event(title, start, place, _cancelled(event, method))
+
+
+def _cancelled(event: Any, method: str) -> bool:
+    return method == "CANCEL" or str(event.get("STATUS", "")).upper() == "CANCELLED"
+
+
+def _lines(event: Any, method: str) -> str:
+    heading = _HEADINGS.get("CANCEL" if _cancelled(event, method) else method, "Calendar invitation")
     rule, attendee = _first(event, "RRULE"), _first(event, "ATTENDEE")
     fields = {
         "Event": _first(event, "SUMMARY"),
@@ -52,14 +70,19 @@ def _first(event: Any, name: str) -> Any:
     return value[0] if isinstance(value, list) else value
 
 
-def _time(value: Any, *, only_with_hour: bool = False) -> str:
+def _moment(value: Any) -> date | None:
     try:
         moment = value.dt
     except (AttributeError, ValueError):  # absent or damaged
-        return ""
+        return None
+    return moment if isinstance(moment, date) else None
+
+
+def _time(value: Any, *, only_with_hour: bool = False) -> str:
+    moment = _moment(value)
     if isinstance(moment, datetime):
         return f"{moment:%Y-%m-%d %H:%M} {value.params.get('TZID') or moment.tzname() or ''}"
-    return moment.isoformat() if isinstance(moment, date) and not only_with_hour else ""
+    return moment.isoformat() if moment and not only_with_hour else ""
 
 
 def _person(value: Any) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from kotonia.errors import ConfigError
 from kotonia.mail.body import Body
 from kotonia.mail.headers import MAX_LINE, MAX_NAME, Headers, one_line
+from kotonia.mail.invitations import MAX_EVENTS
 from kotonia.mail.parts import MAX_HEADER, Part, split
 from kotonia.text.mail import Mail
 from kotonia.text.reading import Reading
@@ -67,6 +68,7 @@ def _read(message: Part, arrived: datetime) -> Mail:
         hidden_chars=reading.hidden_chars,
         problems=tuple(reading.problems),
         unreadable=reading.incomplete,
+        events=tuple(dict.fromkeys(body.events))[:MAX_EVENTS],
     )
 
 

@@ -1,7 +1,7 @@
 """One message as its reader sees it. `mail/mime.py` makes it and `store/` keeps it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from kotonia.trust import Untrusted
 
@@ -14,6 +14,16 @@ class Hidden:
 
     reason: str
     text: Untrusted
+
+
+@dataclass(frozen=True)
+class Event:
+    """An event in a calendar invitation."""
+
+    title: Untrusted
+    start: datetime | date  # in UTC if the calendar's zone is known, else naive; a date if it lasts all day
+    place: Untrusted
+    cancelled: bool
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Mail:
     hidden_chars: int = 0
     problems: tuple[str, ...] = ()  # our own words for what could not be read: encrypted, past a limit
     unreadable: bool = False  # the body itself was not read whole, so silence would be a guess
+    events: tuple[Event, ...] = ()
 
     @property
     def from_line(self) -> Untrusted:
