@@ -12,15 +12,17 @@ _HEAD_LINE = 1000  # characters; no client writes a longer line above a quote
 _HEAD_LINES = 12
 
 _ATTACHED = re.compile(
-    r"^\[(?:Attachment: |Attached message|Calendar invitation|Cancelled event|Reply to an invitation|New time proposed)",
+    r"^\[(?:Attachment: |Attached message"
+    r"|Calendar invitation|Cancelled event|Reply to an invitation|New time proposed)",
     re.MULTILINE,
 )
 _PREFIXES = re.compile(r"(?:\s*+(?:[\[【][^\]】]{0,40}[\]】]|[^\W\d]{1,12}(?:\[\d+\])? ?[:：]))*")
-_RE_OR_FWD = re.compile(r"\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
+_RE_OR_FWD = re.compile(r"[^:：]*?\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
 _QUOTE = re.compile(r" {0,3}[>＞][>＞ ]*")
 _FIELD = re.compile(r"\*?([^\W\d][^\d:：]{0,24})[:：]\*?\s*(.*)")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
-_STAMP = re.compile(r"\d:\d\d|(?<!\d)(?:19|20)\d\d(?!\d)")
+_CLOCK, _YEAR = re.compile(r"\d:\d\d"), re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_STAMP = re.compile(f"{_CLOCK.pattern}|{_YEAR.pattern}")
 _DAY_AND_NAME = re.compile(r"\d, [A-Z]")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}+(?:,? [A-Z]{2,}+){2}\b|\?\s+[A-Z]{2,}+[,.!]")
 _SEPARATOR = re.compile(r"[-_]{2,}[^-_]{0,60}[-_]{2,}")
@@ -40,8 +42,8 @@ class _Head:
 
     start: int
     end: int
-    author: str
-    certain: bool = True  # prose does not look like this
+    author: str  # empty if it cannot be told from the other words
+    certain: bool  # neither prose nor a form looks like this
 
 
 def own_words(mail: Mail) -> Trimmed:
@@ -86,14 +88,15 @@ def _history(mail: Mail, lines: list[str]) -> range | None:
     if marked[first]:
         span = _marked_history(mail, bare, marked, head, first)
     else:
-        span = range(head.start, len(lines)) if head and head.certain else None
+        span = range(head.start, len(lines)) if head and head.certain and head.author else None
     if not span:
         return None
     own = "\n".join(lines[: span.start] + lines[span.stop :] * marked[first]).strip()
     first = max(first, span.start)
     older = _first_head(mail, bare[: span.stop], first)
     newest = "\n".join(bare[first : older.start if older else span.stop])
-    brief = len("\n".join(lines[: span.start]).strip()) < _BRIEF
+    top = takewhile(lambda line: not _signs(mail, line), filter(None, bare[: span.start]))
+    brief = sum(map(len, top)) < _BRIEF
     return span if own and _is_reply(mail, head, brief) and not _holds_answers(mail, newest, brief) else None
 
 
@@ -105,9 +108,14 @@ def _marked_history(mail: Mail, bare: list[str], marked: list[bool], head: _Head
     if head and start == first:
         return range(head.start, stop) if head.certain or below == "--" else None
     above = next(filter(None, reversed(bare[:start])), ":")
-    signed = bool(name := above.rstrip(".")) and mail.sender_name.raw.startswith(name)
     introduced = above.endswith((":", "：")) or (mail.automatic and not head)
-    return range(start, stop) if (signed or below == "--") and not introduced else None
+    return range(start, stop) if (_signs(mail, above) or below == "--") and not introduced else None
+
+
+def _signs(mail: Mail, line: str) -> bool:
+    """Whether the line is the sender's name or its start, or has that name near its end."""
+    name, line = mail.sender_name.raw.strip(), line.rstrip(".")
+    return bool(name and line) and (name.startswith(line) or name.split()[-1] in line[-len(name) - 5 :])
 
 
 def _first_head(mail: Mail, bare: list[str], start: int) -> _Head | None:
@@ -119,7 +127,8 @@ def _first_head(mail: Mail, bare: list[str], start: int) -> _Head | None:
             block = [field for field in takewhile(bool, fields[at : at + _HEAD_LINES]) if field]
             if author := _block_author(block, subject):
                 above = next((row for row in (at - 1, at - 2) if row >= start and bare[row]), at)
-                return _Head(above if _SEPARATOR.fullmatch(short[above]) else at, at + len(block), author)
+                top = above if _SEPARATOR.fullmatch(short[above]) else at
+                return _Head(top, at + len(block), author, any(_names_sender(mail, field[2]) for field in block))
         if short[at].endswith((":", "：")) and (head := _attribution(short, at)):
             return head
     return None
@@ -135,6 +144,10 @@ def _block_author(block: list[re.Match[str]], subject: str) -> str:
     return next((field for field in people if field[1].strip().lower() == "from"), people[0])[2]
 
 
+def _names_sender(mail: Mail, value: str) -> bool:
+    return any(word in value.casefold() for word in f"{mail.sender.raw} {mail.sender_name.raw}".casefold().split()[:3])
+
+
 def _attribution(lines: list[str], at: int) -> _Head | None:
     """A line such as `On 1 Dec 2026, Sam <sam@home.example> wrote:`, in any language. It may be wrapped once."""
     above = lines[at - 1] if at else ""
@@ -143,9 +156,8 @@ def _attribution(lines: list[str], at: int) -> _Head | None:
         line = " ".join(lines[start : at + 1])
         if "<" in line and _ADDRESS.search(line):
             return _Head(start, at + 1, line, certain=bool(_STAMP.search(line)))
-    if re.search(r"\d:\d\d", lines[at]) or _DAY_AND_NAME.search(lines[at]):
-        return _Head(at, at + 1, "", certain=False)
-    return None
+    stamped = bool(_CLOCK.search(lines[at]) and _YEAR.search(lines[at]) and re.search("[,、]", lines[at]))
+    return _Head(at, at + 1, "", stamped) if stamped or _DAY_AND_NAME.search(lines[at]) else None
 
 
 def _topic(subject: str) -> str:
@@ -156,9 +168,11 @@ def _is_reply(mail: Mail, head: _Head | None, brief: bool) -> bool:
     """A forward has References too, and its prefix can be in any language. But it quotes someone else."""
     subject = mail.subject.raw
     prefixes = subject[: match.end()] if (match := _PREFIXES.match(subject)) else ""
-    prefix = known[1].lower() if (known := _RE_OR_FWD.search(prefixes)) else ""
+    prefix = known[1].lower() if (known := _RE_OR_FWD.match(prefixes)) else ""
     recipients = {address.raw for address in mail.recipients} - {mail.sender.raw}
-    if prefix.startswith("fw") or (brief and len(recipients) > 1):  # one of them may have been added just now
+    if prefix.startswith("fw") or (mail.automatic and not prefix):  # a bounce quotes the mail that it is about
+        return False
+    if brief and len(recipients) > 1:  # one of them may have been added just now
         return False
     author = head.author.lower() if head else ""
     if addresses := set(_ADDRESS.findall(author)):

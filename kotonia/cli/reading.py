@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from kotonia.cards.trim import own_words
 from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
 from kotonia.errors import KotoniaError
 from kotonia.text.mail import Mail
@@ -48,6 +49,7 @@ def _emit(path: Path, mail: Mail) -> None:
             "from": inert(mail.from_line),
             "date": mail.date.isoformat(),
             "text": inert(mail.text),
+            "read": inert(own_words(mail).text),
             "hidden_chars": mail.hidden_chars,
             "hidden": [{"reason": hidden.reason, "text": inert(hidden.text)} for hidden in mail.hidden],
             "attachments": [inert(name) for name in mail.attachments],
@@ -64,10 +66,13 @@ def _show(path: Path, mail: Mail) -> None:
         if value:
             out.print(f"{name}: {defang(inert(value))}")
     out.print(f"Date: {mail.date:%Y-%m-%d %H:%M %z}\n")
+    read = own_words(mail)
     # The bar keeps the mail's own lines from passing for the notes below.
-    out.out("\n".join(f"│ {row}" for row in defang(inert(mail.text)).split("\n")), end="\n\n")
+    out.out("\n".join(f"│ {row}" for row in defang(inert(read.text)).split("\n")), end="\n\n")
     for problem in mail.problems:
         out.print(f"Problem: {problem}", style="yellow")
+    for note in read.notes:
+        out.print(f"{note.capitalize()}.")
     out.print(f"Removed {mail.hidden_chars:,} hidden characters{':' if mail.hidden else '.'}")
     for hidden in mail.hidden:
         out.print(f"  {hidden.reason}: {defang(line(hidden.text))}".rstrip(": "))

@@ -217,6 +217,15 @@ def test_utf8_survives_any_label(text, label):
     assert decode(text.encode(), label) == text
 
 
+def test_inspect_shows_what_the_model_reads(kotonia, tmp_path):
+    reply = tmp_path / "reply.eml"
+    reply.write_bytes(eml("Re: Rent", "Paid.\n\n> Please pay the rent."))
+    found = json.loads(kotonia("inspect", reply, "--json").stdout)
+    assert found["read"] == "Paid." and "Please pay" in found["text"]
+    shown = kotonia("inspect", reply).stdout
+    assert "characters of quoted history" in shown and "Please pay" not in shown
+
+
 def test_inspect_goes_on_after_a_bad_file(kotonia, tmp_path):
     page = tmp_path / "page.html"
     page.write_text("<p>Shown &#27;[2J<p hidden>Secret")
