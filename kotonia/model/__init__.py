@@ -1,6 +1,6 @@
 """The language model: one protocol, two back ends, and downloads."""
 
 from kotonia.model.lazy import LazyModel, open_model
-from kotonia.model.protocol import Message, Model
+from kotonia.model.protocol import Message, Model, Question
 
-__all__ = ["LazyModel", "Message", "Model", "open_model"]
+__all__ = ["LazyModel", "Message", "Model", "Question", "open_model"]

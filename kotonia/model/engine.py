@@ -1,18 +1,18 @@
-"""llama.cpp's C interface: load weights, tokenize, evaluate with a reused KV cache, sample."""
+"""llama.cpp's C interface: load weights, tokenize, sample."""
 
 import ctypes
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import llama_cpp as c
 import numpy as np
-from numpy.typing import NDArray
 
 from kotonia import progress
 from kotonia.errors import ModelError
+from kotonia.model.sequences import BATCH, Logits, Sequences, Tokens
 
 _messages: deque[str] = deque(maxlen=5000)  # llama.cpp's own log; only it says why a load failed
 
@@ -30,7 +30,8 @@ _on_log, _on_progress = c.llama_log_callback(_record), c.llama_progress_callback
 c.llama_log_set(_on_log, ctypes.c_void_p(0))
 c.llama_backend_init()
 
-BATCH = 512
+SPARE = 2048  # cached tokens beyond one prompt's context, for the prefixes and for the other mails of a batch
+_TOP, _AHEAD = 40, 100.0  # sampling draws from so many tokens, which are put this far ahead of the rest
 
 
 class Engine:
@@ -44,7 +45,10 @@ class Engine:
             raise ModelError(_last_error())
         self.context = min(context, c.llama_model_n_ctx_train(self._model))
         settings = c.llama_context_default_params()
-        settings.n_ctx, settings.n_batch, settings.n_ubatch = self.context, BATCH, BATCH
+        settings.n_ctx, settings.n_batch, settings.n_ubatch = self.context + SPARE, BATCH, BATCH
+        rewinds = not (c.llama_model_is_recurrent(self._model) or c.llama_model_is_hybrid(self._model))
+        settings.n_seq_max = 48 if rewinds else 8  # a recurrent model's state is large, and each sequence has one
+        settings.kv_unified = True  # sequences share the cells of their common start
         settings.n_threads = settings.n_threads_batch = threads
         settings.swa_full = True  # lets a sliding-window model roll back
         settings.offload_kqv = settings.op_offload = gpu_layers != 0
@@ -56,10 +60,8 @@ class Engine:
         self.gpu_layers = int(offloaded[1]) if offloaded else 0
         self.layers = int(offloaded[2]) if offloaded else c.llama_model_n_layer(self._model)
         self._vocab: Any = c.llama_model_get_vocab(self._model)
-        self._memory: Any = c.llama_get_memory(self._context)
-        self.evaluated = 0
-        self._cached: list[int] = []  # the tokens in the KV cache
-        self._saved: deque[tuple[list[int], bytes]] = deque(maxlen=3)
+        self._size = c.llama_vocab_n_tokens(self._vocab)
+        self.sequences = Sequences(self._context, self._size, rewinds=rewinds, last_error=_last_error)
 
     def chat_template(self) -> str | None:
         template = c.llama_model_chat_template(self._model, None)
@@ -80,96 +82,76 @@ class Engine:
         room = (c.llama_token * (len(data) + 8))()
         return list(room[: c.llama_tokenize(self._vocab, data, len(data), room, len(room), False, special)])
 
-    def evaluate(self, tokens: list[int]) -> NDArray[np.float32]:
-        """The logits after `tokens`. What they share with the cache is not evaluated again."""
-        if len(tokens) >= self.context:
+    def piece(self, token: int) -> bytes | None:
+        """A token's text, or None if it ends the answer."""
+        if c.llama_vocab_is_eog(self._vocab, token):
+            return None
+        text = ctypes.create_string_buffer(512)
+        size = c.llama_token_to_piece(self._vocab, token, text, len(text), 0, False)
+        return text.raw[: max(size, 0)]
+
+    def evaluate(self, prompts: Sequence[Tokens]) -> Iterator[tuple[int, Logits]]:
+        """See `Sequences.evaluate`."""
+        if (longest := max(map(len, prompts), default=0)) >= self.context:
             raise ModelError(
-                f"A prompt of {len(tokens)} tokens does not fit the context of {self.context}. "
+                f"A prompt of {longest} tokens does not fit the context of {self.context}. "
                 "Raise model.context in config.toml."
             )
-        pairs = zip(self._cached, tokens[:-1], strict=False)
-        shared = next((i for i, (old, new) in enumerate(pairs) if old != new), None)
-        self._roll_back(min(len(self._cached), len(tokens) - 1) if shared is None else shared)
-        self._decode(tokens[len(self._cached) :])
-        logits = c.llama_get_logits_ith(self._context, -1)
-        return np.ctypeslib.as_array(logits, shape=(c.llama_vocab_n_tokens(self._vocab),))
+        return self.sequences.evaluate(prompts)
 
-    def holds(self, tokens: list[int]) -> bool:
-        return self._cached[: len(tokens)] == tokens
+    def lines(self, prompts: Sequence[Tokens], limit: int) -> list[bytes]:
+        """The likeliest first line after each prompt. One step extends them all."""
+        texts, running = [b""] * len(prompts), {number: list(tokens) for number, tokens in enumerate(prompts)}
+        for _ in range(limit):
+            numbers = list(running)
+            chosen = [(numbers[at], int(logits.argmax())) for at, logits in self.evaluate(list(running.values()))]
+            for number, token in chosen:
+                piece = self.piece(token)
+                texts[number] = (texts[number] + (piece or b"")).lstrip()
+                running[number].append(token)
+                if piece is None or b"\n" in texts[number] or len(running[number]) >= self.context:
+                    del running[number]
+        return [text.partition(b"\n")[0] for text in texts]
 
-    def snapshot(self) -> bytes:
-        """The KV cache as it is now."""
-        state = (ctypes.c_uint8 * c.llama_state_seq_get_size(self._context, 0))()
-        c.llama_state_seq_get_data(self._context, state, len(state), 0)
-        return bytes(state)
-
-    def restore(self, tokens: list[int], state: bytes) -> None:
-        """Go back to a snapshot of `tokens`. A damaged one would abort the process."""
-        self._forget()
-        array = (ctypes.c_uint8 * len(state)).from_buffer_copy(state)
-        if c.llama_state_seq_set_data(self._context, array, len(array), 0):
-            self._cached = list(tokens)
-
-    def sample(self, prompt: list[int], limit: int, grammar: str | None, temperature: float) -> Iterator[bytes]:
-        chain = c.llama_sampler_chain_init(c.llama_sampler_chain_default_params())
+    def sample(self, prompt: Tokens, limit: int, grammar: str | None, temperature: float) -> Iterator[bytes]:
+        rules, tokens, random = None, list(prompt), np.random.default_rng()
+        if grammar and not (rules := c.llama_sampler_init_grammar(self._vocab, grammar.encode(), b"root")):
+            raise ModelError(f"llama.cpp refused a grammar: {_last_error()}")
         try:
-            if grammar:
-                if not (rules := c.llama_sampler_init_grammar(self._vocab, grammar.encode(), b"root")):
-                    raise ModelError(f"llama.cpp refused a grammar: {_last_error()}")
-                c.llama_sampler_chain_add(chain, rules)
-            c.llama_sampler_chain_add(chain, c.llama_sampler_init_top_k(40 if temperature else 1))
-            c.llama_sampler_chain_add(chain, c.llama_sampler_init_temp(temperature or 1.0))
-            c.llama_sampler_chain_add(chain, c.llama_sampler_init_dist(c.LLAMA_DEFAULT_SEED))
-            tokens, piece = list(prompt), ctypes.create_string_buffer(512)
             for _ in range(max(1, min(limit, self.context - len(prompt)))):
-                self.evaluate(tokens)
-                tokens.append(c.llama_sampler_sample(chain, self._context, -1))
-                if c.llama_vocab_is_eog(self._vocab, tokens[-1]):
+                ((_, logits),) = self.evaluate([tokens])
+                if temperature:  # the greatest of logits plus Gumbel noise is a sample from their softmax
+                    likely = np.argpartition(logits, -_TOP)[-_TOP:]
+                    logits[likely] += temperature * random.gumbel(size=_TOP) + _AHEAD
+                tokens.append(int(logits.argmax()))
+                if rules:
+                    # Holding the whole vocabulary against a grammar is slow, and the first choice mostly fits.
+                    if np.isinf(_allowed(rules, logits, tokens[-1:])[0]):
+                        tokens[-1] = int(_allowed(rules, logits, range(self._size)).argmax())
+                    c.llama_sampler_accept(rules, tokens[-1])
+                if (piece := self.piece(tokens[-1])) is None:
                     return
-                size = c.llama_token_to_piece(self._vocab, tokens[-1], piece, len(piece), 0, False)
-                yield piece.raw[: max(size, 0)]
+                yield piece
         finally:
-            c.llama_sampler_free(chain)
+            if rules:
+                c.llama_sampler_free(rules)
 
     def close(self) -> None:
         if self._context:
+            self.sequences.close()
             c.llama_free(self._context)
             c.llama_model_free(self._model)
             self._context = self._model = None
 
-    def _forget(self) -> None:
-        c.llama_memory_clear(self._memory, False)
-        self._cached = []
 
-    def _roll_back(self, length: int) -> None:
-        if length == len(self._cached) or c.llama_memory_seq_rm(self._memory, 0, length, -1):
-            del self._cached[length:]
-            return
-        # A recurrent model cannot forget. Restore a saved state, and save one where prompts part ways.
-        wanted = self._cached[:length]
-        self._forget()
-        if usable := [saved for saved in self._saved if saved[0] == wanted[: len(saved[0])]]:
-            best = max(usable, key=lambda saved: len(saved[0]))
-            self._saved.remove(best)
-            self._saved.append(best)
-            self.restore(*best)
-        if rest := wanted[len(self._cached) :]:
-            self._decode(rest)
-            self._saved.append((wanted, self.snapshot()))
-
-    def _decode(self, tokens: list[int]) -> None:
-        for start in range(0, len(tokens), BATCH):
-            chunk = tokens[start : start + BATCH]
-            array = (c.llama_token * len(chunk))(*chunk)
-            try:
-                if c.llama_decode(self._context, c.llama_batch_get_one(array, len(chunk))):
-                    raise ModelError(f"The model failed while running: {_last_error()}")
-                self._cached += chunk
-            except BaseException:  # Ctrl-C too: the cache may hold more than `_cached` says
-                self._forget()
-                raise
-            self.evaluated += len(chunk)
-            progress.beat()
+def _allowed(grammar: Any, logits: Logits, tokens: Sequence[int]) -> Logits:
+    """The logits of `tokens`, with minus infinity for each that the grammar forbids."""
+    data = np.zeros(len(tokens), dtype=[("id", np.int32), ("logit", np.float32), ("p", np.float32)])
+    data["id"] = tokens
+    data["logit"] = logits[data["id"]]
+    array = c.llama_token_data_array(data.ctypes.data_as(c.llama_token_data_p), len(data), -1, False)
+    c.llama_sampler_apply(grammar, ctypes.byref(array))
+    return data["logit"]
 
 
 def _last_error() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from kotonia.home.config.model import ModelConfig
-from kotonia.model.protocol import Message, Model
+from kotonia.model.protocol import Message, Model, Question
 
 
 class LazyModel:
@@ -40,6 +40,12 @@ class LazyModel:
 
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         return self.load().score(messages, options)
+
+    def score_each(self, questions: Sequence[Question]) -> list[list[float]]:
+        return self.load().score_each(questions) if questions else []
+
+    def line_each(self, prompts: Sequence[Sequence[Message]], *, max_tokens: int) -> list[str]:
+        return self.load().line_each(prompts, max_tokens=max_tokens) if prompts else []
 
     def generate(
         self,

@@ -18,7 +18,8 @@ from kotonia.home.config.model import ModelConfig
 from kotonia.model import prefixes
 from kotonia.model.download import current_model
 from kotonia.model.engine import Engine
-from kotonia.model.protocol import Message
+from kotonia.model.protocol import Message, Question
+from kotonia.model.sequences import common_start
 from kotonia.model.template import ChatTemplate
 
 log = logging.getLogger(__name__)
@@ -36,31 +37,46 @@ class LlamaModel:
         except ModelError as error:
             fix = "Run `kotonia model pull --force`, or correct model.path in config.toml."
             raise ModelError(f"Cannot load the model {path}: {error}. {fix}") from error
-        self._tokenize = lru_cache(64)(self._engine.tokenize)
+        self._tokenize = lru_cache(512)(self._engine.tokenize)
         self.name = f"{path.resolve().stem} ({path.stat().st_size} bytes)"
         self.context = self._engine.context
         log.info("Loaded %s: %d of %d layers on the GPU.", path.name, self._engine.gpu_layers, self._engine.layers)
 
     @property
     def tokens(self) -> int:
-        return self._engine.evaluated
+        return self._engine.sequences.evaluated
 
     def count(self, text: str) -> int:
         return len(self._engine.tokenize(text))
 
     def prepare(self, prefix: Sequence[Message]) -> None:
-        if not self._engine.gpu_layers:
-            one, other = (self.encode([*prefix, Message("user", text)]) for text in "AB")
-            shared = next(at for at, token in enumerate(one) if token != other[at])
-            prefixes.resume(self._engine, self.name, one[:shared])
+        one, other = (self.encode([*prefix, Message("user", text)]) for text in "AB")
+        tokens, sequences = one[: common_start(one, other)], self._engine.sequences
+        if sequences.is_pinned(tokens):
+            return
+        if self._engine.gpu_layers:
+            sequences.pin(tokens)
+        else:
+            prefixes.resume(sequences, self.name, tokens)
 
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
-        logits = self._engine.evaluate(self.encode(messages))
-        top = logits.max()
-        total = top + np.log(np.exp(logits - top).sum())
-        if not np.isfinite(total):
-            raise ModelError("The model's weights are damaged. Run `kotonia model pull --force`.")
-        return [float(logits[self._tokenize(option)[0]] - total) for option in options]
+        return self.score_each([Question(messages, options)])[0]
+
+    def score_each(self, questions: Sequence[Question]) -> list[list[float]]:
+        split = [self._split(question) for question in questions]
+        scores = {}
+        for number, logits in self._engine.evaluate([prompt for prompt, _ in split]):
+            top = logits.max()
+            total = top + np.log(np.exp(logits - top).sum())
+            if not np.isfinite(total):
+                raise ModelError("The model's weights are damaged. Run `kotonia model pull --force`.")
+            scores[number] = [float(logits[token] - total) for token in split[number][1]]
+        self._engine.sequences.prune()
+        return [scores[number] for number in range(len(questions))]
+
+    def line_each(self, prompts: Sequence[Sequence[Message]], *, max_tokens: int) -> list[str]:
+        lines = self._engine.lines([self.encode(messages) for messages in prompts], max_tokens)
+        return [line.decode(errors="ignore").strip() for line in lines]
 
     def generate(
         self,
@@ -84,6 +100,18 @@ class LlamaModel:
 
     def close(self) -> None:
         self._engine.close()
+
+    def _split(self, question: Question) -> tuple[list[int], list[int]]:
+        """The tokens that all the answers share, and the next of each.
+
+        An option is tokenized with its prompt: alone, SentencePiece would start every one with the same space.
+        """
+        *turns, last = question.messages
+        if last.role != "assistant":
+            turns, last = [*turns, last], Message("assistant", "")
+        answers = [self.encode([*turns, Message("assistant", last.content + option)]) for option in question.options]
+        shared = min(common_start(answers[0], answer[:-1]) for answer in answers)
+        return answers[0][:shared], [answer[shared] for answer in answers]
 
 
 def _load(path: Path, config: ModelConfig) -> Engine:

@@ -9,26 +9,25 @@ from pathlib import Path
 import llama_cpp
 
 from kotonia.home import cache_folder
-from kotonia.model.engine import Engine
+from kotonia.model.sequences import Sequences
 
 KEPT = 6  # each takes about 150 MB
 
 
-def resume(engine: Engine, model_name: str, tokens: list[int]) -> None:
-    """Put `tokens` in the engine's cache: from disk if they are there, else by evaluating and saving them."""
-    if engine.holds(tokens):
-        return
+def resume(sequences: Sequences, model_name: str, tokens: list[int]) -> None:
+    """Pin `tokens`: from disk if they are there, else by evaluating and saving them."""
     key = hashlib.sha256(repr((model_name, llama_cpp.__version__, tokens)).encode()).hexdigest()[:24]
     path = cache_folder() / "prefixes" / key
+    state = None
     with contextlib.suppress(OSError):
         saved = path.read_bytes()
-        if saved[:4] == _checksum(state := saved[4:]):  # a crash can leave half a file
-            engine.restore(tokens, state)
+        if saved[:4] == _checksum(saved[4:]):  # a crash can leave half a file
+            state = saved[4:]
             path.touch()
-    if not engine.holds(tokens):
-        engine.evaluate(tokens)
+    place = sequences.pin(tokens, state)
+    if not state:
         with contextlib.suppress(OSError):  # a cache that cannot be written only costs time
-            _save(path, engine.snapshot())
+            _save(path, sequences.snapshot(place))
 
 
 def _save(path: Path, state: bytes) -> None:

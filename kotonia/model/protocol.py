@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,17 @@ class Message:
     content: str
 
 
+class Question(NamedTuple):
+    messages: Sequence[Message]
+    options: Sequence[str]
+
+
 class Model(Protocol):
-    """Calls hold no state, but the start that a prompt shares with the one before is not evaluated again."""
+    """Calls hold no state, but the start that a prompt shares with a recent one is not evaluated again."""
 
     @property
     def name(self) -> str:
-        """Identifies the weights, for calibration."""
+        """Identifies the weights."""
 
     @property
     def context(self) -> int:
@@ -39,6 +44,12 @@ class Model(Protocol):
 
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         """The log-probability that the answer starts with each option. Options differ in their first token."""
+
+    def score_each(self, questions: Sequence[Question]) -> list[list[float]]:
+        """`score` for each. The prompts may be decoded together, but none sees another."""
+
+    def line_each(self, prompts: Sequence[Sequence[Message]], *, max_tokens: int) -> list[str]:
+        """The likeliest answer to each prompt, up to its first line break. None sees another."""
 
     def generate(
         self,
