@@ -15,7 +15,9 @@ app.add_typer(models)
 def pull(
     name: Annotated[
         str | None,
-        typer.Argument(help="qwen3-4b (default), smollm2-1.7b, or OWNER/REPOSITORY[:FILE or :Q4_K_M]."),
+        typer.Argument(
+            help="qwen3-4b (default), granite-3.3-2b, smollm3-3b, smollm2-1.7b, or OWNER/REPOSITORY[:FILE or :Q4_K_M]."
+        ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Fetch it again, even if it is cached.")] = False,
     home: HomeOption = None,

@@ -1,10 +1,13 @@
-"""A SmolLM2 checkpoint as a quantized GGUF, without torch."""
+"""A SmolLM2, SmolLM3 or Granite 3 checkpoint as a quantized GGUF, without torch and one tensor at a time."""
 
 import ctypes
 import json
+import math
+import shutil
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gguf
 import llama_cpp
@@ -14,56 +17,119 @@ from numpy.typing import NDArray
 import kotonia.model.engine  # noqa: F401  # quiets llama.cpp's log
 from kotonia.errors import ModelError
 
-FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+# Many models share an architecture, so a family is known by the size of its vocabulary too.
+_PRE_TOKENIZERS = {
+    ("llama", 49152): "smollm",
+    ("smollm3", 128256): "smaug-bpe",
+    ("granite", 49155): "refact",
+    ("granite", 49159): "refact",
+}
+_INSTEAD = "Name a repository of GGUF files instead."
+
+
+class Tensor(NamedTuple):
+    """Where a BF16 tensor lies in the checkpoint, under the name that llama.cpp gives it."""
+
+    name: str
+    shape: list[int]
+    shard: Path
+    offset: int
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.float16 if len(self.shape) > 1 else np.float32)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+def check(checkpoint: Path) -> None:
+    """Refuse a checkpoint that cannot be converted. This needs none of its weights."""
+    config = _read(checkpoint / "config.json")
+    if (config.get("model_type"), config.get("vocab_size")) not in _PRE_TOKENIZERS or config.get("rope_scaling"):
+        raise ModelError(
+            f"Only SmolLM2, SmolLM3 and Granite 3 can be converted, not this {config.get('model_type')} checkpoint. "
+            + _INSTEAD
+        )
+    _chat_template(checkpoint)
 
 
 def convert(checkpoint: Path, target: Path, quantization: str) -> None:
-    config, tokenizer, chat = (json.loads((checkpoint / name).read_bytes()) for name in FILES[:3])
-    if config.get("model_type") != "llama" or config.get("vocab_size") != 49152 or "chat_template" not in chat:
-        raise ModelError("Only SmolLM2 Instruct checkpoints can be converted. Name a repository of GGUF files.")
+    check(checkpoint)
     unquantized = target.with_suffix(".f16")
+    unquantized.unlink(missing_ok=True)
+    needed = 1.6 * sum(shard.stat().st_size for shard in checkpoint.glob("*.safetensors"))  # F16, and Q8_0 at most
+    if shutil.disk_usage(target.parent).free < needed:
+        raise ModelError(f"Converting needs {needed / 1e9:.1f} GB free in {target.parent}. Make room and pull again.")
     try:
-        writer = gguf.GGUFWriter(unquantized, "llama")
-        _describe(writer, config)
-        _add_tokenizer(writer, tokenizer, config)
-        writer.add_chat_template(chat["chat_template"])
-        for name, tensor in _tensors(checkpoint / FILES[3], config):
-            writer.add_tensor(name, tensor)
-        for step in (writer.write_header_to_file, writer.write_kv_data_to_file, writer.write_tensors_to_file):
-            step()
-        writer.close()
+        write_unquantized(checkpoint, unquantized)
         settings = llama_cpp.llama_model_quantize_default_params()
         settings.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
         if llama_cpp.llama_model_quantize(bytes(unquantized), bytes(target), ctypes.byref(settings)):
-            raise ModelError(f"Quantizing failed. Check that {target.parent} has 6 GB free.")
+            raise ModelError(f"Quantizing failed. Check the free space in {target.parent}, and pull again.")
     finally:
         unquantized.unlink(missing_ok=True)
 
 
+def write_unquantized(checkpoint: Path, target: Path) -> None:
+    config = _read(checkpoint / "config.json")
+    tensors = list(_index(checkpoint, config))
+    with closing(gguf.GGUFWriter(target, config["model_type"])) as writer:
+        _describe(writer, config)
+        _add_tokenizer(writer, _read(checkpoint / "tokenizer.json"), config)
+        writer.add_chat_template(_chat_template(checkpoint))
+        for tensor in tensors:
+            writer.add_tensor_info(tensor.name, tensor.shape, tensor.dtype, tensor.size * tensor.dtype.itemsize)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_ti_data_to_file()
+        for tensor in tensors:
+            writer.write_tensor_data(_load(tensor, _head_size(config)))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes()))
+
+
+def _head_size(config: dict[str, Any]) -> int:
+    return int(config["hidden_size"] // config["num_attention_heads"])
+
+
+def _chat_template(checkpoint: Path) -> str:
+    if (file := checkpoint / "chat_template.jinja").exists():
+        return file.read_text("utf-8")
+    if isinstance(template := _read(checkpoint / "tokenizer_config.json").get("chat_template"), str):
+        return template
+    raise ModelError("This checkpoint has no chat template. Name the Instruct version of the model.")
+
+
 def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    for add, key in (
-        (writer.add_context_length, "max_position_embeddings"),
-        (writer.add_block_count, "num_hidden_layers"),
-        (writer.add_embedding_length, "hidden_size"),
-        (writer.add_feed_forward_length, "intermediate_size"),
-        (writer.add_head_count, "num_attention_heads"),
-        (writer.add_head_count_kv, "num_key_value_heads"),
-        (writer.add_layer_norm_rms_eps, "rms_norm_eps"),
-        (writer.add_rope_freq_base, "rope_theta"),
-    ):
-        add(config[key])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_rope_dimension_count(_head_size(config))
+    if config["model_type"] == "granite":
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], config: dict[str, Any]) -> None:
-    spelling = {number: text for text, number in tokenizer["model"]["vocab"].items()}
-    kinds = [gguf.TokenType.NORMAL] * len(spelling)
+    tokens = {number: (text, gguf.TokenType.NORMAL) for text, number in tokenizer["model"]["vocab"].items()}
     for added in tokenizer["added_tokens"]:
-        if added["special"]:
-            kinds[added["id"]] = gguf.TokenType.CONTROL
+        tokens[added["id"]] = added["content"], gguf.TokenType["CONTROL" if added["special"] else "USER_DEFINED"]
+    texts, kinds = zip(*(tokens[number] for number in range(config["vocab_size"])), strict=True)
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list([spelling[number] for number in range(len(spelling))])
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"], config["vocab_size"]])
+    writer.add_token_list(texts)
     writer.add_token_types(kinds)
     writer.add_token_merges([" ".join(merge) if isinstance(merge, list) else merge for merge in merges])
     writer.add_add_bos_token(False)
@@ -71,22 +137,28 @@ def _add_tokenizer(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], config: d
     writer.add_eos_token_id(config["eos_token_id"])
 
 
-def _tensors(path: Path, config: dict[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+def _index(checkpoint: Path, config: dict[str, Any]) -> Iterator[Tensor]:
     """A safetensors file is the length of a JSON index, the index, and the data."""
-    file = np.memmap(path, mode="r")
-    data_start = 8 + int.from_bytes(file[:8].tobytes(), "little")
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    head_size = config["hidden_size"] // config["num_attention_heads"]
-    for source, entry in json.loads(file[8:data_start].tobytes()).items():
-        if source == "__metadata__":
-            continue
-        name = names.get_name(source, try_suffixes=[".weight"])
-        if name is None or entry["dtype"] != "BF16":
-            raise ModelError(f"Cannot convert the tensor {source}. Name a repository of GGUF files.")
-        first, last = (data_start + offset for offset in entry["data_offsets"])
-        tensor = gguf.dequantize(np.asarray(file[first:last]), gguf.GGMLQuantizationType.BF16).reshape(entry["shape"])
-        if ".attn_q." in name or ".attn_k." in name:
-            # Rotary pairs lie half a head apart in the checkpoint, and side by side in llama.cpp.
-            rows = np.arange(len(tensor)).reshape(-1, 2, head_size // 2)
-            tensor = tensor[rows.transpose(0, 2, 1).ravel()]
-        yield name, tensor.astype(np.float16) if tensor.ndim > 1 else tensor
+    for shard in sorted(checkpoint.glob("*.safetensors")):
+        with shard.open("rb") as file:
+            entries = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            data_start = file.tell()
+        entries.pop("__metadata__", None)
+        for source, entry in entries.items():
+            name = names.get_name(source, try_suffixes=[".weight"])
+            if name is None or entry["dtype"] != "BF16":
+                raise ModelError(f"Cannot convert the {entry['dtype']} tensor {source}. {_INSTEAD}")
+            yield Tensor(name, entry["shape"], shard, data_start + entry["data_offsets"][0])
+
+
+def _load(tensor: Tensor, head_size: int) -> NDArray[Any]:
+    # BF16 is the upper half of a float32.
+    bits = np.fromfile(tensor.shard, "<u2", tensor.size, offset=tensor.offset).astype(np.uint32)
+    bits <<= 16
+    values = bits.view(np.float32).astype(tensor.dtype).reshape(tensor.shape)
+    if ".attn_q." in tensor.name or ".attn_k." in tensor.name:
+        # Rotary pairs lie half a head apart in the checkpoint, and side by side in llama.cpp.
+        rows = np.arange(len(values)).reshape(-1, 2, head_size // 2)
+        return values[rows.transpose(0, 2, 1).ravel()]
+    return values

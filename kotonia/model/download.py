@@ -2,8 +2,11 @@
 
 import fcntl
 import logging
+import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kotonia.errors import ModelError
@@ -12,18 +15,22 @@ from kotonia.home.files import write_private
 
 log = logging.getLogger(__name__)
 
-DEFAULT, FALLBACK = "qwen3-4b", "smollm2-1.7b"
+DEFAULT, FALLBACK = "qwen3-4b", "granite-3.3-2b"
 PRESETS = {  # repository:file, or repository:quantization
     DEFAULT: "unsloth/Qwen3-4B-Instruct-2507-GGUF:Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
-    FALLBACK: "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0",
+    FALLBACK: "ibm-granite/granite-3.3-2b-instruct:Q4_0",
+    "smollm3-3b": "HuggingFaceTB/SmolLM3-3B:Q4_0",
+    "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0",
     "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0",  # for tests; too weak to judge mail
 }
 _QUANTIZATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0")
 _NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>\w[\w./-]*))?")
+_SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_SHARD = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 
 
-class HubError(ModelError):
-    """The hub refused a model, or could not be reached."""
+class RefusedError(ModelError):
+    """The hub answered that it will not serve a model, so trying again would not help."""
 
 
 def has_model() -> bool:
@@ -39,13 +46,13 @@ def current_model() -> Path:
 
 
 def pull(name: str | None = None, *, force: bool = False) -> Path:
-    """Fetch a model and make it the current one. With no name: the default, or failing that the fallback."""
+    """Fetch a model and make it the current one. With no name: the default, or if refused the fallback."""
     try:
         path = fetch(name or DEFAULT, force=force)
-    except HubError as error:
+    except RefusedError as error:
         if name:
             raise
-        log.warning("%s\nFalling back to SmolLM2-1.7B-Instruct, which is weaker, above all in Japanese.", error)
+        log.warning("%s\nFalling back to %s.", error, FALLBACK)
         path = fetch(FALLBACK, force=force)
     write_private(_folder() / "current", f"{path.relative_to(_folder())}\n")
     return path
@@ -62,14 +69,26 @@ def fetch(name: str, *, force: bool = False) -> Path:
     target = _folder() / repository / Path(file).name
     if target.exists() and not force:
         return target
-    scratch = target.parent / "partial"  # kept after a failure, so that a download can resume
-    scratch.mkdir(parents=True, exist_ok=True)
+    scratch = target.parent / "partial"  # kept after a failure, so that whole files are not fetched again
+    target.parent.mkdir(parents=True, exist_ok=True)
     with (target.parent / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if force or not target.exists():
+            scratch.mkdir(exist_ok=True)
+            for stub in list(scratch.rglob("*.incomplete")):  # left by a kill; the hub's client cannot resume it
+                stub.unlink()
             _obtain(repository, variant, scratch).replace(target)
         shutil.rmtree(scratch, ignore_errors=True)
     return target
+
+
+def upgrade_advice(model_name: str) -> str | None:
+    if "smollm2" not in model_name.lower():
+        return None
+    return (
+        "SmolLM2 misses much wanted mail and is weak in Japanese. "
+        f"Run `kotonia model pull` to get {DEFAULT}, or {FALLBACK} if the hub refuses that."
+    )
 
 
 def language_warning(model_name: str, japanese: bool) -> str | None:
@@ -83,28 +102,52 @@ def _folder() -> Path:
 
 
 def _obtain(repository: str, variant: str, scratch: Path) -> Path:
+    os.environ.setdefault("HF_XET_CACHE", str(cache_folder() / "xet"))  # hf_xet fails if it cannot make its own
     import huggingface_hub as hub
 
-    from kotonia.model.convert import FILES, convert
+    from kotonia.model import convert
+
+    def download(file: str) -> Path:
+        with _explained(repository):
+            return Path(hub.hf_hub_download(repository, file, local_dir=scratch))
 
     log.info("Fetching %s (%s) from Hugging Face.", repository, variant)
-    try:
+    with _explained(repository):
         files = [variant] if variant.endswith(".gguf") else hub.list_repo_files(repository)
-        if ggufs := [file for file in files if file.endswith(".gguf")]:
-            return Path(hub.hf_hub_download(repository, _choose(ggufs, variant), local_dir=scratch))
-        if not set(FILES) <= set(files) or variant.upper() not in _QUANTIZATIONS:
-            kinds = ", ".join(_QUANTIZATIONS)
-            raise ModelError(f"{repository} holds no GGUF. Only SmolLM2 can be converted, to one of {kinds}.")
-        for file in FILES:
-            hub.hf_hub_download(repository, file, local_dir=scratch)
-    except ModelError:
-        raise
-    except Exception as error:  # the hub client raises its HTTP library's exceptions as well as its own
-        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
-        raise HubError(f"Could not get {repository} from the hub: {reason}. Check the name and the network.") from error
-    log.info("Converting to GGUF and quantizing; this takes about a minute.")
-    convert(scratch, scratch / "model.gguf", variant.upper())
+    if ggufs := [file for file in files if file.endswith(".gguf")]:
+        return download(_choose(ggufs, variant))
+    shards = [file for file in files if _SHARD.fullmatch(file)]
+    if not shards or not set(_SETTINGS) <= set(files):
+        raise ModelError(f"{repository} holds no GGUF and no checkpoint to convert. Name a repository of GGUF files.")
+    if variant.upper() not in _QUANTIZATIONS:
+        raise ModelError(f"Cannot convert to {variant}. Name one of {', '.join(_QUANTIZATIONS)} after the colon.")
+    for file in files:
+        if file in (*_SETTINGS, "chat_template.jinja"):
+            download(file)
+    convert.check(scratch)
+    for shard in shards:
+        download(shard)
+    log.info("Converting to GGUF and quantizing; this takes a few minutes.")
+    convert.convert(scratch, scratch / "model.gguf", variant.upper())
     return scratch / "model.gguf"
+
+
+@contextmanager
+def _explained(repository: str) -> Iterator[None]:
+    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+
+    try:
+        yield
+    except Exception as error:  # the hub's client raises its HTTP library's exceptions as well as its own
+        cause = (error.__cause__ or error) if isinstance(error, LocalEntryNotFoundError) else error
+        if isinstance(cause, HfHubHTTPError) and (status := cause.response.status_code) in (401, 403, 404):
+            raise RefusedError(
+                f"The hub refused {repository} (HTTP {status}). Check the name; a gated model needs HF_TOKEN."
+            ) from error
+        reason = str(cause).strip().partition("\n")[0].rstrip(".") or type(cause).__name__
+        raise ModelError(
+            f"Could not get {repository} from the hub: {reason}. Check the network and the disk, and pull again."
+        ) from error
 
 
 def _choose(files: list[str], variant: str) -> str:
