@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NoReturn
 
 from jinja2 import TemplateError
@@ -12,6 +11,11 @@ from kotonia.errors import ModelError
 from kotonia.model.protocol import Message
 
 _SLOT = re.compile("\ue000(\\d+)\ue001")
+_GENERATION = re.compile(r"({%-?\s*)(end)?generation(?=\s*-?%})")  # a block that only matters in training
+_TO_THE_ANSWER = {  # how a template that ignores enable_thinking ends, and what skips the thinking
+    "<think>": "</think>\n\n",
+    "<|start|>assistant": "<|channel|>final<|message|>",  # gpt-oss
+}
 
 
 class ChatTemplate:
@@ -20,9 +24,11 @@ class ChatTemplate:
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
         names = {"bos_token": bos, "eos_token": eos, "raise_exception": _refuse}
-        names |= {"strftime_now": datetime.now(UTC).strftime}
+        # The real date would void the cached prefix and move the scores each day, and a fixed one would mislead.
+        names |= {"strftime_now": lambda _format: "unknown"}
+        source = _GENERATION.sub(lambda tag: tag[1] + ("endif" if tag[2] else "if true"), source)
         try:
-            self._template = jinja.from_string(re.sub(r"{%-?\s*(end)?generation\s*-?%}", "", source), names)
+            self._template = jinja.from_string(source, names)
         except TemplateError as error:
             raise ModelError(f"its chat template is broken: {error}") from error
 
@@ -38,8 +44,7 @@ class ChatTemplate:
                 raise ModelError(f"The model's chat template refused a conversation: {error}") from error
             # Some templates have no system role.
             return self.pieces([Message("user", f"{turns[0].content}\n\n{turns[1].content}"), *messages[2:]])
-        if parts[-1].rstrip().endswith("<think>"):  # a template that ignores enable_thinking
-            parts[-1] += "</think>\n\n"
+        parts[-1] += next((skip for end, skip in _TO_THE_ANSWER.items() if parts[-1].rstrip().endswith(end)), "")
         pieces = [(turns[int(part)].content, False) if i % 2 else (part, True) for i, part in enumerate(parts)]
         return [*pieces, (started, False)]
 
