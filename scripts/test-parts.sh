@@ -26,5 +26,13 @@ if ! has ntfy || ! has llama-server; then
         echo "WARNING: that needs micromamba; the tests that use ntfy or llama-server will not run." >&2
 fi
 
+if ! has ollama; then
+    echo "Installing Ollama from conda-forge."
+    # In a prefix of its own: beside llama.cpp it loads the wrong libggml and crashes.
+    micromamba create --quiet --yes --prefix "$PWD/.venv/ollama" --channel conda-forge 'ollama=*=cpu*' >/dev/null &&
+        mkdir -p .venv/tools/bin && ln -sf "$PWD/.venv/ollama/bin/ollama" .venv/tools/bin/ ||
+        echo "WARNING: that needs micromamba; the tests that use Ollama will not run." >&2
+fi
+
 .venv/bin/python -c 'from kotonia.model.download import fetch; fetch("smollm2-135m")' ||
     echo "WARNING: could not fetch the small test model; the tests that use it will not run." >&2
