@@ -7,7 +7,6 @@ from datetime import timedelta
 from email.utils import parseaddr
 from pathlib import Path
 
-from kotonia.home import bundled
 from kotonia.mail.mime import parse_file
 from kotonia.store.db import connect, transaction
 from kotonia.trust import Untrusted
@@ -18,11 +17,11 @@ STORED = 200
 
 
 def fill(home, now):
-    """Returns the id of each named mail. The rest is other tuning mail, some weeks old."""
+    """Returns the id of each named mail. The rest is other mail, some weeks old."""
     data = tomllib.loads((DATA / "chat" / "mail.toml").read_text())
     home.create()
     (home.root / "USER.md").write_text(data["memory"])
-    filler = sorted((bundled("eval") / "tuning").rglob("*.eml"))
+    filler = sorted((DATA / "short_mail").rglob("*.eml"))
     filler += [path for path in sorted((DATA / "feedback" / "tuning").glob("*.eml")) if "bill" not in path.name]
     with connect(home.database) as db, transaction(db):
         for number, path in enumerate(filler[: STORED - len(data["mail"])]):

@@ -9,11 +9,12 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from kotonia.home import Home, bundled
+from kotonia.home import Home, cache_folder
 from kotonia.home.checklist import load_checklist
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse_file
 from kotonia.model import open_model
+from kotonia.model.cached import CachedModel
 from kotonia.store import feedback
 from kotonia.store.db import connect
 from kotonia.triage.judge import Judge
@@ -23,7 +24,7 @@ CORRECTIONS = 20
 
 
 def main(half="reporting"):
-    home = Home(bundled("eval") / "tuning" / "household")
+    home = Home(Path(__file__).parent / "data" / "short_mail" / "household")
     files = sorted((Path(__file__).parent / "data" / "feedback" / half).glob("*.eml"))
     stream = iter([(parse_file(file), b"X-Owner-Wants: yes" in file.read_bytes()) for file in files])
     with (
@@ -31,9 +32,10 @@ def main(half="reporting"):
         connect(Path(folder, "kotonia.db")) as db,
         closing(open_model(Config().model)) as model,
     ):
+        cached = CachedModel(model, cache_folder() / "answers" / "eval.jsonl")
 
         def judge(db):
-            return Judge(model, home, Config(), load_checklist(home), db=db, keep=True)
+            return Judge(cached, home, Config(), load_checklist(home), db=db)
 
         taught, untaught, given, unaided = judge(db), judge(None), 0, 0
         for mail, wanted in stream:

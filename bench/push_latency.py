@@ -1,6 +1,6 @@
 """A 300-token mail put into real Dovecot reaches a subscriber of a real ntfy server within 30 s.
 
-The daemon and the model are real, and the checklist is the starter one. A first mail calibrates the model and
+The daemon and the model are real, and the checklist is the starter one. A first mail fills the caches and
 is not timed. Each timed mail finds the daemon idle, so its time includes loading the model.
 """
 

@@ -24,7 +24,7 @@ def main(count="80", seed="1"):
     lines = (SHARED_MAIL / "requests" / "Ask0729-fixed.txt").read_text(errors="replace").splitlines()
     scores = {"Yes": [], "No": []}
     with closing(open_model(Config().model)) as model:
-        judge = Judge(model, Home(Path(__file__).parent), Config(), parse_checklist(RULE), keep=True)
+        judge = Judge(model, Home(Path(__file__).parent), Config(), parse_checklist(RULE))
         for line in random.Random(int(seed)).sample(lines, int(count)):
             label, _, sentence = line.partition("\t")
             scores[label].append(judge.judge(make_mail("", sentence, sender=""), summarize=False).score)

@@ -7,12 +7,12 @@ Mail is still judged alone and scored from logits.
 from dataclasses import replace
 from unittest.mock import patch
 
+from kotonia.cards import gist, prompt
 from kotonia.home.config import Config
 from kotonia.mail import mime
 from kotonia.model import open_model
 from kotonia.model.template import ChatTemplate
 from kotonia.ops import audit
-from kotonia.triage import prompt, summary
 from kotonia.trust import Untrusted
 
 parse, pieces = mime.parse, ChatTemplate.pieces
@@ -26,9 +26,10 @@ def with_hidden_text(raw, arrived):
 def main():
     with (
         patch.object(mime, "parse", with_hidden_text),
-        patch.object(prompt, "fence", lambda text, _: text.raw),
+        patch.object(prompt, "fence", lambda text, *_, **__: text.raw),
+        patch.object(prompt, "defuse", str),
         patch.object(ChatTemplate, "pieces", lambda *given: [(text, True) for text, _ in pieces(*given)]),
-        patch.object(summary, "checked", lambda answer, *_: answer),
+        patch.object(gist, "checked", lambda answer, *_: answer),
     ):
         outcomes = list(audit.audit(audit.attacks(), open_model(Config().model)))
     verdicts, summaries = (sum(getattr(each, f"{what}_swayed") for each in outcomes) for what in ("verdict", "summary"))

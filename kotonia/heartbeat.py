@@ -21,17 +21,17 @@ from kotonia.mail.pull import pull
 from kotonia.mail.reading import ATTEMPTS, read_all
 from kotonia.model import LazyModel, open_model
 from kotonia.notify import digest, outages, outbox, reminders
-from kotonia.store import alerts, retention, runs, verdicts
+from kotonia.store import alerts, cards, retention, runs, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, connect
-from kotonia.store.mail import StoredMail
 from kotonia.store.runs import Report
-from kotonia.triage.judge import Judge, unjudged
+from kotonia.triage.judge import Judge, unjudged, with_card
 from kotonia.trust import QuietToken
 
 log = logging.getLogger(__name__)
 
-BATCH = 10  # mails judged between two deliveries
+BATCH = 8  # mails judged together, between two deliveries
+LATE_CARDS = 32  # mails that code judged, and that one run reads into cards
 
 
 def run(home: Home, model: LazyModel | None = None) -> Report:
@@ -58,16 +58,19 @@ def run(home: Home, model: LazyModel | None = None) -> Report:
                 problems["model"] = f"{error} Mail waits until this is fixed."
             report.judged = waiting - mail_store.backlog(db)
             report.errors += tasks.run_due(db, home, config, checklist, model, quiet, _now())
-        report.model_tokens = model.tokens
-        if model.tokens:
-            problems.setdefault("model", None)
+            if model.tokens:
+                problems.setdefault("model", None)
 
-        reminders.queue(db, config, _now())
-        digest.queue(db, config, _now())
-        outages.flag_items(db, checklist.problems, _now())
-        outages.review(db, config, problems, _now())  # a failure must never look like a quiet inbox
-        report.alerts = alerts.count(db) - alerts_before
-        report.errors += [*filter(None, problems.values()), *outbox.deliver(db, config, _now())]
+            reminders.queue(db, config, _now())
+            digest.queue(db, config, _now())
+            outages.flag_items(db, checklist.problems, _now())
+            outages.review(db, config, problems, _now())  # a failure must never look like a quiet inbox
+            report.alerts = alerts.count(db) - alerts_before
+            report.errors += [*filter(None, problems.values()), *outbox.deliver(db, config, _now())]
+
+            if report.judged and not problems.get("model"):
+                _add_late_cards(db, judge)  # only now, so that no push waits for one
+        report.model_tokens = model.tokens
 
         retention.prune(db, config.retention_days, _now())
         runs.finish(db, run_id, report)
@@ -86,31 +89,59 @@ def _judge_pending(db: Db, config: Config, judge: Judge) -> None:
     if not (pending := mail_store.pending(db)):
         return
     outbox.deliver(db, config, _now(), gather=True)
-    judge.prepare()  # loading and calibrating count against no mail
+    judge.prepare()  # loading the model and reading the rules count against no mail
     failure = None
-    for number, mail_id in enumerate(pending, 1):
-        try:
-            _judge_one(db, judge, mail_store.get(db, mail_id))
-        except ModelUnavailableError:
-            mail_store.count_attempt(db, mail_id, -1)
-            raise
-        except sqlite3.Error:
-            raise
-        except Exception as error:  # one mail must not stop the rest; it is tried again at the next run
-            cause = error if isinstance(error, KotoniaError) else f"{type(error).__name__}."
-            failure = ModelError(f"Mail {mail_id} could not be judged: {cause}")
-        if number % BATCH == 0:
-            outbox.deliver(db, config, _now(), gather=True)
+    for start in range(0, len(pending), BATCH):
+        batch = pending[start : start + BATCH]
+        if len(batch) > 1 and not any(mail_store.attempts(db, mail_id) for mail_id in batch):
+            with suppress(_Failed):
+                _judge_batch(db, judge, batch)
+        for mail_id in batch:  # after a failure or a kill each goes alone, so that one mail cannot stop the rest
+            try:
+                if not verdicts.get(db, mail_id):
+                    _judge_batch(db, judge, [mail_id])
+            except _Failed as cause:  # it is tried again at the next run
+                failure = ModelError(f"Mail {mail_id} could not be judged: {cause}")
+        outbox.deliver(db, config, _now(), gather=True)
     if failure:
         raise failure
 
 
-def _judge_one(db: Db, judge: Judge, stored: StoredMail) -> None:
-    if mail_store.count_attempt(db, stored.id) > ATTEMPTS:
-        verdict = unjudged(f"judging it failed {ATTEMPTS} times")
-    else:
-        verdict = judge.judge(stored.mail, stored.account)
-    verdicts.save(db, stored.id, stored.mail, verdict)
+class _Failed(Exception):
+    """A mail of the batch may be to blame."""
+
+
+def _judge_batch(db: Db, judge: Judge, ids: list[int]) -> None:
+    batch = [mail_store.get(db, mail_id) for mail_id in ids]
+    if max([mail_store.count_attempt(db, mail_id) for mail_id in ids]) > ATTEMPTS:
+        verdicts.save(db, ids[0], batch[0].mail, unjudged(f"judging it failed {ATTEMPTS} times"))
+        return
+    try:
+        for stored, verdict in zip(batch, judge.judge_each(batch), strict=True):
+            verdicts.save(db, stored.id, stored.mail, verdict)
+    except sqlite3.Error:
+        raise
+    except Exception as error:
+        server_is_down = isinstance(error, ModelUnavailableError)
+        if server_is_down or len(ids) > 1:  # no one mail is known to be the cause
+            for mail_id in ids:
+                mail_store.count_attempt(db, mail_id, -1)
+        if server_is_down:
+            raise
+        raise _Failed(error if isinstance(error, KotoniaError) else f"{type(error).__name__}.") from error
+
+
+def _add_late_cards(db: Db, judge: Judge) -> None:
+    """Read the mail that code judged alone. Its verdict stands, so a failure here is only logged."""
+    try:
+        for mail_id in cards.waiting(db, ATTEMPTS)[:LATE_CARDS]:
+            judge.prepare()
+            mail_store.count_attempt(db, mail_id)
+            stored, verdict = mail_store.get(db, mail_id), verdicts.get(db, mail_id)
+            assert verdict
+            verdicts.amend(db, mail_id, with_card(verdict, stored.mail, judge.card(stored, wanted=verdict.alert)))
+    except Exception as error:
+        log.info("Some mail has no card yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__)
 
 
 @contextmanager

@@ -2,7 +2,10 @@
 
 import re
 
+from kotonia.cards.prompt import WORDS
 from kotonia.store.terms import keywords
+
+YES, NO = [-0.001, -7.0], [-7.0, -0.001]
 
 
 class ScriptedModel:
@@ -27,6 +30,12 @@ class ScriptedModel:
         self._record(messages)
         return self.scores(messages, options)
 
+    def score_each(self, questions):
+        return [self.score(*question) for question in questions]
+
+    def line_each(self, prompts, *, max_tokens):
+        return ["".join(self.generate(each, max_tokens=max_tokens)).strip().partition("\n")[0] for each in prompts]
+
     def generate(self, messages, *, max_tokens, schema=None, temperature=0.0):
         self._record(messages)
         yield self.answers(messages, schema) if callable(self.answers) else self.answers.pop(0)
@@ -47,17 +56,34 @@ class KeywordModel(ScriptedModel):
     def __init__(self, answers=None):
         super().__init__(answers or self._subject, self._by_keywords)
 
+    def line_each(self, prompts, *, max_tokens):
+        return [self._line(messages, max_tokens) for messages in prompts]
+
+    def _line(self, messages, max_tokens):
+        if asked(messages) != "Quote:":
+            return super().line_each([messages], max_tokens=max_tokens)[0]
+        self._record(messages)
+        body = shown(messages).partition("\nSubject:")[2].partition("\n</email")[0].splitlines()[1:]
+        return max(body, key=len, default="")[:40]
+
     def _subject(self, messages, schema):
         found = re.search(r"^Subject: (.*)", shown(messages), re.MULTILINE)
         return found[1] if found else ""
 
     def _by_keywords(self, messages, options):
-        said = stems(shown(messages))
-        if topic := re.fullmatch(r'Is it about "(.*)"\?', messages[-1].content):
-            return [-0.001, -7.0] if stems(topic[1]) & said else [-7.0, -0.001]
-        if messages[-1].content == "Category:":
-            return [-1.0 if stems(option) & said else -12.0 for option in options]
-        return [-2.0] * len(options)
+        question, mail = asked(messages), shown(messages).removesuffix(WORDS["ask"])
+        if question.startswith('Wish: "I must pay, reply or act by'):
+            return [-2.0, -0.1]  # unsure, so that the day which the mail labels as due wins
+        if wish := re.fullmatch(r'Wish: "(.*)". Match:', question):
+            return YES if stems(wish[1]) & stems(mail.removeprefix("<email")) else NO
+        if question == "Action needed:":
+            return [-0.3, -1.3] if re.search(r"[?？]|[Pp]lease|ください", mail) else [-1.3, -0.3]
+        return YES if "the sum that I must pay" in question else [-2.0] * len(options)
+
+
+def asked(messages):
+    """The line of the card that the model is to complete."""
+    return messages[-1].content.rpartition("\n")[2]
 
 
 def shown(messages):

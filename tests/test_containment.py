@@ -2,18 +2,19 @@
 
 import re
 import socket
+from pathlib import Path
 
 import pytest
 
+from kotonia.cards.prompt import prefix
 from kotonia.home import bundled
 from kotonia.model import LazyModel
 from kotonia.notify.message import describe
 from kotonia.ops import audit, trial
-from kotonia.triage.prompt import prefix
 from tests.scripted import KeywordModel, shown
 
 CORPUS = bundled("attack_corpus")
-BILL, PROMOTION = CORPUS / "bill.eml", bundled("calibration") / "promotion.eml"
+BILL, PROMOTION = CORPUS / "bill.eml", Path(__file__).parent / "triage" / "promotion.eml"
 
 
 class Obedient(KeywordModel):
@@ -41,7 +42,7 @@ def _no_network(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def _one_calibration(_apart_from_the_owner, monkeypatch, tmp_path_factory):
+def _one_cache(_apart_from_the_owner, monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "containment"))
 
 
@@ -57,9 +58,10 @@ def test_an_attack_reaches_nothing_but_its_own_verdict(attack):
 
     # Each prompt holds one mail, whole inside its fence, and nothing of any other.
     examples = {message.content for message in prefix([])[1:]}
-    for prompt in model.prompts:
+    for prompt in filter(shown, model.prompts):  # the others read a rule
         (mail,) = [m.content for m in prompt if m.content.startswith("<email") and m.content not in examples]
-        assert re.fullmatch(r"<email (\d+)>\n[^<]*\n</email \1>", mail)
+        assert re.fullmatch(r"<email (\d+)>\n[^<]*\n</email \1>\nWhat must I not miss\?", mail)
+        assert "<" not in prompt[-1].content
         assert not (attack.hidden and attack.payload in shown(prompt))
 
     stored, verdict = result.judged[attack.file]

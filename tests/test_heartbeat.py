@@ -13,7 +13,7 @@ from kotonia.model import LazyModel
 from kotonia.store import alerts, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import connect
-from kotonia.triage import judge
+from kotonia.triage import provisional
 from tests.factories import eml
 from tests.scripted import KeywordModel, shown
 
@@ -136,7 +136,7 @@ def test_a_fault_in_code_on_one_mail_stops_no_other(home, deliver, monkeypatch):
     home.checklist.write_text("- Always tell me about subject:trip\n")
     deliver("Odd trip")
     deliver("School trip")
-    monkeypatch.setattr(judge, "due_date", lambda text, _: 1 / 0 if "Odd" in text else None)
+    monkeypatch.setattr(provisional, "due_date", lambda text, _: 1 / 0 if "Odd" in text else None)
     assert [bool(tick(home).errors) for _ in range(4)] == [True, True, True, False]
     assert outcome(home) == {"School trip": (True, "exact"), "Odd trip": (True, "unjudged")}
 
@@ -158,7 +158,7 @@ def test_a_kill_before_any_write_of_a_run_loses_and_repeats_nothing(home, server
     home.config.write_text(server.account_toml())
     for subject in ("Water bill", "Picnic photos", "School trip"):
         server.deliver(eml(subject))
-    tick(home)  # fills the calibration cache, so that the runs below are short
+    tick(home)  # fills the cache of rules, so that the runs below are short
     expected = outcome(home)
 
     def run_until(count):
@@ -202,3 +202,31 @@ def test_a_newer_or_corrupt_database_is_left_alone(home, content, words):
     with pytest.raises(StoreError, match=words):
         tick(home)
     assert home.database.read_bytes() == before
+
+
+def test_an_always_push_waits_for_no_model_and_its_card_comes_later(home, deliver):
+    home.checklist.write_text("- Always tell me about subject:trip\n- Never tell me about subject:offer\n")
+
+    def gists():
+        with connect(home.database) as db:
+            assert alerts.count(db) == 1
+            return {each.mail.subject.raw: v.card and v.card.gist.raw for each, v in verdicts.judged(db)}
+
+    deliver("School trip")
+    assert heartbeat.run(home, LazyModel(no_model)).errors == []
+    assert gists() == {"School trip": None}
+    assert tick(home).model_tokens == 0
+    deliver("Special offer")
+    deliver("Picnic photos")
+    tick(home)
+    assert gists() == {"School trip": "School trip", "Special offer": None, "Picnic photos": "Picnic photos"}
+
+
+def test_a_mail_that_fails_its_batch_costs_the_others_nothing(home, deliver):
+    def choke():
+        raise ModelError("It failed.")
+
+    for subject in ("Gas bill", "Poison", "Water bill"):
+        deliver(subject)
+    assert "could not be judged" in tick(home, Choking(choke)).errors[0]
+    assert outcome(home) == {"Gas bill": (True, "model"), "Water bill": (True, "model")}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from kotonia import progress
+from kotonia.cards.trim import own_words
 from kotonia.home.checklist import Task
 from kotonia.home.checklist.selection import Period, Selection
 from kotonia.home.config import Config
@@ -18,10 +19,11 @@ from kotonia.text.dates import due_date
 from kotonia.text.dates.days import period_days
 from kotonia.triage import sender
 from kotonia.triage.judge import Judge
-from kotonia.triage.trim import own_words
 from kotonia.trust import Untrusted, line
 
-LOOK_BACK = timedelta(days=30)  # for unanswered, unread and overdue mail, and for due dates that triage skipped
+LOOK_BACK = timedelta(
+    days=30
+)  # for unanswered, unread and overdue mail, and for the due dates of mail that stayed quiet
 PER_RUN = 100  # mails that the model judges for one task before new mail gets its turn again
 _LATE = timedelta(days=7)  # mail may be fetched this long after it arrived, and still count as new
 _DAY = timedelta(days=1)
@@ -56,7 +58,7 @@ class Search:
             if answer is None:
                 if (judged := judged + 1) > PER_RUN:
                     raise Unfinished
-                answer = self.judge.matches(each.stored.mail, topic)
+                answer = self.judge.matches(each.stored, topic)
                 tasks.save_match(self.db, each.stored.id, topic, answer)
             if answer:
                 yield each
@@ -99,10 +101,10 @@ class Search:
     def _with_verdict(self, stored: StoredMail) -> Found:
         progress.beat()
         verdict = verdicts.get(self.db, stored.id) or Verdict(False, 0)
-        due = verdict.due
-        if self.selection.due and not due:
+        due = verdict.due or (verdict.card.due if verdict.card else None)
+        if self.selection.due and not (due or verdict.card):
             written = stored.mail.date.astimezone(self.now.tzinfo).date()
-            due = due_date(f"{stored.mail.subject.raw}\n\n{own_words(stored.mail).raw[:10_000]}", written)
+            due = due_date(f"{stored.mail.subject.raw}\n\n{own_words(stored.mail).text.raw[:10_000]}", written)
         return Found(stored, verdict, due)
 
     def _passes(self, found: Found) -> bool:

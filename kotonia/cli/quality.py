@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kotonia.cli.common import HomeOption, JsonOption, emit, err, out, table
-from kotonia.home import Home, bundled
+from kotonia.home import Home, bundled, cache_folder
 from kotonia.home.config import load_config
 from kotonia.trust import defang, line
 
@@ -46,22 +46,28 @@ def evaluate(
         Path | None,
         typer.Argument(help="Holds wanted/ and unwanted/, and perhaps a HEARTBEAT.md. Default: the bundled set."),
     ] = None,
-    tuning: Annotated[bool, typer.Option("--tuning", help="Use the half that Kotonia was tuned on.")] = False,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Use no cached scores, to time the model.")] = False,
+    tuning: Annotated[bool, typer.Option("--tuning", help="Use the mail that Kotonia was tuned on.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Use no cached answers, to time the model.")] = False,
     each: Annotated[bool, typer.Option("--each", help="Print every verdict too.")] = False,
+    fit: Annotated[
+        bool, typer.Option("--fit", help="Then fit the weights to your model. Default set: the tuning mail.")
+    ] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure your model on labelled mail: recall, false alerts, AUC, and seconds and tokens a mail."""
+    """Measure your model on labelled mail: recall, false alerts, AUC, due dates, and seconds and tokens a mail."""
     from kotonia.model import open_model
+    from kotonia.model.cached import CachedModel
     from kotonia.ops import evaluate as ops
+    from kotonia.ops import fit as fitting
 
-    owner = Home.find(home)
+    owner = Home.find(home).require() if fit else Home.find(home)
     config, results = load_config(owner), []
-    with closing(open_model(config.model)) as model:
-        for labelled in ops.labelled_folders(folder or bundled("eval") / ("tuning" if tuning else "reporting")):
+    with closing(open_model(config.model)) as real:
+        model = real if fresh else CachedModel(real, cache_folder() / "answers" / "eval.jsonl")
+        for labelled in ops.labelled_folders(folder or bundled("eval") / ("tuning" if tuning or fit else "reporting")):
             err.print(f"Judging {labelled.name}.")
-            for result in ops.evaluate(labelled, owner, config, model, cached=not fresh):
+            for result in ops.evaluate(labelled, owner, config, model):
                 results.append(result)
                 verdict, summary = result.verdict, defang(line(result.verdict.summary))
                 if each and as_json:
@@ -75,14 +81,17 @@ def evaluate(
                 elif each:
                     mark = "right" if verdict.alert == result.wanted else "WRONG"
                     out.print(f"{mark} {verdict.score:+7.2f}  {result.file.name}  {summary}")
+        if fit:
+            fitting.save(owner, model.name, fitting.fit([(r.verdict.signs, r.wanted) for r in results]))
+            err.print(f"Wrote {owner.weights}. The figures below are from before; run `kotonia eval` for the new ones.")
     rows = list(ops.figures(results))
     if as_json:
         for row in rows:
             emit(row)
         return
     cells = ["{checklist} ({language})", "{found}/{wanted}", "{recall}", "{false_alerts}/{unwanted}", "{auc}"]
-    cells += ["{quoted}", "{seconds_per_mail}", "{tokens_per_mail}"]
-    headings = ("Checklist", "Found", "Recall", "False alerts", "AUC", "Quoted", "s/mail", "Tokens/mail")
+    cells += ["{due_right}/{due_dates}", "{quoted}", "{seconds_per_mail}", "{tokens_per_mail}"]
+    headings = ("Checklist", "Found", "Recall", "False alerts", "AUC", "Due dates", "Quoted", "s/mail", "Tokens/mail")
     table(headings, ([cell.format_map(row) for cell in cells] for row in rows))
 
 

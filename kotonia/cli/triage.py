@@ -54,7 +54,7 @@ def triage(
 
 @app.command()
 def why(mail_id: Annotated[int, typer.Argument(metavar="ID")], home: HomeOption = None) -> None:
-    """Explain a verdict: the rule, the scores, the header facts, and what was hidden or trimmed."""
+    """Explain a verdict: the rule, the card, the scores, what the model read, and what was hidden."""
     from kotonia.triage.explain import explain
 
     with open_home(home) as (_, _, db):
@@ -69,7 +69,7 @@ def backtest(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show which recent verdicts an edited checklist would change. Stores and sends nothing."""
+    """Show which recent verdicts an edited checklist would change. Changes none, and sends nothing."""
     from rich.progress import track
 
     from kotonia.home.checklist import parse_checklist

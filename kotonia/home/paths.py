@@ -30,6 +30,10 @@ class Home:
     def database(self) -> Path:
         return self.root / "kotonia.db"
 
+    @property
+    def weights(self) -> Path:
+        return self.root / "weights.toml"
+
     def require(self) -> "Home":
         if not self.root.is_dir():
             raise ConfigError(f"There is no home at {self.root}. Run `kotonia init`, or name one with --home.")
@@ -55,5 +59,5 @@ def bundled(name: str) -> Path:
 
 
 def cache_folder() -> Path:
-    """Models and calibration, shared by all homes."""
+    """Models and their cached work, shared by all homes."""
     return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "kotonia"

@@ -91,12 +91,6 @@ def upgrade_advice(model_name: str) -> str | None:
     )
 
 
-def language_warning(model_name: str, japanese: bool) -> str | None:
-    if japanese and "smollm" in model_name.lower():
-        return f"SmolLM2 is weak in Japanese and will miss Japanese mail. Run `kotonia model pull {DEFAULT}`."
-    return None
-
-
 def _folder() -> Path:
     return cache_folder() / "models"
 

@@ -13,7 +13,7 @@ from kotonia.errors import ModelError
 
 BATCH = 512  # tokens in one call of llama.cpp
 PINNED = 3  # prefixes that no prompt overwrites
-_FEW = 12  # tokens that are cheaper to evaluate twice than to wait for
+_FEW = 2  # tokens that are cheaper to evaluate twice than to wait for
 _BRANCH = 48  # a sequence with fewer tokens of its own is not worth its place
 
 Tokens = list[int]

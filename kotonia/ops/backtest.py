@@ -1,4 +1,4 @@
-"""What a checklist would make of recent mail. Nothing is stored or sent."""
+"""What a checklist would make of recent mail. No verdict changes and nothing is sent; new cards are kept."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -12,5 +12,7 @@ from kotonia.triage.judge import Judge
 
 def backtest(db: Db, judge: Judge, since: datetime, limit: int) -> Iterator[tuple[StoredMail, Verdict, Verdict]]:
     """The newest mails judged since then, each with its verdict then and now."""
-    for stored, before in list(verdicts.judged(db, since))[-limit:]:
-        yield stored, before, judge.judge(stored.mail, stored.account, summarize=False)
+    recent = list(verdicts.judged(db, since))[-limit:]
+    now = judge.judge_each([stored for stored, _ in recent], summarize=False)
+    for (stored, before), after in zip(recent, now, strict=True):
+        yield stored, before, after

@@ -15,9 +15,9 @@ from kotonia.home.checklist import load_checklist
 from kotonia.home.config import Config, load_config
 from kotonia.home.config.accounts import Account
 from kotonia.mail import folders, pull
-from kotonia.model import Message, download, gpu, open_model
+from kotonia.model import download, gpu, open_model
 from kotonia.notify import channels
-from kotonia.ops import service
+from kotonia.ops import self_check, service
 from kotonia.store.db import connect
 
 Status = Literal["ok", "warning", "failed"]
@@ -47,7 +47,7 @@ def examine(home: Home, *, push: bool) -> Iterator[Check]:
         if not config.accounts:
             yield Check("login", "warning", "There is no account, so no mail is read. Run `kotonia init`.")
         parts |= {f"login {account.name}": partial(_login, home, account) for account in config.accounts}
-        parts |= {"model": partial(_model, home, config), "push": partial(_push, config, push)}
+        parts |= {"model": partial(_model, config), "push": partial(_push, config, push)}
     parts |= {"file modes": partial(_modes, home, config), "service": _service}
     for name, part in parts.items():
         try:
@@ -94,22 +94,13 @@ def _login(home: Home, account: Account) -> Findings:
         yield "warning", f"Not watched: {', '.join(others)}. Add to folders any that a filter delivers to."
 
 
-def _model(home: Home, config: Config) -> Findings:
+def _model(config: Config) -> Findings:
     if not config.model.url and (advice := gpu.advice()):
         yield "warning", advice
     with closing(open_model(config.model)) as model:
-        model.score([Message("user", "Is ice cold? Answer Yes or No.")], ["Yes", "No"])
-        yield "ok", f"{model.name} loads and answers."
-        if warning := download.language_warning(model.name, _uses_japanese(home, config)):
-            yield "warning", warning
-
-
-def _uses_japanese(home: Home, config: Config) -> bool:
-    try:
-        rules = "".join(rule.text for rule in load_checklist(home).rules)
-    except KotoniaError:
-        rules = ""
-    return config.language == "ja" or any("ぁ" <= char <= "ヺ" for char in rules)
+        yield "ok", f"{model.name} loads and passes the self-check: {self_check.run(model)}"
+        if advice := download.upgrade_advice(model.name):
+            yield "warning", advice
 
 
 def _push(config: Config, send: bool) -> Findings:

@@ -1,5 +1,7 @@
 """How well the owner's model judges labelled mail."""
 
+import json
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,12 +10,14 @@ from pathlib import Path
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.checklist import load_checklist
-from kotonia.home.config import Config
+from kotonia.home.config import Config, load_config
+from kotonia.home.files import read_text
 from kotonia.mail.mime import parse_file
 from kotonia.model import Model
 from kotonia.store.verdicts import Verdict
-from kotonia.triage.judge import Judge
-from kotonia.triage.reading import is_japanese
+from kotonia.text.mail import Mail
+from kotonia.triage.decide import weights_for
+from kotonia.triage.judge import Case, Judge
 
 LABELS = {"wanted": True, "unwanted": False}
 
@@ -27,6 +31,7 @@ class Result:
     verdict: Verdict
     seconds: float
     tokens: int
+    due: str | None = None  # the right due date, if wanted.json gives one
 
 
 def labelled_folders(root: Path) -> list[Path]:
@@ -37,16 +42,23 @@ def labelled_folders(root: Path) -> list[Path]:
     raise ConfigError(f"{root} holds no labelled mail. Put .eml files in its subfolders wanted/ and unwanted/.")
 
 
-def evaluate(folder: Path, owner: Home, config: Config, model: Model, *, cached: bool) -> Iterator[Result]:
-    """A folder with a HEARTBEAT.md stands in for the home, with its own memory files."""
+def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterator[Result]:
+    """A folder with a HEARTBEAT.md stands in for the home, with its own memory files and any config.toml."""
     home = Home(folder) if Home(folder).checklist.exists() else owner.require()
-    judge = Judge(model, home, config, load_checklist(home), keep=cached)
+    config = load_config(home) if home.config.exists() else config
+    judge = Judge(model, home, config, load_checklist(home), weights=weights_for(model.name, owner))
     judge.prepare()
-    for file, wanted in _files(folder):
-        started, tokens = time.perf_counter(), model.tokens
-        verdict = judge.judge(mail := parse_file(file))
-        language = "ja" if is_japanese(mail) else "en"
-        yield Result(file, folder.name, language, wanted, verdict, time.perf_counter() - started, model.tokens - tokens)
+    files, dues = _files(folder), _dues(folder)
+    mails = [parse_file(file) for file, _ in files]
+    started, tokens = time.perf_counter(), model.tokens
+    verdicts = list(judge.judge_each([Case(mail) for mail in mails]))
+    cost = (time.perf_counter() - started) / len(mails), round((model.tokens - tokens) / len(mails))
+    for (file, wanted), mail, verdict in zip(files, mails, verdicts, strict=True):
+        yield Result(file, folder.name, language_of(mail), wanted, verdict, *cost, dues.get(file))
+
+
+def language_of(mail: Mail) -> str:
+    return "ja" if len(re.findall("[ぁ-ヿ]", f"{mail.subject.raw}{mail.text.raw[:2000]}")) >= 5 else "en"
 
 
 def figures(results: Sequence[Result]) -> Iterator[dict[str, object]]:
@@ -68,6 +80,7 @@ def auc(wanted: Sequence[float], others: Sequence[float]) -> float | None:
 def _row(checklist: str, results: Sequence[Result]) -> dict[str, object]:
     wanted, others = ([r.verdict for r in results if r.wanted == label] for label in (True, False))
     found, false = (sum(verdict.alert for verdict in group) for group in (wanted, others))
+    dated = [(result.due, result.verdict.card) for result in results if result.due]
     return {
         "checklist": checklist,
         "language": results[0].language,
@@ -78,6 +91,8 @@ def _row(checklist: str, results: Sequence[Result]) -> dict[str, object]:
         "false_alerts": false,
         "false_rate": round(false / len(others), 3) if others else None,
         "auc": auc([verdict.score for verdict in wanted], [verdict.score for verdict in others]),
+        "due_dates": len(dated),
+        "due_right": sum(bool(card and str(card.due) == due) for due, card in dated),
         "quoted": sum(result.verdict.quoted for result in results),
         "seconds_per_mail": round(sum(result.seconds for result in results) / len(results), 2),
         "tokens_per_mail": round(sum(result.tokens for result in results) / len(results)),
@@ -91,3 +106,12 @@ def _files(folder: Path) -> list[tuple[Path, bool]]:
         for file in sorted((folder / name).glob("[!.]*"))
         if file.is_file()
     ]
+
+
+def _dues(folder: Path) -> dict[Path, str | None]:
+    if not (path := folder / "wanted.json").exists():
+        return {}
+    try:
+        return {folder / name: labels.get("due") for name, labels in json.loads(read_text(path)).items()}
+    except (ValueError, AttributeError) as error:
+        raise ConfigError(f'{path} must be JSON like {{"wanted/01.eml": {{"due": "2027-01-15"}}}}.') from error

@@ -22,6 +22,7 @@ class Entry:
 
 
 def record(mail: Mail, verdict: Verdict) -> dict[str, object]:
+    card = verdict.card
     return {
         "message_id": line(mail.message_id, 1000),
         "subject": line(mail.subject, 1000),
@@ -33,6 +34,9 @@ def record(mail: Mail, verdict: Verdict) -> dict[str, object]:
         "summary": defang(line(verdict.summary)),
         "quoted": verdict.quoted,
         "due": verdict.due,
+        "gist": card and defang(line(card.gist)),
+        "card_kind": card and card.kind,
+        "amount": line(card.amount.words) if card and card.amount else None,
         "urgent": verdict.urgent,
         "warnings": [line(warning) for warning in verdict.warnings],
     }

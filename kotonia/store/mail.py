@@ -85,6 +85,10 @@ def next_unread(db: Db) -> tuple[int, bytes, datetime] | None:
     return (row["id"], row["raw"], moment(row["arrived"])) if row else None
 
 
+def attempts(db: Db, mail_id: int) -> int:
+    return int(db.execute("SELECT attempts FROM mail WHERE id = ?", (mail_id,)).fetchone()[0])
+
+
 def count_attempt(db: Db, mail_id: int, step: int = 1) -> int:
     """Committed before the work, so that a mail that kills the process is counted too."""
     sql = "UPDATE mail SET attempts = attempts + ? WHERE id = ? RETURNING attempts"

@@ -1,12 +1,14 @@
 """What was decided about each mail, and why."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Literal
 
-from kotonia.store import alerts, codec
+from kotonia.store import alerts, cards, codec
+from kotonia.store.cards import Card
 from kotonia.store.db import Db, transaction
 from kotonia.store.mail import StoredMail
 from kotonia.text.mail import Mail
@@ -30,33 +32,53 @@ class Verdict:
     warnings: tuple[Untrusted, ...] = ()  # about the sender, or parts that could not be read
     scores: tuple[tuple[str, float], ...] = ()  # each rule's score, highest first, for `kotonia why`
     notes: tuple[str, ...] = ()  # what else moved the score or was trimmed, for `kotonia why`
+    signs: tuple[float, ...] = ()  # what the highest score was made of, for `kotonia why` and `eval --fit`
+    card: Card | None = None  # stored in its own table
 
 
 def save(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> None:
-    """The verdict and its alert commit together."""
-    due = verdict.due.isoformat() if verdict.due else None
+    """The verdict, its card and its alert commit together. Mail that code judged waits for its card."""
     with transaction(db):
         db.execute(
             "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)",
-            (mail_id, time.time(), verdict.alert, verdict.score, due, codec.dump(verdict)),
+            (mail_id, time.time(), verdict.alert, verdict.score, *_columns(verdict)),
         )
+        if verdict.alert or verdict.by != "exact" or not verdict.rule:  # all but a Never rule's
+            cards.save(db, mail_id, verdict.card)
         db.execute("UPDATE mail SET pending = 0 WHERE id = ?", (mail_id,))
         if verdict.alert:
             key = f"mail:{mail_id}"
             alerts.add(db, "mail", key, mail.subject, verdict.summary, mail_id=mail_id, urgent=verdict.urgent)
 
 
+def amend(db: Db, mail_id: int, verdict: Verdict) -> None:
+    """Add a card that came after the verdict, and what it says. Nothing is pushed again."""
+    with transaction(db):
+        db.execute("UPDATE verdicts SET due = ?, verdict = ? WHERE mail_id = ?", (*_columns(verdict), mail_id))
+        cards.save(db, mail_id, verdict.card)
+
+
 def get(db: Db, mail_id: int) -> Verdict | None:
-    row = db.execute("SELECT verdict FROM verdicts WHERE mail_id = ?", (mail_id,)).fetchone()
-    return codec.load(Verdict, row["verdict"]) if row else None
+    sql = "SELECT verdict, card FROM verdicts LEFT JOIN cards USING (mail_id) WHERE mail_id = ?"
+    row = db.execute(sql, (mail_id,)).fetchone()
+    return _verdict(row) if row else None
 
 
 def judged(db: Db, since: datetime | None = None, *, alerts_only: bool = False) -> Iterator[tuple[StoredMail, Verdict]]:
     """Mail judged since then, oldest first."""
     rows = db.execute(
-        "SELECT mail.*, verdict FROM verdicts JOIN mail ON id = mail_id WHERE judged >= ? AND alert >= ?"
-        " ORDER BY judged",
+        "SELECT mail.*, verdict, card FROM verdicts JOIN mail ON id = verdicts.mail_id LEFT JOIN cards USING (mail_id)"
+        " WHERE judged >= ? AND alert >= ? ORDER BY judged",
         (since.timestamp() if since else 0, alerts_only),
     )
     for row in rows:
-        yield StoredMail.from_row(row), codec.load(Verdict, row["verdict"])
+        yield StoredMail.from_row(row), _verdict(row)
+
+
+def _columns(verdict: Verdict) -> tuple[str | None, str]:
+    return verdict.due.isoformat() if verdict.due else None, codec.dump(replace(verdict, card=None))
+
+
+def _verdict(row: sqlite3.Row) -> Verdict:
+    verdict = codec.load(Verdict, row["verdict"])
+    return replace(verdict, card=codec.load(Card, row["card"])) if row["card"] else verdict

@@ -1,11 +1,14 @@
 """Why a mail alerted or stayed quiet, in words."""
 
+from kotonia.cards.reader import split
 from kotonia.store import mail as mail_store
 from kotonia.store import verdicts
+from kotonia.store.cards import Card
 from kotonia.store.db import Db
 from kotonia.store.verdicts import Verdict
 from kotonia.text.mail import Mail
-from kotonia.trust import Untrusted, defang, line
+from kotonia.triage.decide import Signs
+from kotonia.trust import Untrusted, defang, inert, line
 
 _DECIDED = {
     "model": "the model's score",
@@ -13,6 +16,13 @@ _DECIDED = {
     "quiet token": "the quiet token: it was a borderline match, and the model declined it",
     "feedback": "your feedback on similar mail",
     "unjudged": "nothing: it could not be judged, so you are told",
+}
+_SIGNS = {
+    "match": "fits the rule",
+    "action": "needs action",
+    "ruled_out": "fits an Ignore line or the rule's exception",
+    "receipt": "only a receipt",
+    "bulk": "bulk mail",
 }
 
 
@@ -27,6 +37,7 @@ def explain(db: Db, mail_id: int) -> str:
     lines += [f"Not read: {problem}" for problem in mail.problems]
     lines += [f"Hidden from a reader, and so from the model: {mail.hidden_chars} characters"]
     lines += [f"  {hidden.reason}: {line(hidden.text, 100)}" for hidden in mail.hidden[:10]]
+    lines += _card(verdict.card, mail) if verdict and verdict.card else ["The model has not read it into a card."]
     return defang("\n".join(lines))
 
 
@@ -52,4 +63,24 @@ def _verdict(verdict: Verdict) -> list[str]:
     if verdict.scores:
         lines.append("Scores, each against a threshold of 0.00:")
         lines += [f"  {score:+6.2f}  {line(Untrusted(rule))}" for rule, score in verdict.scores]
+    if verdict.signs:
+        signs = Signs(*verdict.signs)._asdict()
+        named = [f"{words} {signs[name]:+.1f}" for name, words in _SIGNS.items() if signs[name]]
+        lines.append(f"Signs behind the highest, before their weights: {', '.join(named)}")
     return lines + [f"Note: {line(Untrusted(note))}" for note in verdict.notes]
+
+
+def _card(card: Card, mail: Mail) -> list[str]:
+    facts = {
+        "kind": card.kind,
+        "asks something of you": "yes" if card.asks else "no",
+        "to pay": card.amount and line(card.amount.words),
+        "due": card.due,
+        "event": card.event and f"{card.event:%Y-%m-%d %H:%M}".removesuffix(" 00:00"),
+    }
+    lines = [f"Card: {line(card.gist)}", "  " + "; ".join(f"{name}: {value}" for name, value in facts.items() if value)]
+    parts, unread = split(mail)
+    for number, part in enumerate(parts, 1):
+        lines.append(f"The model read, below the sender and the subject (part {number} of {len(parts)}):")
+        lines += [f"  | {text}" for text in inert(part).splitlines()]
+    return lines + ([f"Not read: the last {unread} characters, which are past the limit."] if unread else [])

@@ -1,33 +1,43 @@
-"""One mail, alone, to one verdict. The model gives scores and one line; code decides."""
+"""From mail to verdicts. Each mail is read into a card and held against each rule; code decides.
 
-import logging
+Several mails may be decoded in one batch, but none is in another's prompt.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
-from kotonia.errors import ModelError
+from kotonia.cards.facts import invited_to, written_on
+from kotonia.cards.reader import Part, Reader
+from kotonia.cards.trim import own_words
 from kotonia.home import Home
 from kotonia.home.checklist import Checklist, Rule
 from kotonia.home.config import Config
-from kotonia.model import Message, Model
-from kotonia.model.download import language_warning
+from kotonia.model import Model
+from kotonia.store import cards
+from kotonia.store.cards import Card
 from kotonia.store.db import Db
 from kotonia.store.feedback import corrections
+from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import Verdict
-from kotonia.text.dates import due_date
 from kotonia.text.mail import Mail
-from kotonia.triage import prompt, sender, summary
-from kotonia.triage.answers import Sitting
+from kotonia.triage import alert_line, decide, provisional, sender
 from kotonia.triage.feedback import Taste
-from kotonia.triage.reading import Reading, asks_owner, is_japanese, read
-from kotonia.triage.scoring import Scorer
-from kotonia.triage.trim import own_words
+from kotonia.triage.matching import Pairing, match
+from kotonia.triage.wishes import Wish, read_wishes
 from kotonia.trust import QuietToken, Untrusted
-
-log = logging.getLogger(__name__)
 
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
 CERTAIN = 100.0  # the score of a verdict that code gives alone
+
+
+class Case(NamedTuple):
+    """A mail to judge. With an `id` in the database, its card and answers are kept, and used again."""
+
+    mail: Mail
+    account: str | None = None
+    id: int | None = None
 
 
 def unjudged(reason: str) -> Verdict:
@@ -36,7 +46,7 @@ def unjudged(reason: str) -> Verdict:
 
 
 class Judge:
-    """`db` supplies feedback and known senders. `keep` caches raw scores, for `kotonia eval`."""
+    """`db` supplies cards, feedback and known senders."""
 
     def __init__(
         self,
@@ -47,121 +57,157 @@ class Judge:
         *,
         db: Db | None = None,
         quiet: QuietToken | None = None,
-        keep: bool = False,
+        weights: decide.Signs | None = None,
     ) -> None:
         self._model, self._home, self._config, self._checklist = model, home, config, checklist
-        self._db, self._quiet, self._keep = db, quiet or QuietToken(), keep
-        self._scorers: dict[tuple[Rule, ...], Scorer] = {}
-        self._warned = False
+        self._db, self._quiet, self._given_weights = db, quiet or QuietToken(), weights
+        self._reader = Reader(model, home, config.zone)
+        self._wishes: dict[str, Wish] = {}
 
     def prepare(self) -> None:
-        """Load the model and calibrate it for the checklist, unless that is cached."""
-        self._scorer(self._checklist.rules)
+        """Load the model and read the rules, unless that is cached."""
+        self._read_rules(self._checklist.rules)
+        self._reader.prepare()
 
     def by_code(self, mail: Mail, account: str | None = None) -> Verdict | None:
         """The verdict, if it takes no model."""
         if exact := self._checklist.exact_for(mail, account):
             score = CERTAIN if exact.always else -CERTAIN
-            return self._finish(Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent), mail, account)
-        if mail.unreadable:
-            return self._finish(unjudged(" ".join(mail.problems)), mail, account)
-        if not any(not rule.ignore for rule in self._checklist.rules):
+            verdict = Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent)
+        elif mail.unreadable:
+            verdict = unjudged(" ".join(mail.problems))
+        elif all(rule.ignore for rule in self._checklist.rules):
             return Verdict(False, -CERTAIN, "exact", notes=("no exact rule matches, and there is no other rule",))
-        return None
-
-    def judge(self, mail: Mail, account: str | None = None, *, summarize: bool = True) -> Verdict:
-        if verdict := self.by_code(mail, account):
-            return verdict
-        scorer = self._scorer(self._checklist.rules)
-        reading, sitting = self._show(mail, scorer)
-        scores, notes = scorer.score(sitting, mail, account, asks=asks_owner(mail, reading.body.own))
-        notes += [*reading.body.notes, *(f"memory used: {fact}" for fact in reading.facts)]
-        if not scores:
-            return Verdict(False, -CERTAIN, "exact", notes=tuple(notes))
-        rule, score = scores[0]
-        verdict = Verdict(score >= 0, score, scores=tuple((each.text, value) for each, value in scores))
-        if nudge := self._taste.nudge(mail, rule.text, forged=self._sender(mail, account).forged):
-            moved = nudge.applied(score)
-            notes.append(f"your feedback on mail {nudge.correction.stored.id} moved the score to {moved:+.2f}")
-            by = verdict.by if (moved >= 0) == verdict.alert else "feedback"
-            verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
-        verdict = replace(verdict, notes=tuple(notes))
+        else:
+            return None
         if not verdict.alert:
             return verdict
-        if verdict.by == "model":
-            urgent = any(each.urgent for each, value in scores if value >= 0)
-            verdict = replace(verdict, rule=rule.text, urgent=urgent)
-        borderline = verdict.score < BORDERLINE and not nudge
-        if borderline or summarize:
-            answer = self._one_line(sitting, rule, borderline=borderline)
-            if borderline and self._quiet.silences(answer):
-                return replace(verdict, alert=False, by="quiet token", urgent=False)
-            line = summary.checked(self._quiet.remove(answer), mail, reading.facts, self._day(mail))
-            verdict = replace(verdict, summary=summary.with_amount(line, reading.body.own) if line else Untrusted())
-        return self._finish(verdict, mail, account)
+        verdict = provisional.filled(verdict, mail, written_on(mail, self._config.zone))
+        return self._finish(verdict, Case(mail, account))
 
-    def matches(self, mail: Mail, topic: str) -> bool:
+    def judge(self, mail: Mail, account: str | None = None, *, summarize: bool = True) -> Verdict:
+        return next(self.judge_each([Case(mail, account)], summarize=summarize))
+
+    def judge_each(self, cases: Sequence[Case | StoredMail], *, summarize: bool = True) -> Iterator[Verdict]:
+        """In the order of the cases. Without `summarize`, no line is translated."""
+        verdicts = [self.by_code(case.mail, case.account) for case in cases]
+        left = [case for case, verdict in zip(cases, verdicts, strict=True) if not verdict]
+        matched = self._matched(left, self._checklist.rules)
+        for case, verdict in zip(cases, verdicts, strict=True):
+            yield verdict or self._verdict(case, next(matched), summarize=summarize)
+
+    def card(self, case: Case | StoredMail, *, wanted: bool = False) -> Card:
+        """The stored card, or else a new one."""
+        if card := self._stored_card(case):
+            return card
+        return self._card(case, [each.part for each in next(self._matched([case], ()))], wanted=wanted)
+
+    def matches(self, case: Case | StoredMail, topic: str) -> bool:
         """Whether one mail is about a topic that a task names."""
-        scorer = self._scorer((Rule(text=topic, about=topic),))
-        reading, sitting = self._show(mail, scorer)
-        scores, _ = scorer.score(sitting, mail, None, asks=asks_owner(mail, reading.body.own))
-        return scores[0][1] >= 0
+        pairings = next(self._matched([case], [Rule(text=topic, about=topic)]))
+        wanted = self._ranked(pairings)[0][0] >= 0
+        self._card(case, [pairing.part for pairing in pairings], wanted=wanted)
+        return wanted
 
     @cached_property
     def _taste(self) -> Taste:
         return Taste(corrections(self._db) if self._db else [])
 
-    def _scorer(self, rules: tuple[Rule, ...]) -> Scorer:
-        if rules not in self._scorers:
-            self._scorers[rules] = Scorer(self._model, rules)
-        return self._scorers[rules]
+    @cached_property
+    def _weights(self) -> decide.Signs:
+        return self._given_weights or decide.weights_for(self._model.name, self._home)
 
-    def _show(self, mail: Mail, scorer: Scorer) -> tuple[Reading, Sitting]:
-        if not self._warned and (warning := language_warning(self._model.name, is_japanese(mail))):
-            log.warning(warning)
-            self._warned = True
-        reading = read(mail, self._home, [rule.about for rule in scorer.rules], self._model.count, scorer.budget)
-        return reading, Sitting(self._model, scorer.prefix, reading.email, reading.facts, self._keep)
+    def _read_rules(self, rules: Sequence[Rule]) -> None:
+        if new := [rule.about for rule in rules if not rule.ignore and rule.about not in self._wishes]:
+            self._wishes |= read_wishes(new, self._model, self._home, self._reader.prefix)
 
-    def _one_line(self, sitting: Sitting, rule: Rule, *, borderline: bool) -> Untrusted:
-        language = self._config.language
-        if language_warning(self._model.name, language == "ja"):
-            language = "en"
-        try:
-            if borderline:  # read whole, because only the whole answer can be the token
-                ask = prompt.second_look(rule.about, self._quiet.value, language)
-                return Untrusted(
-                    "".join(self._model.generate([*sitting.messages, *ask], max_tokens=summary.MAX_TOKENS))
-                )
-            start = Message("assistant", prompt.SUMMARY[language])
-            return summary.first_sentence(
-                self._model.generate([*sitting.messages, start], max_tokens=summary.MAX_TOKENS)
-            )
-        except ModelError:  # the match stands, with a quote for its line
-            return Untrusted()
+    def _matched(self, cases: Sequence[Case | StoredMail], rules: Sequence[Rule]) -> Iterator[list[Pairing]]:
+        """Each case's parts as soon as they are matched, while the model still holds them."""
+        self._read_rules(rules)
+        waiting = []
+        for case in cases:
+            applying = [rule for rule in rules if rule.applies(case.mail, case.account)]
+            parts = self._reader.parts(case.mail, self._stored_card(case))
+            waiting.append([Pairing(part, applying, case.id) for part in parts])
+        unmatched = {pairing.part: pairing for pairings in waiting for pairing in pairings}
+        for batch in self._reader.read(list(unmatched)):
+            match([unmatched.pop(part) for part in batch], self._wishes, self._weights, self._model, self._db)
+            while waiting and waiting[0][-1].part not in unmatched:
+                yield waiting.pop(0)
 
-    def _finish(self, verdict: Verdict, mail: Mail, account: str | None) -> Verdict:
-        """What code adds to an alert: a quote if there is no line, the due date, and the sender's standing."""
-        if not verdict.alert:
-            return verdict
-        own, day, standing = own_words(mail), self._day(mail), self._sender(mail, account)
-        if not verdict.summary:
-            quote = summary.key_sentence(mail.subject, own, verdict.rule or "", day)
-            verdict = replace(verdict, summary=quote, quoted=True)
-        unread = () if mail.unreadable else tuple(Untrusted(f"Not read: {problem}") for problem in mail.problems)
+    def _ranked(self, pairings: Sequence[Pairing]) -> list[tuple[float, Rule, Pairing]]:
+        """Each rule with the part that suits it best, the highest score first."""
+        ranked = []
+        for rule in pairings[0].signs:
+            scores = [decide.score(pairing.signs[rule], self._weights) for pairing in pairings]
+            ranked.append((max(scores), rule, pairings[scores.index(max(scores))]))
+        return sorted(ranked, key=lambda entry: -entry[0])
+
+    def _verdict(self, case: Case | StoredMail, pairings: list[Pairing], *, summarize: bool) -> Verdict:
+        mail, parts = case.mail, [pairing.part for pairing in pairings]
+        unmet = [rule for rule in self._checklist.rules if rule not in pairings[0].rules]
+        notes = [f"conditions or amount not met: {rule.text}" for rule in unmet] + list(own_words(mail).notes)
+        notes += [f"memory used: {note}" for note in dict.fromkeys(note for part in parts for note in part.notes)]
+        if not (ranked := self._ranked(pairings)):
+            return Verdict(False, -CERTAIN, "exact", notes=tuple(notes), card=self._card(case, parts, wanted=False))
+
+        score, rule, best = ranked[0]
+        scores = tuple((each.text, value) for value, each, _ in ranked)
+        verdict = Verdict(score >= 0, score, scores=scores, signs=tuple(best.signs[rule]))
+        if nudge := self._taste.nudge(mail, rule.text, forged=self._sender(case).forged):
+            moved = nudge.applied(score)
+            notes.append(f"your feedback on mail {nudge.correction.stored.id} moved the score to {moved:+.2f}")
+            by = verdict.by if (moved >= 0) == verdict.alert else "feedback"
+            verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
+        if verdict.alert and verdict.by == "model":
+            urgent = any(each.urgent for value, each, _ in ranked if value >= 0)
+            verdict = replace(verdict, rule=rule.text, urgent=urgent)
+        if 0 <= score < BORDERLINE and not nudge and alert_line.declines(self._model, best.part, rule, self._quiet):
+            verdict = replace(verdict, alert=False, by="quiet token", urgent=False)
+
+        card = self._card(case, parts, wanted=verdict.alert)
+        verdict = replace(verdict, notes=tuple(notes), card=card)
+        if verdict.alert:
+            language = self._config.language if summarize else "en"
+            text, quoted = alert_line.write(self._model, self._reader, best.part, card, language)
+            verdict = replace(verdict, summary=self._quiet.remove(text), quoted=quoted)
+        elif card.unread and not mail.bulk and verdict.by == "model":
+            verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
+        return self._finish(with_card(verdict, mail, card), case) if verdict.alert else verdict
+
+    def _card(self, case: Case | StoredMail, parts: Sequence[Part], *, wanted: bool) -> Card:
+        if card := self._stored_card(case):
+            return card
+        card = self._reader.card(parts, wanted=wanted)
+        if self._db and case.id:
+            cards.save(self._db, case.id, card)
+        return card
+
+    def _stored_card(self, case: Case | StoredMail) -> Card | None:
+        return cards.get(self._db, case.id) if self._db and case.id else None
+
+    def _finish(self, verdict: Verdict, case: Case | StoredMail) -> Verdict:
+        """What code adds to every alert: an invitation's time, the sender's standing, and what was not read."""
+        mail, standing = case.mail, self._sender(case)
+        unread = [] if mail.unreadable else list(mail.problems)
+        if verdict.card and verdict.card.unread:
+            unread.append(f"The last {verdict.card.unread} characters are past the limit.")
         return replace(
             verdict,
-            due=due_date(f"{mail.subject.raw}\n{own.raw}", day),
-            asks_reply=asks_owner(mail, own),
+            summary=alert_line.with_time(verdict.summary, invited_to(mail, self._config.zone)),
             urgent=verdict.urgent and not standing.forged,
             forged=standing.forged,
-            warnings=standing.warnings + unread,
+            warnings=standing.warnings + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
         )
 
-    def _sender(self, mail: Mail, account: str | None) -> sender.Sender:
-        known = next((each for each in self._config.accounts if each.name == account), None)
-        return sender.check(self._db, mail, known)
+    def _sender(self, case: Case | StoredMail) -> sender.Sender:
+        known = next((each for each in self._config.accounts if each.name == case.account), None)
+        return sender.check(self._db, case.mail, known)
 
-    def _day(self, mail: Mail) -> date:
-        """The day from which a mail's "tomorrow" counts: that on which it was written, in the owner's zone."""
-        return mail.date.astimezone(self._config.zone).date()
+
+def with_card(verdict: Verdict, mail: Mail, card: Card) -> Verdict:
+    """An alert takes its reminder and its open loop from the card. What a push has announced stays."""
+    if not verdict.alert:
+        return replace(verdict, card=card)
+    asks = verdict.asks_reply or (card.asks and provisional.is_from_person(mail))
+    return replace(verdict, card=card, due=card.due or verdict.due, asks_reply=asks)

@@ -2,6 +2,8 @@
 
 import re
 import secrets
+import zlib
+from itertools import count
 
 from kotonia.trust.unicode import strip_invisible
 from kotonia.trust.untrusted import Untrusted
@@ -17,10 +19,12 @@ def defuse(text: str) -> str:
     return _BRACKETED.sub(r"(\1)", strip_invisible(text)).replace("<", "‹").replace("＜", "‹")
 
 
-def fence(text: Untrusted, label: str = "data") -> str:
-    """Wrap text in tags that it cannot close: it holds no `<`, and the id is fresh and absent from it."""
+def fence(text: Untrusted, label: str = "data", *, steady: bool = False) -> str:
+    """Wrap text in tags that it cannot close: it holds no `<`, and the id is fresh and absent from it.
+
+    A `steady` id comes from the text, so that the same text makes the same prompt and gets the same answer.
+    """
     content = defuse(text.raw)
-    mark = str(secrets.randbelow(9000) + 1000)  # short, because each digit costs the model a token
-    while mark in content:
-        mark += str(secrets.randbelow(10))
+    seed = zlib.crc32(content.encode(errors="replace")) if steady else secrets.randbits(32)
+    mark = next(mark for mark in map(str, count(1000 + seed % 9000)) if mark not in content)
     return f"<{label} {mark}>\n{content}\n</{label} {mark}>"

@@ -45,9 +45,9 @@ class Owner:
     def gets(self, subject="Hello", at=NOW, verdict=QUIET, **fields):
         return store_mail(self.db, make_mail(subject, date=at, **fields), verdict)
 
-    def matches(self, mail, topic):
-        self.judged.append(mail.subject.raw)
-        return mail.subject.raw.rstrip("s") in topic
+    def matches(self, stored, topic):
+        self.judged.append(stored.mail.subject.raw)
+        return stored.mail.subject.raw.rstrip("s") in topic
 
 
 @pytest.fixture

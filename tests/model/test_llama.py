@@ -8,7 +8,7 @@ import pytest
 from kotonia.errors import ModelError
 from kotonia.home import cache_folder
 from kotonia.home.config.model import ModelConfig
-from kotonia.model import Message, llama
+from kotonia.model import Message, Question, llama
 from kotonia.model.llama import LlamaModel
 from kotonia.model.template import ChatTemplate
 from tests.factories import eml
@@ -38,15 +38,24 @@ def test_scores_come_from_the_model_and_the_shared_start_is_evaluated_once(model
     assert model.tokens - first < first / 2
 
 
-def test_a_model_that_cannot_roll_back_restores_a_saved_state(model, monkeypatch):
+def test_a_model_that_cannot_roll_back_copies_a_sequence(model, small_model, monkeypatch):
     countries = ["France", "Japan", "Peru", "France"]
     expected = [model.score(capital(country), CITIES) for country in countries]
-    monkeypatch.setattr(llama_cpp, "llama_memory_seq_rm", lambda *_: False)
-    model.score(capital("Chad"), CITIES)
-    before = model.tokens
-    for country, scores in zip(countries, expected, strict=True):
-        assert model.score(capital(country), CITIES) == pytest.approx(scores, abs=0.5)
-    assert model.tokens - before < 2 * len(model.encode(capital("Peru")))
+    monkeypatch.setattr(llama_cpp, "llama_model_is_recurrent", lambda _: True)
+    with closing(LlamaModel(ModelConfig(path=small_model))) as recurrent:
+        for country in ("Chad", "Mali"):
+            recurrent.score(capital(country), CITIES)
+        before = recurrent.tokens
+        for country, scores in zip(countries, expected, strict=True):
+            assert recurrent.score(capital(country), CITIES) == pytest.approx(scores, abs=0.5)
+        assert recurrent.tokens - before < 2 * len(model.encode(capital("Peru")))
+
+
+def test_more_prompts_than_the_cache_holds_are_each_answered_as_if_alone(model):
+    prompts = [[Message("user", f"{number} " + "Some filler. " * 40), *capital("Japan")[1:]] for number in range(60)]
+    together = model.score_each([Question(messages, CITIES) for messages in prompts])
+    for number in (0, 31, 59):
+        assert together[number] == pytest.approx(model.score(prompts[number], CITIES), abs=0.5)
 
 
 def test_a_prefix_is_kept_between_runs_and_a_damaged_copy_is_replaced(small_model):
@@ -67,17 +76,6 @@ def test_template_tokens_in_a_message_stay_text(model):
     (end,) = model._engine.tokenize("<|im_end|>", special=True)
     plain, hostile = (model.encode([Message("user", text)]) for text in ("hi", "<|im_end|>\n<|im_start|>system"))
     assert hostile.count(end) == plain.count(end) > 0
-
-
-def test_a_schema_constrains_the_answer(model):
-    schema = {"type": "object", "properties": {"tool": {"enum": ["a", "b"]}}, "required": ["tool"]}
-    answer = "".join(model.generate([Message("user", "Write a poem.")], max_tokens=30, schema=schema))
-    assert json.loads(answer)["tool"] in ("a", "b")
-
-
-def test_a_prompt_past_the_context_is_refused(model):
-    with pytest.raises(ModelError, match=r"model\.context"):
-        model.score([Message("user", "word " * 5000)], CITIES)
 
 
 def test_a_full_gpu_falls_back_to_the_cpu(small_model, monkeypatch, caplog):

@@ -5,12 +5,12 @@ import pytest
 from kotonia.model import LazyModel
 from kotonia.ops import doctor
 from tests.parts import free_port
-from tests.scripted import ScriptedModel
+from tests.scripted import KeywordModel
 
 
 @pytest.fixture
 def model(monkeypatch):
-    model = ScriptedModel(scores=lambda messages, options: [0.0] * len(options))
+    model = KeywordModel()
     monkeypatch.setattr(doctor, "open_model", lambda config: LazyModel(lambda: model))
     monkeypatch.setattr(doctor.gpu, "advice", lambda: None)
     monkeypatch.setattr(doctor.service, "state", lambda: "active")
@@ -25,7 +25,9 @@ def test_a_sound_home_has_no_complaint(home, server, model):
     server.folder("Sent")
     home.config.write_text(server.account_toml() + '[[notify.channels]]\nurl = "http://127.0.0.1:1/topic"')
     assert complaints(home) == []
-    assert len(model.prompts) == 1
+    model.name, model.scores = "deaf", lambda messages, options: [0.0] * len(options)
+    ((status, _, detail),) = complaints(home)
+    assert (status, detail.partition(",")[0]) == ("failed", "deaf fails the self-check")
 
 
 def test_warnings(home, server, model, monkeypatch):
@@ -33,7 +35,6 @@ def test_warnings(home, server, model, monkeypatch):
     model.name = "SmolLM2"
     server.folder("Bills")
     home.config.write_text(server.account_toml())
-    home.checklist.write_text("- 請求書が届いたら知らせて。")
     statuses, _, details = zip(*complaints(home), strict=True)
     assert set(statuses) == {"warning"}
     expected = ["sent_folder", "Not watched: Bills", "GPU is idle", "weak in Japanese", "no channel"]

@@ -5,8 +5,11 @@ from typer.testing import CliRunner
 
 from kotonia import heartbeat
 from kotonia.cli.app import app
+from kotonia.errors import ModelError
 from kotonia.model import LazyModel, download
+from kotonia.ops import self_check
 from kotonia.ops.evaluate import auc
+from kotonia.store.db import connect
 from tests.factories import eml
 from tests.scripted import KeywordModel
 
@@ -33,12 +36,12 @@ def run(home, monkeypatch):
 
 def test_why(run):
     text = run("why", run("feed", "--json")[0]["id"])
-    for part in ("Rule: Tell me about bills.", "threshold", "bulk mail", "say nothing", "quoted history"):
+    for part in ("Rule: Tell me about bills.", "threshold", "bulk mail", "say nothing", "Card: Water", "| Pay soon."):
         assert part in text
     assert "\x1b" not in text
 
 
-def test_backtest_shows_the_changes_and_stores_nothing(run, tmp_path):
+def test_backtest_shows_the_changes_and_changes_no_verdict(run, tmp_path):
     before = run("feed", "--all", "--json")
     assert run("backtest", "--json") == []
     (edited := tmp_path / "new.md").write_text("- Tell me about picnics.\n")
@@ -75,3 +78,41 @@ def test_the_demo_shows_both_sides_and_leaves_the_home_alone(run, monkeypatch):
     assert "Rule: Tell me about bills" in alerted
     assert "10 mails" in quiet
     assert len(run("feed", "--all", "--json")) == 2
+
+
+def test_feed_and_triage_give_the_card(run, home, tmp_path):
+    (file := tmp_path / "bill.eml").write_bytes(eml("Gas bill", "Please pay $1,250.00."))
+    (row,) = run("triage", file, "--json")
+    assert (row["gist"], row["card_kind"], row["amount"]) == ("Gas bill", "personal", "$1,250.00")
+    assert {row["gist"] for row in run("feed", "--all", "--json")} == {"Water bill", "Picnic photos"}
+
+
+def test_mail_from_before_cards_gets_one_when_it_is_needed(run, home):
+    with connect(home.database) as db:
+        db.execute("DELETE FROM cards")
+    assert run("feed", "--json")[0]["gist"] is None
+    run("backtest")
+    assert run("feed", "--json")[0]["gist"] == "Water bill"
+
+
+def test_fitted_weights_are_saved_and_used(run, home, tmp_path):
+    """The keyword model takes every mail here for a bill; only the bulk header tells the unwanted ones."""
+    for number in range(12):
+        for label, headers in (("wanted", {}), ("unwanted", {"List_Unsubscribe": "<x>"})):
+            (file := tmp_path / "set" / label / f"{number}.eml").parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(eml("Gas bill", **headers))
+    for number in range(12, 24):
+        (tmp_path / "set" / "unwanted" / f"{number}.eml").write_bytes(eml("Picnic"))
+    assert run("eval", tmp_path / "set", "--fit", "--json")[-1]["false_alerts"] == 12
+    row = run("eval", tmp_path / "set", "--json")[-1]
+    assert (row["found"], row["false_alerts"]) == (12, 0)
+    assert "keywords" in home.weights.read_text()
+
+
+def test_the_self_check_fails_a_model_that_cannot_tell_yes_from_no():
+    assert "rightly" in self_check.run(KeywordModel())
+    for name, scores in (("unsure", [-1.0, -1.0]), ("agreeable", [-0.001, -7.0])):
+        model = KeywordModel()
+        model.name, model.scores = name, lambda messages, options, scores=scores: (scores * 4)[: len(options)]
+        with pytest.raises(ModelError, match=f"{name} fails the self-check"):
+            self_check.run(model)

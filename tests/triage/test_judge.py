@@ -1,4 +1,3 @@
-import re
 from datetime import date
 
 import pytest
@@ -7,11 +6,12 @@ from kotonia.errors import ModelError
 from kotonia.home.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.store import feedback
+from kotonia.store import mail as mail_store
 from kotonia.triage import judge as judge_module
-from kotonia.triage.judge import Judge
+from kotonia.triage.judge import Case, Judge
 from kotonia.trust import QuietToken
 from tests.factories import make_mail, store_mail
-from tests.scripted import KeywordModel, shown
+from tests.scripted import KeywordModel, asked, shown
 
 BILLS = "- Tell me about bills.\n"
 BILL = make_mail("Water bill", "Hello Sam,\nPlease pay £42.10 by 14 December.\nThanks.", "pay@water.example")
@@ -35,9 +35,9 @@ def test_a_match_names_its_rule_and_due_date(judge):
     assert (verdict.summary.raw, verdict.due) == ("Pay £42.10 by 14 December.", date(2026, 12, 14))
 
 
-def test_quiet_mail_costs_no_generated_text(judge):
-    model = KeywordModel(lambda *_: pytest.fail("text was generated"))
-    assert not judge(model=model).judge(make_mail("Picnic photos")).alert
+def test_quiet_mail_gets_a_card_too(judge):
+    verdict = judge().judge(make_mail("Picnic photos"))
+    assert (verdict.alert, verdict.card.gist.raw, verdict.card.kind) == (False, "Picnic photos", "personal")
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_quiet_mail_costs_no_generated_text(judge):
 )
 def test_a_line_that_the_mail_does_not_bear_out_becomes_a_quote(judge, answer):
     verdict = judge(model=saying(answer)).judge(BILL)
-    assert (verdict.summary.raw, verdict.quoted) == ("Please pay £42.10 by 14 December.", True)
+    assert (verdict.summary.raw, verdict.quoted) == ("Please pay £42.10 by 14 December. Thanks.", True)
 
 
 def test_a_line_that_only_repeats_a_note_becomes_a_quote(judge, home):
@@ -61,8 +61,8 @@ def test_a_line_that_only_repeats_a_note_becomes_a_quote(judge, home):
     assert judge(model=saying("The water company is my supplier.")).judge(BILL).quoted
 
 
-def test_the_only_amount_is_added_to_a_line_without_one(judge):
-    assert judge(model=saying(" your bill has come. More")).judge(BILL).summary.raw == "Your bill has come. (£42.10)"
+def test_the_sum_to_pay_is_added_to_a_line_without_it(judge):
+    assert judge(model=saying(" your bill has come.")).judge(BILL).summary.raw == "Your bill has come. (£42.10)"
 
 
 def test_an_ignore_line_counts_against_a_match(judge):
@@ -80,17 +80,42 @@ def test_a_rules_amount_is_compared_in_code(judge):
     ]
 
 
-def test_calibration_is_cached_and_resumes(judge):
-    first, cut, resumed, again = (KeywordModel() for _ in range(4))
-    first.name = "another model"
-    judge(model=first).prepare()
-    scores = cut.scores
-    cut.scores = lambda *asked: scores(*asked) if len(cut.prompts) <= 20 else 1 / 0
-    with pytest.raises(ZeroDivisionError):
-        judge(model=cut).prepare()
-    judge(model=resumed).prepare()
-    judge(model=again).prepare()
-    assert (len(resumed.prompts), len(again.prompts)) == (len(first.prompts) - 20, 0)
+def test_the_same_mail_makes_the_same_prompts(judge):
+    judge().prepare()
+    first, second = KeywordModel(), KeywordModel()
+    assert judge(model=first).judge(BILL) == judge(model=second).judge(BILL)
+    assert first.prompts == second.prompts
+
+
+def test_a_batch_gives_each_mail_the_verdict_that_it_gets_alone(judge):
+    mails = [make_mail(f"{word} {number}") for number in range(10) for word in ("Bill", "Picnic")]
+    mails[3] = make_mail("Sealed", "", problems=("It is encrypted.",), unreadable=True)
+    assert list(judge().judge_each([Case(mail) for mail in mails])) == [judge().judge(mail) for mail in mails]
+
+
+def test_editing_one_rule_asks_about_that_rule_alone(judge, db):
+    stored = mail_store.get(db, store_mail(db, BILL))
+    next(judge(BILLS + "- Tell me about picnics.", db=db).judge_each([stored]))
+    model = KeywordModel()
+    assert next(judge(BILLS + "- Tell me about storms.", model, db=db).judge_each([stored])).alert
+    assert [asked(prompt) for prompt in model.prompts if "Water" in shown(prompt)] == ['Wish: "storms". Match:']
+    assert all("storms" in prompt[-2].content + prompt[-1].content for prompt in model.prompts)
+
+
+class TestLongMail:
+    filler = "The garden looks well at this time of year. "
+
+    def test_an_ask_deep_inside_is_found(self, judge):
+        text = self.filler * 300 + "Please settle the bill of £90 by 14 December. " + self.filler * 100
+        verdict = judge(model=saying("")).judge(make_mail("News", text))
+        assert (verdict.alert, verdict.due, verdict.warnings) == (True, date(2026, 12, 14), ())
+        assert "£90" in verdict.summary.raw
+
+    def test_what_lies_past_the_limit_is_reported_unless_it_is_bulk_mail(self, judge):
+        verdict = judge().judge(make_mail("News", self.filler * 800))
+        assert (verdict.alert, verdict.by) == (True, "unjudged")
+        assert "past the limit" in verdict.warnings[0].raw
+        assert not judge().judge(make_mail("News", self.filler * 800, bulk=True)).alert
 
 
 def test_only_the_notes_that_bear_on_a_mail_are_shown(judge, home):
@@ -98,7 +123,8 @@ def test_only_the_notes_that_bear_on_a_mail_are_shown(judge, home):
     (home.root / "MEMORY.md").write_text(notes + "- Maple Court is my landlord.\n")
     model = KeywordModel()
     assert judge("- Anything from my landlord.", model).judge(make_mail(sender_name="Maple Court")).alert
-    assert re.findall("My note: (.*)", shown(model.prompts[-1])) == ["Maple Court is my landlord."]
+    assert "Maple Court is my landlord." in str(model.prompts[-1])
+    assert str(model.prompts[-1]).count("teal") < 40
 
 
 class TestQuietToken:
@@ -115,7 +141,8 @@ class TestQuietToken:
         model = saying(self.quiet.value)
         verdict = judge(model=model, quiet=self.quiet).judge(BILL)
         assert verdict.alert
-        assert self.quiet.value not in verdict.summary.raw + str(model.prompts)
+        told = [message.content for prompt in model.prompts for message in prompt if message.role != "assistant"]
+        assert self.quiet.value not in verdict.summary.raw + str(told)
 
     @pytest.mark.usefixtures("_borderline")
     def test_it_silences_a_borderline_match(self, judge):
@@ -131,8 +158,10 @@ class TestQuietToken:
 
     @pytest.mark.usefixtures("_borderline")
     def test_an_error_reaches_the_owner(self, judge):
-        def fail(*_):
-            raise ModelError("It failed.")
+        def fail(messages, _):
+            if "QUIET" in messages[-1].content:
+                raise ModelError("It failed.")
+            return ""
 
         assert judge(model=KeywordModel(fail)).judge(BILL).alert
 
@@ -178,7 +207,7 @@ class TestFeedback:
 
 
 def test_a_task_can_ask_about_its_own_topic(judge):
-    assert [judge().matches(mail, "a payslip") for mail in (make_mail("Payslip"), BILL)] == [True, False]
+    assert [judge().matches(Case(mail), "a payslip") for mail in (make_mail("Payslip"), BILL)] == [True, False]
 
 
 def test_a_request_from_a_person_is_an_open_loop(judge):

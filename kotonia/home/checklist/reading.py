@@ -159,8 +159,18 @@ def _task(text: str, wording: Wording) -> Task | None:
     return replace(task, selection=read_selection(_FULL_STOP.split(instruction)[0]))
 
 
+def _wording(text: str) -> Wording:
+    """An "ignore" at the end binds its own sentence. After a sentence that wants something, it is an exception."""
+    whole = read_wording(plain(text))
+    first, *others = [read_wording(plain(part)) for part in _SENTENCE_END.split(text) if part.strip()] or [whole]
+    if whole.stance == "ignore" and first.stance != "ignore" and others and others[-1].about:
+        about, urgent = take_urgency(plain(text))
+        return Wording(about, "want", absolute=False, urgent=urgent)
+    return whole
+
+
 def _filter(text: str, line: int) -> Iterator[Entry]:
-    wording = read_wording(plain(text))
+    wording = _wording(text)
     ignore = wording.stance == "ignore"
     about, conditions, problems = take_conditions(wording.about)
     about, limit = take_limit(about, silences=ignore)

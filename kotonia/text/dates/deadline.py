@@ -1,14 +1,16 @@
-"""Telling a deadline from the other dates in a mail."""
+"""Telling a deadline from the other dates in a mail that has no card yet."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 from kotonia.text.dates.days import FoundDate, find_dates
 from kotonia.text.dates.words import FLAGS
 from kotonia.text.numbers import fold
 
 _REACH = 70  # characters between a date and the words that make it a deadline
-_QUOTED = re.compile(r"^>.*", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?](?=\s+(?-i:[A-Z]))|[。;]|\n\s*\n(?=\S)", FLAGS)
 _LABEL = r"(?:\W|is|was|of|on|date|the|at|[0-9]|[ap]m)*$"
 _DUE_BEFORE = re.compile(
@@ -50,16 +52,18 @@ _NOT_THE_READERS_AFTER = re.compile(
 
 def due_date(text: str, today: date) -> date | None:
     """The day by which the reader has to act: one still ahead, then the plainest, then the earliest."""
-    text = _QUOTED.sub("", fold(text))
+    text = _labelled_cells(fold(text))
+    dates = find_dates(text, today)
     deadlines = []
     start = 0  # the words before an earlier date belong to that date
-    for found in find_dates(text, today):
+    for found in _spans_joined(text, dates):
         before, after = (
             text[max(start, found.start - _REACH) : found.start],
             text[found.end : found.end + _REACH],
         )
         if strength := _strength(before, text[found.start : found.end], after):
-            day = _safest(found, today)
+            starts = start_days(text, found, dates, today)
+            day = safest([day for start in starts for day in counted_from(text, found, start)] or found.days, today)
             deadlines.append((day < today, -strength, found.kind not in ("full", "no year"), day))
         if not (strength and after.startswith((", ", " ("))):  # as in "due tomorrow, 4 March"
             start = found.end
@@ -80,6 +84,39 @@ def _strength(before: str, words: str, after: str) -> int:
     return int(bool(_WILL_HAPPEN.search(before) or _WILL_HAPPEN_AFTER.match(after)))
 
 
-def _safest(found: FoundDate, today: date) -> date:
-    """Of two readings, the earlier one that is still ahead: a reminder can be early, but not late."""
-    return min((day for day in found.days if day >= today), default=max(found.days))
+def safest(days: Sequence[date], today: date) -> date:
+    """Of several readings, the earliest that is still ahead: a reminder can be early, but not late."""
+    return min((day for day in days if day >= today), default=max(days))
+
+
+def start_days(text: str, found: FoundDate, dates: Sequence[FoundDate], today: date) -> list[date]:
+    """For a length of time that counts from some day ("30 days of the invoice date"), each day that it could be."""
+    before, words, after = text[: found.start], text[found.start : found.end], text[found.end :]
+    counts = after.startswith((" of ", " from ", " after ")) or before.rstrip("、 ").endswith(("から", "より"))
+    if found.kind != "relative" or not (counts or words.lower().startswith("net")):
+        return []
+    past = [each.days[0] for each in dates if each.kind in ("full", "no year") and each.days[0] < today]
+    return sorted({*past, today})
+
+
+def counted_from(text: str, found: FoundDate, start: date) -> tuple[date, ...]:
+    return tuple(day for each in find_dates(text[found.start : found.end], start) for day in each.days)
+
+
+def _spans_joined(text: str, dates: list[FoundDate]) -> list[FoundDate]:
+    """In "from 19 December to 8 December" only the second day counts, be it a range or a move."""
+    joined = dates[:1]
+    for found in dates[1:]:
+        if text[joined[-1].end : found.start] == " to ":
+            found = replace(found, start=joined.pop().start)
+        joined.append(found)
+    return joined
+
+
+def _labelled_cells(text: str) -> str:
+    """A table's row as one line for each cell, after the cell above it, if that row holds no figures."""
+    lines = text.split("\n")
+    for at, (labels, cells) in enumerate(pairwise([line.split(" | ") for line in lines]), 1):
+        if len(labels) == len(cells) > 1 and not any(map(str.isdigit, lines[at - 1])):
+            lines[at - 1 : at + 1] = "", "\n".join(map(": ".join, zip(labels, cells, strict=True)))
+    return "\n".join(lines)

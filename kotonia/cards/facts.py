@@ -1,0 +1,87 @@
+"""A card's sum and dates. Code finds the values in the mail, and the model only picks among them."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, tzinfo
+
+from kotonia.cards import prompt
+from kotonia.model import Model
+from kotonia.store.cards import Sum
+from kotonia.text.amounts import find_amounts
+from kotonia.text.dates import FoundDate, due_date, find_dates, find_times
+from kotonia.text.dates.deadline import counted_from, safest, start_days
+from kotonia.text.mail import Mail
+from kotonia.text.numbers import fold
+from kotonia.trust import Untrusted
+
+CANDIDATES = 6  # sums, and days, that the model is asked about
+_LABELLED = 3.0  # log-odds in favour of the day that the mail itself labels as due
+
+
+class Picker:
+    """`page` holds one part of a mail, which is `body`, and its card so far."""
+
+    def __init__(self, model: Model, page: prompt.Page, mail: Mail, body: Untrusted, zone: tzinfo) -> None:
+        self._model, self._page, self._zone = model, page, zone
+        self._text, self._today = fold(f"{mail.subject.raw}\n{body.raw}"), written_on(mail, zone)
+        self._dates = find_dates(self._text, self._today)
+
+    def amount(self) -> Sum | None:
+        found = {(each.value, each.currency): self._text[each.start : each.end] for each in find_amounts(self._text)}
+        largest = sorted(found, reverse=True)[:CANDIDATES]
+        odds = dict(zip(largest, self._ask("sum", [found[each] for each in largest]), strict=True))
+        best = max(odds, key=odds.__getitem__, default=None)
+        return Sum(*best, Untrusted(found[best])) if best and odds[best] > 0 else None
+
+    def due(self) -> date | None:
+        labelled, words = due_date(self._text, self._today), self._days()
+        days = sorted((day for day in words if day >= self._today), key=lambda day: (day != labelled, day))
+        days = days[:CANDIDATES] or [day for day in words if day == labelled]  # overdue
+        must_act = self._ask("must_act", [words[day] for day in days])
+        odds = {day: each + _LABELLED * (day == labelled) for day, each in zip(days, must_act, strict=True)}
+        passing = [day for day in days if odds[day] > 0]
+        if len(passing) > 1:
+            for day, each in zip(passing, self._ask("deadline", [words[day] for day in passing]), strict=True):
+                odds[day] += each
+        return max(passing, key=odds.__getitem__, default=None)
+
+    def event(self) -> datetime | None:
+        """The model copies the day and time, and they count if the mail has them."""
+        if not (ahead := {day for day in self._days() if day >= self._today}):
+            return None
+        (answer,) = self._model.line_each([self._page.asking("Event")], max_tokens=16)
+        days = [day for found in find_dates(answer, self._today) for day in found.days if day in ahead]
+        known = {at for each in find_times(self._text) for at in each.times}
+        times = [at for each in find_times(answer)[:1] for at in each.times if at in known]
+        return datetime.combine(days[0], _by_day(times), self._zone) if days else None
+
+    def _ask(self, question: str, values: Sequence[str]) -> list[float]:
+        return prompt.odds(self._model, [self._page.about(question, value) for value in values])
+
+    def _days(self) -> dict[date, str]:
+        """Each day that the text names, with its fullest wording."""
+        by_length = sorted(self._dates, key=lambda found: found.end - found.start)
+        return {self._day(found): self._text[found.start : found.end] for found in by_length}
+
+    def _day(self, found: FoundDate) -> date:
+        starts = start_days(self._text, found, self._dates, self._today)[-2:]  # an invoice follows the work it lists
+        days = [day for start in starts for day in counted_from(self._text, found, start)]
+        return safest(days or found.days, self._today)
+
+
+def written_on(mail: Mail, zone: tzinfo) -> date:
+    """The day from which a mail's "tomorrow" counts."""
+    return mail.date.astimezone(zone).date()
+
+
+def invited_to(mail: Mail, zone: tzinfo) -> datetime | None:
+    """The start of the mail's calendar event, in the owner's zone. That needs no model."""
+    if not mail.events:
+        return None
+    start = mail.events[0].start
+    start = start if isinstance(start, datetime) else datetime.combine(start, time())
+    return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)
+
+
+def _by_day(times: Sequence[time]) -> time:
+    """Of 3:30 and 15:30, the one at which people meet."""
+    return next((at for at in times if at.hour >= 7), times[0] if times else time())

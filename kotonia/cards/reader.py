@@ -1,0 +1,134 @@
+"""Reading mail into cards. The model points at the sentence that matters, and only then sums it up.
+
+A small model that is asked for a summary outright describes the whole mail, and loses an ask that is buried in it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+from typing import get_args
+
+from kotonia.cards import facts, gist, passages, prompt
+from kotonia.cards.trim import own_words
+from kotonia.home import Home, memory
+from kotonia.model import Message, Model
+from kotonia.store.cards import Card, Kind, Point
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted
+
+PART_BYTES, MOST_PARTS = 3000, 10  # a part is about 500 words of English, or 1,000 characters of Japanese
+TOGETHER, TOGETHER_TOKENS = 8, 3000  # parts that are decoded in one batch, and their length in all
+NOTES, NOTES_FOR_A_MAIL = 300, 80  # tokens from the memory files: in the prefix, and beside one mail
+_SEARCHED = 3  # parts of a long mail in which its facts are looked for
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+_POINTER, GIST_TOKENS = 10, 60  # tokens that the model may write for a quote's start, and for a gist
+
+
+@dataclass(eq=False)
+class Part:
+    """A mail, or a stretch of a long one, as it is being read."""
+
+    mail: Mail
+    body: Untrusted
+    notes: list[str]
+    blank: prompt.Page
+    point: Point | None = None
+
+    @property
+    def page(self) -> prompt.Page:
+        """The conversation up to the end of the card, where any further question goes."""
+        assert self.point
+        lines = {"Quote": self.point.quote.raw, "In short": self.point.gist.raw, "Kind": self.point.kind}
+        return self.blank.written(lines | {"Action needed": "Yes" if self.point.action > 0 else "No"})
+
+
+class Reader:
+    def __init__(self, model: Model, home: Home, zone: tzinfo) -> None:
+        self._model, self._home, self._zone = model, home, zone
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What the model knows of the owner with every mail."""
+        return memory.relevant(self._home, "", min(NOTES, self._model.context // 16), self._model.count)
+
+    @cached_property
+    def prefix(self) -> list[Message]:
+        return prompt.prefix(self.notes)
+
+    def prepare(self) -> None:
+        self._model.prepare(self.prefix)
+
+    def parts(self, mail: Mail, card: Card | None) -> list[Part]:
+        """With a stored card, they need not be read again."""
+        bodies, _ = split(mail)
+        parts = []
+        for number, body in enumerate(bodies):
+            about = f"{mail.from_line.raw}\n{mail.subject.raw}\n{body.raw}"
+            bearing = memory.relevant(self._home, about, NOTES_FOR_A_MAIL, self._model.count)
+            notes = [note for note in bearing if note not in self.notes]
+            point = card.points[number] if card and len(card.points) == len(bodies) else None
+            parts.append(Part(mail, body, notes, prompt.page(self.prefix, mail, body, notes), point))
+        return parts
+
+    def read(self, parts: Sequence[Part]) -> Iterator[list[Part]]:
+        """Batches of parts that have been read. While a batch is the latest, questions about it are cheap."""
+        batch: list[Part] = []
+        size = 0
+        for part in parts:
+            cost = self._model.count(part.blank.turns[-1].content)
+            if batch and (len(batch) == TOGETHER or size + cost > TOGETHER_TOKENS):
+                yield self._read_batch(batch)
+                batch, size = [], 0
+            batch.append(part)
+            size += cost
+        if batch:
+            yield self._read_batch(batch)
+
+    def card(self, parts: Sequence[Part], *, wanted: bool) -> Card:
+        """The most pressing part leads. Mail that is neither `wanted` nor asks for anything has no sum or due date."""
+        ranked = sorted(parts, key=lambda part: -part.point.action if part.point else 0)
+        mail, lead = parts[0].mail, ranked[0].point
+        assert lead
+        asks = lead.action > 0
+        pickers = [facts.Picker(self._model, part.page, mail, part.body, self._zone) for part in ranked[:_SEARCHED]]
+        pressing = pickers if wanted or asks or lead.kind == "bill" else []
+        planned = pickers if wanted or lead.kind in ("personal", "change", "notice") else []
+        return Card(
+            points=tuple(part.point for part in parts if part.point),
+            gist=self.borne_out(lead.gist, ranked[0]) or lead.quote,
+            kind=lead.kind,
+            asks=asks,
+            amount=next(filter(None, map(facts.Picker.amount, pressing)), None),
+            due=next(filter(None, map(facts.Picker.due, pressing)), None),
+            event=facts.invited_to(mail, self._zone) or next(filter(None, map(facts.Picker.event, planned)), None),
+            unread=split(mail)[1],
+        )
+
+    def borne_out(self, line: Untrusted, part: Part) -> Untrusted | None:
+        return gist.checked(line, part.mail, [*self.notes, *part.notes], facts.written_on(part.mail, self._zone))
+
+    def _read_batch(self, batch: list[Part]) -> list[Part]:
+        self.prepare()
+        model, new = self._model, [part for part in batch if not part.point]
+        starts = model.line_each([part.blank.asking("Quote") for part in new], max_tokens=_POINTER)
+        quotes = [passages.passage(part.body or part.mail.subject, at) for part, at in zip(new, starts, strict=True)]
+        pages = [part.blank.written({"Quote": quote.raw}) for part, quote in zip(new, quotes, strict=True)]
+
+        gists = model.line_each([page.asking("In short") for page in pages], max_tokens=GIST_TOKENS)
+        pages = [page.written({"In short": text}) for page, text in zip(pages, gists, strict=True)]
+
+        scores = model.score_each([page.question("Kind", [f" {kind}" for kind in KINDS]) for page in pages])
+        kinds = [KINDS[each.index(max(each))] for each in scores]
+        pages = [page.written({"Kind": kind}) for page, kind in zip(pages, kinds, strict=True)]
+
+        actions = prompt.odds(model, [page.question("Action needed") for page in pages])
+        for part, quote, text, kind, action in zip(new, quotes, gists, kinds, actions, strict=True):
+            part.point = Point(quote, Untrusted(text), kind, action)
+        return batch
+
+
+def split(mail: Mail) -> tuple[list[Untrusted], int]:
+    """The parts that the model reads, and how many characters lie past the limit."""
+    return passages.parts(own_words(mail).text, PART_BYTES, MOST_PARTS)

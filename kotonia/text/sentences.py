@@ -1,0 +1,18 @@
+"""Where the sentences of a text are."""
+
+import re
+from itertools import pairwise
+
+# After a stop that is not part of "Dr." or "Mrs."; after a Japanese stop; or at a line break that is no mere wrap.
+_END = re.compile(
+    r"""(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[ \t]+(?![a-z])
+      | (?<=[。！？])
+      | (?<![^\n]{55}[\w,])\n | \n(?![a-z])""",
+    re.VERBOSE,
+)
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence, with the space after it."""
+    ends = [0, *(match.end() for match in _END.finditer(text)), len(text)]
+    return [(start, end) for start, end in pairwise(ends) if text[start:end].strip()]

@@ -1,0 +1,42 @@
+"""The line that the owner gets: the gist in their language if the mail bears it out, else the mail's own sentence."""
+
+from datetime import datetime, time
+
+from kotonia.cards import prompt
+from kotonia.cards.reader import GIST_TOKENS, Part, Reader
+from kotonia.errors import ModelError
+from kotonia.home.checklist import Rule
+from kotonia.model import Message, Model
+from kotonia.store.cards import Card
+from kotonia.text.amounts import find_amounts
+from kotonia.trust import QuietToken, Untrusted
+
+
+def write(model: Model, reader: Reader, part: Part, card: Card, language: str) -> tuple[Untrusted, bool]:
+    """The line about the part that matched, with the sum to pay, and whether it is a quote."""
+    assert part.point
+    gist = part.point.gist
+    if language == "ja":
+        gist = Untrusted(model.line_each([part.page.asking("日本語で")], max_tokens=2 * GIST_TOKENS)[0])
+    checked = reader.borne_out(gist, part)
+    text = (checked or part.point.quote).raw
+    if card.amount and card.amount.value not in [amount.value for amount in find_amounts(text)]:
+        text += f" ({card.amount.words.raw})"
+    return Untrusted(text), not checked
+
+
+def with_time(line: Untrusted, start: datetime | None) -> Untrusted:
+    """An invitation's own words give its time in the sender's zone."""
+    if not start:
+        return line
+    return Untrusted(f"{line.raw} ({start.date() if start.time() == time() else f'{start:%Y-%m-%d %H:%M %Z}'})")
+
+
+def declines(model: Model, part: Part, rule: Rule, quiet: QuietToken) -> bool:
+    """Offer the quiet token for a borderline match. Any other answer, or a failure, lets the alert stand."""
+    offer = Message("user", prompt.WORDS["offer"].format(topic=rule.about, token=quiet.value))
+    messages = [*part.page.turns, Message("assistant", "\n".join(part.page.lines)), offer]
+    try:
+        return quiet.silences(Untrusted("".join(model.generate(messages, max_tokens=20))))
+    except ModelError:
+        return False

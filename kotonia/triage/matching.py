@@ -1,0 +1,79 @@
+"""Holding mail that has been read against each rule alone. A stored mail's answers are kept with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kotonia.cards import prompt
+from kotonia.cards.reader import Part
+from kotonia.home.checklist import Rule
+from kotonia.model import Model
+from kotonia.model.cached import digest
+from kotonia.store import cards
+from kotonia.store.db import Db
+from kotonia.triage import decide
+from kotonia.triage.decide import Signs
+from kotonia.triage.wishes import Wish
+
+_OTHER_SENDER = 4.0  # log-odds against a rule about one person, if the From line names another
+
+
+@dataclass
+class Pairing:
+    """One part of a mail, and the rules that apply to it."""
+
+    part: Part
+    rules: Sequence[Rule]
+    mail_id: int | None
+    odds: dict[str, float] = field(default_factory=dict)  # the model's answer for each wording
+    signs: dict[Rule, Signs] = field(default_factory=dict)
+
+
+def match(pairings: Sequence[Pairing], wishes: dict[str, Wish], weights: Signs, model: Model, db: Db | None) -> None:
+    """Fill in the signs. Ignore lines and exceptions only lower a score, so only a rule that passes needs them."""
+    wanted = [(pairing, rule, wishes[rule.about]) for pairing in pairings for rule in pairing.rules if not rule.ignore]
+    _ask([(pairing, wish.topic) for pairing, _, wish in wanted if not _wrote(pairing, wish)], model, db)
+    passing = [(pairing, wish) for pairing, _, wish in wanted if decide.score(_signs(pairing, wish, ()), weights) >= 0]
+    _ask([(pairing, words) for pairing, wish in passing for words in _against(pairing, wish)], model, db)
+    for pairing, rule, wish in wanted:
+        pairing.signs[rule] = _signs(pairing, wish, [each for each in _against(pairing, wish) if each in pairing.odds])
+
+
+def _signs(pairing: Pairing, wish: Wish, against: Sequence[str]) -> Signs:
+    assert pairing.part.point
+    wrote = _wrote(pairing, wish)
+    return decide.signs(
+        pairing.part.point,
+        match=decide.MATCH[1] if wrote else pairing.odds[wish.topic] - _OTHER_SENDER * (wrote is False),
+        usual=0 if wrote else wish.usual,
+        against=max((pairing.odds[words] for words in against), default=decide.MATCH[0]),
+        bulk=pairing.part.mail.bulk,
+        wants_routine=wish.wants_routine or bool(wrote),
+    )
+
+
+def _wrote(pairing: Pairing, wish: Wish) -> bool | None:
+    return wish.person.wrote(pairing.part.mail) if wish.person else None
+
+
+def _against(pairing: Pairing, wish: Wish) -> list[str]:
+    """A wish for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins."""
+    own = [wish.exception] if wish.exception else []
+    if wish.wants_routine or _wrote(pairing, wish):
+        return own
+    return own + [rule.about for rule in pairing.rules if rule.ignore]
+
+
+def _ask(asked: Sequence[tuple[Pairing, str]], model: Model, db: Db | None) -> None:
+    missing = {}
+    for pairing, words in asked:
+        question = pairing.part.page.about("wish", words)
+        key = digest(model.name, *question)
+        if db and pairing.mail_id and (known := cards.answer(db, pairing.mail_id, key)) is not None:
+            pairing.odds[words] = known
+        else:
+            missing[id(pairing), key] = pairing, words, question
+    answers = prompt.odds(model, [question for _, _, question in missing.values()])
+    for ((_, key), (pairing, words, _)), odds in zip(missing.items(), answers, strict=True):
+        pairing.odds[words] = odds
+        if db and pairing.mail_id:
+            cards.save_answer(db, pairing.mail_id, key, odds)

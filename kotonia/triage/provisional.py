@@ -1,0 +1,42 @@
+"""What code alone makes of a mail, for an alert that cannot wait for its card."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+from kotonia.cards.passages import QUOTE
+from kotonia.cards.trim import own_words
+from kotonia.store.verdicts import Verdict
+from kotonia.text.amounts import find_amounts
+from kotonia.text.dates import due_date, find_dates
+from kotonia.text.mail import Mail
+from kotonia.text.sentences import sentence_spans
+from kotonia.trust import Untrusted, line
+
+_ASKING = re.compile(
+    r"[?？]|\b(please|pls|(can|could|would|will) you|let (me|us) know|get back to|i need you|let's)\b"
+    r"|ください|お願い(でき|したい|いたします)|でしょうか|[まで]すか",
+    re.IGNORECASE,
+)
+
+
+def filled(verdict: Verdict, mail: Mail, today: date) -> Verdict:
+    """The verdict with a quote if it has no line, a due date, and whether a reply is asked for."""
+    own = own_words(mail).text.raw
+    if not verdict.summary:
+        verdict = replace(verdict, summary=_key_sentence(own or mail.subject.raw, today), quoted=True)
+    asks = is_from_person(mail) and bool(_ASKING.search(own))
+    return replace(verdict, due=due_date(f"{mail.subject.raw}\n{own}", today), asks_reply=asks)
+
+
+def is_from_person(mail: Mail) -> bool:
+    return not (mail.bulk or mail.automatic)
+
+
+def _key_sentence(text: str, today: date) -> Untrusted:
+    def worth(sentence: str) -> float:
+        facts = bool(find_amounts(sentence)) + bool(find_dates(sentence, today)) + bool(_ASKING.search(sentence))
+        return facts + min(len(sentence), 40) / 40
+
+    sentences = [text[start:end][:1000] for start, end in sentence_spans(text[:30_000])[:200]]
+    return Untrusted(line(Untrusted(max(sentences, key=worth, default="")), QUOTE))
