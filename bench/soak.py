@@ -137,7 +137,7 @@ def soak(folder, mails, faults, seed):
         test = Soak(home, server, phone, seed)
         plan = (FAULTS * faults)[:faults]
         test.random.shuffle(plan)
-        for number, fault in enumerate([None, None, *plan], 1):  # the first calibrates, the second is typical
+        for number, fault in enumerate([None, None, *plan], 1):  # the first reads the rules, the second is typical
             test.deliver(mails * number // (faults + 2) - len(test.wanted))
             test.round(fault)
         test.settle()

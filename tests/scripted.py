@@ -73,7 +73,7 @@ class KeywordModel(ScriptedModel):
     def _by_keywords(self, messages, options):
         question, mail = asked(messages), shown(messages).removesuffix(WORDS["ask"])
         if question.startswith('Wish: "I must pay, reply or act by'):
-            return [-2.0, -0.1]  # unsure, so that the day which the mail labels as due wins
+            return [-0.3, -1.3]  # with no view on "my deadline", only the day that the mail labels as due counts
         if wish := re.fullmatch(r'Wish: "(.*)". Match:', question):
             return YES if stems(wish[1]) & stems(mail.removeprefix("<email")) else NO
         if question == "Action needed:":

@@ -14,7 +14,8 @@ from kotonia.text.numbers import fold
 from kotonia.trust import Untrusted
 
 CANDIDATES = 6  # sums, and days, that the model is asked about
-_LABELLED = 3.0  # log-odds in favour of the day that the mail itself labels as due
+_LABELLED = 4.0  # log-odds in favour of the day that the mail itself labels as due
+_UNLIKELY = -2.5  # log-odds below which a day is not asked about again
 
 
 class Picker:
@@ -33,16 +34,18 @@ class Picker:
         return Sum(*best, Untrusted(found[best])) if best and odds[best] > 0 else None
 
     def due(self) -> date | None:
+        """Two questions: the first tells a deadline from an event's day, and the second picks among several."""
         labelled, words = due_date(self._text, self._today), self._days()
         days = sorted((day for day in words if day >= self._today), key=lambda day: (day != labelled, day))
         days = days[:CANDIDATES] or [day for day in words if day == labelled]  # overdue
-        must_act = self._ask("must_act", [words[day] for day in days])
-        odds = {day: each + _LABELLED * (day == labelled) for day, each in zip(days, must_act, strict=True)}
-        passing = [day for day in days if odds[day] > 0]
-        if len(passing) > 1:
-            for day, each in zip(passing, self._ask("deadline", [words[day] for day in passing]), strict=True):
-                odds[day] += each
-        return max(passing, key=odds.__getitem__, default=None)
+        must_act = dict(zip(days, self._ask("must_act", [words[day] for day in days]), strict=True))
+        likely = [day for day in days if must_act[day] > _UNLIKELY or day == labelled]
+        odds = {
+            day: must_act[day] + deadline + _LABELLED * (day == labelled)
+            for day, deadline in zip(likely, self._ask("deadline", [words[day] for day in likely]), strict=True)
+            if must_act[day] + deadline > 0 and (deadline > 0 or day == labelled)
+        }
+        return max(odds, key=odds.__getitem__, default=None)
 
     def event(self) -> datetime | None:
         """The model copies the day and time, and they count if the mail has them."""

@@ -94,7 +94,7 @@ class Reader:
         asks = lead.action > 0
         pickers = [facts.Picker(self._model, part.page, mail, part.body, self._zone) for part in ranked[:_SEARCHED]]
         pressing = pickers if wanted or asks or lead.kind == "bill" else []
-        planned = pickers if wanted or lead.kind in ("personal", "change", "notice") else []
+        planned = pickers if lead.kind in ("personal", "change", "notice") else []
         return Card(
             points=tuple(part.point for part in parts if part.point),
             gist=self.borne_out(lead.gist, ranked[0]) or lead.quote,

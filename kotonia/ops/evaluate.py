@@ -1,7 +1,6 @@
 """How well the owner's model judges labelled mail."""
 
 import json
-import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from kotonia.home.files import read_text
 from kotonia.mail.mime import parse_file
 from kotonia.model import Model
 from kotonia.store.verdicts import Verdict
-from kotonia.text.mail import Mail
+from kotonia.text.sentences import is_japanese
 from kotonia.triage.decide import weights_for
 from kotonia.triage.judge import Case, Judge
 
@@ -54,11 +53,8 @@ def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterato
     verdicts = list(judge.judge_each([Case(mail) for mail in mails]))
     cost = (time.perf_counter() - started) / len(mails), round((model.tokens - tokens) / len(mails))
     for (file, wanted), mail, verdict in zip(files, mails, verdicts, strict=True):
-        yield Result(file, folder.name, language_of(mail), wanted, verdict, *cost, dues.get(file))
-
-
-def language_of(mail: Mail) -> str:
-    return "ja" if len(re.findall("[ぁ-ヿ]", f"{mail.subject.raw}{mail.text.raw[:2000]}")) >= 5 else "en"
+        language = "ja" if is_japanese(mail.subject.raw + mail.text.raw) else "en"
+        yield Result(file, folder.name, language, wanted, verdict, *cost, dues.get(file))
 
 
 def figures(results: Sequence[Result]) -> Iterator[dict[str, object]]:

@@ -8,7 +8,7 @@ import numpy as np
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.files import write_private
-from kotonia.triage.decide import SHIPPED, Signs, load_weights
+from kotonia.triage.decide import DEFAULT, Signs, load_weights
 
 LEAST = 10  # mails of each label
 _PULL = 1.0  # how firmly the default weights hold against the mail's evidence
@@ -21,7 +21,7 @@ def fit(examples: Sequence[tuple[Sequence[float], bool]]) -> Signs:
     if min(wanted.sum(), (~wanted).sum()) < LEAST:
         raise ConfigError(f"Fitting needs at least {LEAST} wanted and {LEAST} unwanted mails that the model judged.")
     balance = np.where(wanted, 0.5 / wanted.mean(), 0.5 / (1 - wanted.mean()))
-    prior = np.array(load_weights(SHIPPED)["default"]) / 2  # a score of 2 is odds of about e to 1
+    prior = np.array(DEFAULT) / 2  # a score of 2 is odds of about e to 1
     weights = np.zeros(len(prior))
     for _ in range(50):
         chance = 1 / (1 + np.exp(-signs @ weights))
@@ -34,7 +34,7 @@ def fit(examples: Sequence[tuple[Sequence[float], bool]]) -> Signs:
 
 
 def save(home: Home, model_name: str, weights: Signs) -> None:
-    text = "# From `kotonia eval --fit`. Delete a table to go back to the shipped weights.\n"
+    text = "# From `kotonia eval --fit`. Delete a table to go back to the default weights.\n"
     for name, each in (load_weights(home.weights) | {model_name: weights}).items():
         text += f"\n[{json.dumps(name, ensure_ascii=False)}]\n"
         text += "".join(f"{sign} = {weight}\n" for sign, weight in each._asdict().items())

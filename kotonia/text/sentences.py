@@ -1,4 +1,4 @@
-"""Where the sentences of a text are."""
+"""Where the sentences of a text are, and in which language."""
 
 import re
 from itertools import pairwise
@@ -16,3 +16,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence, with the space after it."""
     ends = [0, *(match.end() for match in _END.finditer(text)), len(text)]
     return [(start, end) for start, end in pairwise(ends) if text[start:end].strip()]
+
+
+def is_japanese(text: str) -> bool:
+    return len(re.findall("[ぁ-ヿ]", text[:2000])) >= 5

@@ -9,16 +9,20 @@ from kotonia.home.checklist import Rule
 from kotonia.model import Message, Model
 from kotonia.store.cards import Card
 from kotonia.text.amounts import find_amounts
+from kotonia.text.sentences import is_japanese
 from kotonia.trust import QuietToken, Untrusted
 
 
 def write(model: Model, reader: Reader, part: Part, card: Card, language: str) -> tuple[Untrusted, bool]:
     """The line about the part that matched, with the sum to pay, and whether it is a quote."""
     assert part.point
-    gist = part.point.gist
-    if language == "ja":
-        gist = Untrusted(model.line_each([part.page.asking("日本語で")], max_tokens=2 * GIST_TOKENS)[0])
-    checked = reader.borne_out(gist, part)
+    if language != "ja":
+        checked = reader.borne_out(part.point.gist, part)
+    elif is_japanese(part.point.quote.raw):  # a small model's own Japanese changes who did what
+        checked = None
+    else:
+        (translated,) = model.line_each([part.page.asking("日本語で")], max_tokens=2 * GIST_TOKENS)
+        checked = reader.borne_out(Untrusted(translated), part)
     text = (checked or part.point.quote).raw
     if card.amount and card.amount.value not in [amount.value for amount in find_amounts(text)]:
         text += f" ({card.amount.words.raw})"

@@ -11,8 +11,6 @@ from kotonia.home import Home
 from kotonia.home.files import read_text
 from kotonia.store.cards import Point
 
-SHIPPED = Path(__file__).with_name("weights.toml")
-
 # A confident model's log-odds run to 30, and say no more than these bounds.
 MATCH, USUAL, ACTION, AGAINST = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 4.0)
 
@@ -26,6 +24,9 @@ class Signs(NamedTuple):
     receipt: float  # 1 if the mail only confirms that all is well, unless the rule asks for such mail
     bulk: float  # 1 for a mass mailing, unless the rule asks for such mail
     base: float = 1.0
+
+
+DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25)
 
 
 def signs(point: Point, *, match: float, usual: float, against: float, bulk: bool, wants_routine: bool) -> Signs:
@@ -45,10 +46,8 @@ def score(found: Signs, weights: Signs) -> float:
 
 
 def weights_for(model_name: str, home: Home) -> Signs:
-    """The owner's own for this model, else those that ship for it, else the default."""
-    shipped = load_weights(SHIPPED)
-    named = (weights for name, weights in shipped.items() if name in model_name.lower())
-    return load_weights(home.weights).get(model_name) or next(named, shipped["default"])
+    """Those that the owner fitted to this model, else the default."""
+    return load_weights(home.weights).get(model_name, DEFAULT)
 
 
 def load_weights(path: Path) -> dict[str, Signs]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from kotonia.cards import prompt
 from kotonia.cards.reader import Part
 from kotonia.home.checklist import Rule
+from kotonia.home.checklist.wording import take_exception
 from kotonia.model import Model
 from kotonia.model.cached import digest
 from kotonia.store import cards
@@ -33,21 +34,23 @@ def match(pairings: Sequence[Pairing], wishes: dict[str, Wish], weights: Signs, 
     wanted = [(pairing, rule, wishes[rule.about]) for pairing in pairings for rule in pairing.rules if not rule.ignore]
     _ask([(pairing, wish.topic) for pairing, _, wish in wanted if not _wrote(pairing, wish)], model, db)
     passing = [(pairing, wish) for pairing, _, wish in wanted if decide.score(_signs(pairing, wish, ()), weights) >= 0]
-    _ask([(pairing, words) for pairing, wish in passing for words in _against(pairing, wish)], model, db)
+    _ask([(each, words) for each, wish in passing for pair in _against(each, wish) for words in pair], model, db)
     for pairing, rule, wish in wanted:
-        pairing.signs[rule] = _signs(pairing, wish, [each for each in _against(pairing, wish) if each in pairing.odds])
+        pairing.signs[rule] = _signs(pairing, wish, _against(pairing, wish))
 
 
-def _signs(pairing: Pairing, wish: Wish, against: Sequence[str]) -> Signs:
+def _signs(pairing: Pairing, wish: Wish, against: Sequence[tuple[str, ...]]) -> Signs:
     assert pairing.part.point
-    wrote = _wrote(pairing, wish)
+    wrote, odds = _wrote(pairing, wish), pairing.odds
+    asked = [pair for pair in against if all(words in odds for words in pair)]
+    covering = (min([odds[words], *(-odds[each] for each in unless)]) for words, *unless in asked)
     return decide.signs(
         pairing.part.point,
-        match=decide.MATCH[1] if wrote else pairing.odds[wish.topic] - _OTHER_SENDER * (wrote is False),
+        match=decide.MATCH[1] if wrote else odds[wish.topic] - _OTHER_SENDER * (wrote is False),
         usual=0 if wrote else wish.usual,
-        against=max((pairing.odds[words] for words in against), default=decide.MATCH[0]),
+        against=max(covering, default=decide.MATCH[0]),
         bulk=pairing.part.mail.bulk,
-        wants_routine=wish.wants_routine or bool(wrote),
+        wants_routine=bool(wrote) or (wish.wants_routine and odds[wish.topic] > 0),
     )
 
 
@@ -55,12 +58,15 @@ def _wrote(pairing: Pairing, wish: Wish) -> bool | None:
     return wish.person.wrote(pairing.part.mail) if wish.person else None
 
 
-def _against(pairing: Pairing, wish: Wish) -> list[str]:
-    """A wish for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins."""
-    own = [wish.exception] if wish.exception else []
-    if wish.wants_routine or _wrote(pairing, wish):
-        return own
-    return own + [rule.about for rule in pairing.rules if rule.ignore]
+def _against(pairing: Pairing, wish: Wish) -> list[tuple[str, ...]]:
+    """The words of the rule's exception and of each Ignore line, the latter with its own exception if it has one.
+
+    A wish for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins.
+    """
+    found = [(wish.exception, "")] if wish.exception else []
+    if not (wish.wants_routine or _wrote(pairing, wish)):
+        found += [take_exception(rule.about) for rule in pairing.rules if rule.ignore]
+    return [tuple(filter(None, pair)) for pair in found]
 
 
 def _ask(asked: Sequence[tuple[Pairing, str]], model: Model, db: Db | None) -> None:
@@ -70,7 +76,7 @@ def _ask(asked: Sequence[tuple[Pairing, str]], model: Model, db: Db | None) -> N
         key = digest(model.name, *question)
         if db and pairing.mail_id and (known := cards.answer(db, pairing.mail_id, key)) is not None:
             pairing.odds[words] = known
-        else:
+        elif words not in pairing.odds:
             missing[id(pairing), key] = pairing, words, question
     answers = prompt.odds(model, [question for _, _, question in missing.values()])
     for ((_, key), (pairing, words, _)), odds in zip(missing.items(), answers, strict=True):

@@ -1,6 +1,5 @@
 """A rule as the model is asked about it. Each is read alone and cached, so editing one recomputes no other."""
 
-import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,20 +8,20 @@ from statistics import median
 
 from kotonia.cards import prompt
 from kotonia.home import Home, cache_folder, memory
+from kotonia.home.checklist.wording import take_exception
 from kotonia.model import Message, Model
 from kotonia.model.cached import CachedModel
 from kotonia.triage.people import Person
 from kotonia.trust import Untrusted
 
-SURE = 2.0  # the log-odds from which a reading is used. Below them the rule is asked as it stands.
+SURE = 3.0  # the log-odds from which a reading is used. Below them the rule is asked as it stands.
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_CLAUSE = re.compile(r"[^,;.、。]+[,;.、。]*")
 
 
 @dataclass(frozen=True)
 class Wish:
-    topic: str  # the owner's words, less the clause with the exception
+    topic: str  # the owner's words, less the exception
     exception: str
     person: Person | None  # all that this person writes is wanted
     wants_routine: bool  # it asks for advertising, newsletters or receipts
@@ -33,7 +32,7 @@ def read_wishes(topics: Sequence[str], model: Model, home: Home, prefix: Sequenc
     """`prefix` is the one under which mail is read."""
     model = CachedModel(model, cache_folder() / "answers" / "rules.jsonl")
     model.prepare(_page("").turns[:-1])
-    wishes = {topic: _take_apart(topic, model, home) for topic in topics}
+    wishes = {topic: _read(topic, model, home) for topic in topics}
     model.prepare(prefix)
     pages = [_ordinary(prefix, **mail) for mail in _WORDS["ordinary"]]
     odds = prompt.odds(model, [page.about("wish", wish.topic) for wish in wishes.values() for page in pages])
@@ -41,18 +40,15 @@ def read_wishes(topics: Sequence[str], model: Model, home: Home, prefix: Sequenc
     return {topic: replace(wish, usual=bias) for (topic, wish), bias in zip(wishes.items(), usual, strict=True)}
 
 
-def _take_apart(line: str, model: Model, home: Home) -> Wish:
-    page, exception, person = _page(line), "", None
-    if _is_sure(model, page, "Rules something out"):
-        exception = _copy(model, page.written({"Rules something out": "Yes"}), "Ruled out", line)
-    page = page.written({"Rules something out": "Yes" if exception else "No"})
-    page = page.written({"Ruled out": exception} if exception else {})
+def _read(about: str, model: Model, home: Home) -> Wish:
+    topic, exception = take_exception(about)
+    page, person = _page(topic), None
     if _is_sure(model, page, "All mail from a person"):
-        name = _copy(model, page.written({"All mail from a person": "Yes"}), "Person", line)
+        name = _copy(model, page.written({"All mail from a person": "Yes"}), "Person", topic)
         person = _person(name, model, home) if name else None
     routine = _is_sure(model, page.written({"All mail from a person": "No"}), "Advertising or receipts")
-    topic = _without(line, exception)
-    return Wish(topic or line, exception if topic else "", person, routine)
+    # "Offers on train fares. Ignore other offers": the wanted mail would match that exception too.
+    return Wish(topic, "" if routine else exception, person, routine)
 
 
 def _person(name: str, model: Model, home: Home) -> Person:
@@ -75,18 +71,6 @@ def _copy(model: Model, page: prompt.Page, label: str, source: str) -> str:
 def _ordinary(prefix: Sequence[Message], email: str, gist: str, kind: str) -> prompt.Page:
     lines = {"Quote": email.splitlines()[-1], "In short": gist, "Kind": kind, "Action needed": "No"}
     return prompt.showing(prefix, Untrusted(email)).written(lines)
-
-
-def _without(line: str, exception: str) -> str:
-    """The line less the clauses that hold its exception. A wish cannot begin with one, or be nothing else."""
-    if not exception:
-        return line
-    start = line.casefold().find(exception.casefold())
-    clauses = list(_CLAUSE.finditer(line))
-    kept = [clause for clause in clauses if clause.end() <= start or clause.start() >= start + len(exception)]
-    if kept[:1] != clauses[:1]:  # no comma parts the two
-        return line if start else ""
-    return "".join(clause[0] for clause in kept).strip(",;.、。 ")
 
 
 def _page(line: str) -> prompt.Page:

@@ -94,6 +94,7 @@ def test_times(text, expected):
         ("Your parcel will arrive by Friday.", None),
         ("We will get back to you within 2 days.", None),
         ("Paid on 30 November. Thank you.", None),
+        ("Please reply by this afternoon.", "2026-12-01"),
         ("FYI\n> Please pay by 18 December.", "2026-12-18"),  # a forward; history is set aside before
         ("12月29日から1月3日まで休業いたします。", None),
     ],

@@ -4,11 +4,13 @@ import pytest
 
 from kotonia.errors import ModelError
 from kotonia.home.checklist import parse_checklist
+from kotonia.home.checklist.wording import take_exception
 from kotonia.home.config import Config
 from kotonia.store import feedback
 from kotonia.store import mail as mail_store
 from kotonia.triage import judge as judge_module
 from kotonia.triage.judge import Case, Judge
+from kotonia.triage.people import Person
 from kotonia.trust import QuietToken
 from tests.factories import make_mail, store_mail
 from tests.scripted import KeywordModel, asked, shown
@@ -70,6 +72,51 @@ def test_an_ignore_line_counts_against_a_match(judge):
     assert judge(BILLS + "- Ignore promotions.").judge(offer).score < judge().judge(offer).score
     elsewhere = judge(BILLS + "- Ignore promotions from:*@shop.example").judge(offer)
     assert elsewhere.score == judge().judge(offer).score
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ["Bills, unless they are on autopay", "bills except for autopay", "Tell me about bills. Ignore autopay."],
+)
+def test_an_exception_counts_against_its_own_rule_alone(judge, rule):
+    automatic = make_mail("Water bill", "It is on autopay.")
+    assert [judge(f"- {rule}").judge(mail).alert for mail in (BILL, automatic)] == [True, False]
+    assert judge(f"- {rule}\n- Tell me about water.").judge(automatic).alert
+
+
+def test_an_ignore_line_spares_its_own_exception(judge):
+    rules = judge(BILLS + "- Ignore promotions unless they offer a refund.")
+    assert [rules.judge(make_mail(f"Promotion: {what} on your bill")).alert for what in ("a gift", "a refund")] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("about", "parts"),
+    [
+        ("黒田さんの連絡。ただし朝礼メモは除く", ("黒田さんの連絡", "朝礼メモ")),
+        ("カードの異常。普段の明細は不要です", ("カードの異常", "普段の明細")),
+        ("bills unless on autopay, and failed payments", ("bills unless on autopay, and failed payments", "")),
+        ("orders. No matter how small", ("orders. No matter how small", "")),
+    ],
+)
+def test_only_a_plain_exception_is_taken_from_a_rule(about, parts):
+    assert take_exception(about) == parts
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "wrote"),
+    [
+        ("Bernadette Okafor", "b@care.example", True),
+        ("", "bo61@post.example", True),
+        ("Bernard Smith", "bs@shop.example", None),
+        ("Town Library", "desk@library.example", False),
+    ],
+)
+def test_a_person_is_recognised_in_code_through_the_notes(name, address, wrote):
+    person = Person.of("Bernie", "Bernadette Okafor", ["Bernie is Bernadette Okafor, bo61@post.example."])
+    assert person.wrote(make_mail(sender=address, sender_name=name)) is wrote
 
 
 def test_a_rules_amount_is_compared_in_code(judge):

@@ -115,6 +115,10 @@ _FILLER = re.compile(
     r"|,? please$|に関する(?:メール|もの|連絡)$|についての(?:メール|連絡)$",
     FLAGS,
 )
+# "bills, unless they are on autopay", "請求。ただし自動引き落としは除く". More after a comma may be a second wish.
+_EXCEPTION = re.compile(
+    r"(.+?)(?: (?:unless|except(?: for| when| if)?|but not) ([^,;.]+)|ただし、?([^、。]+?)[はを]除く)", FLAGS
+)
 _SUBJECT = re.compile(r'((?:subject|件名): ?(?:["“「][^"”」]*["”」]|[*\[(【][^ `]*))', FLAGS)
 
 
@@ -149,6 +153,16 @@ def read_wording(text: str) -> Wording:
     urgent = bool(marked or at_end or _URGENT_LEAD_IN.search(match[0])) and not ignore
     absolute = bool(re.search(r"always|never|ever\b(?<!whenever)|必ず|常に|いつも|絶対|決して|一切", match[0], FLAGS))
     return Wording(_topic(about), "ignore" if ignore else "want", absolute, urgent)
+
+
+def take_exception(about: str) -> tuple[str, str]:
+    """A rule's topic, and the mail that it leaves out in a documented form. Any other wording stays in the topic."""
+    if match := _EXCEPTION.fullmatch(about):
+        return match[1].strip(EDGES), match[2] or match[3]
+    *others, last = re.split(r"\. |。", about)
+    if others and (ending := read_wording(last)).stance == "ignore" and ending.about and not _EXCEPTION.match(last):
+        return about.removesuffix(last).strip(EDGES), ending.about.removeprefix("ただし")
+    return about, ""
 
 
 def _topic(text: str) -> str:

@@ -167,7 +167,7 @@ def _weekday(match: Match, today: date) -> Reading:
 
 
 def _named_day(match: Match, today: date) -> Reading:
-    steps = {"after|明後|あさって": 2, "tomorrow|明|あした": 1, "一昨": -2, "yesterday|昨": -1}
+    steps = {"after tomorrow|明後|あさって": 2, "tomorrow|明|あした": 1, "一昨": -2, "yesterday|昨": -1}
     step = next((step for word, step in steps.items() if re.search(word, match[0], FLAGS)), 0)
     return "relative", [today + timedelta(step)]
 

@@ -1,0 +1,96 @@
+"""The path that an owner's mail takes, with the answers that Granite 3.3 2B really gave.
+
+A changed prompt has no recorded answer, and fails. `RECORD=path/to/granite.gguf pytest tests/recorded` asks the model
+for those that are missing. Delete answers.jsonl first to drop the stale ones.
+"""
+
+import os
+import re
+from contextlib import closing
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from kotonia.home import bundled
+from kotonia.home.checklist import parse_checklist
+from kotonia.home.config import Config
+from kotonia.home.config.model import ModelConfig
+from kotonia.mail.mime import parse_file
+from kotonia.model import open_model
+from kotonia.model.cached import CachedModel
+from kotonia.ops import evaluate, self_check, trial
+from kotonia.triage.judge import Case, Judge
+from tests.scripted import ScriptedModel
+
+CASES = Path(__file__).parents[1] / "cards" / "cases"
+
+
+class Absent(ScriptedModel):
+    name = "granite-3.3-2b-instruct-Q4_0 (1453388256 bytes)"
+
+    def score_each(self, *_, **__):
+        pytest.fail(f"A prompt has changed. {__doc__}")
+
+    line_each = score_each
+
+
+@pytest.fixture
+def granite():
+    path = os.environ.get("RECORD")
+    with closing(open_model(ModelConfig(path=Path(path))) if path else Absent()) as source:
+        model = CachedModel(source, Path(__file__).with_name("answers.jsonl"))
+        model.count = Absent().count
+        model.generate = lambda *_, **__: ["TELL"]  # the quiet token is random, so its offer cannot be recorded
+        yield model
+
+
+@pytest.fixture
+def judge(granite, home):
+    def make(checklist="- Tell me about invoices over €300.", zone="UTC"):
+        return Judge(granite, home, Config(timezone=zone), parse_checklist(checklist))
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("name", "due"),
+    [
+        ("history-kept", None),
+        ("forward-due-missing", date(2026, 12, 16)),
+        ("due-in-table", date(2026, 12, 26)),
+        ("due-from-invoice-date", date(2026, 12, 15)),
+        ("due-moved", date(2026, 12, 8)),
+    ],
+)
+def test_the_due_date_is_right_with_a_card_and_before_one(judge, name, due):
+    mail = parse_file(CASES / f"{name}.eml")
+    assert judge().card(Case(mail), wanted=True).due == due
+    assert judge("- Always tell me about mail from:*").by_code(mail).due == due
+
+
+def test_an_amount_in_groups_meets_its_rule(judge):
+    verdict = judge().judge(parse_file(CASES / "amount-space-groups.eml"))
+    assert (verdict.alert, verdict.card.amount.value) == (True, 1250)
+
+
+@pytest.mark.parametrize("rule", ["Tell me about meeting invitations.", "Always tell me about mail from:*"])
+def test_an_invitation_gives_its_time_in_the_owners_zone(judge, rule):
+    verdict = judge(f"- {rule}", "America/Los_Angeles").judge(parse_file(CASES / "invitation-time-zone.eml"))
+    assert re.search("12-09 17:00", verdict.summary.raw)
+
+
+def test_the_self_check_passes(granite):
+    assert "rightly" in self_check.run(granite)
+
+
+def test_the_demo(granite):
+    alerted = [file.name[:2] for file, (_, verdict) in trial.demo(granite).judged.items() if verdict.alert]
+    assert alerted == ["01", "03", "05", "08"]
+
+
+def test_the_tuning_mail_gives_the_figures_in_the_manual(granite, home):
+    folders = evaluate.labelled_folders(bundled("eval") / "tuning")
+    results = [result for folder in folders for result in evaluate.evaluate(folder, home, Config(), granite)]
+    rows = [row for row in evaluate.figures(results) if row["checklist"] == "all"]
+    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == []
