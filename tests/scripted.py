@@ -74,7 +74,7 @@ class KeywordModel(ScriptedModel):
         question, mail = asked(messages), shown(messages).removesuffix(WORDS["ask"])
         if question.startswith('Wish: "I must pay, reply or act by'):
             return [-0.3, -1.3]  # with no view on "my deadline", only the day that the mail labels as due counts
-        if wish := re.fullmatch(r'Wish: "(.*)". Match:', question):
+        if wish := re.fullmatch(r'(?:Wish:|Is it just one of) "(.*)". (?:Match|Answer):', question):
             return YES if stems(wish[1]) & stems(mail.removeprefix("<email")) else NO
         if question == "Action needed:":
             return [-0.3, -1.3] if re.search(r"[?？]|[Pp]lease|ください", mail) else [-1.3, -0.3]

@@ -8,7 +8,7 @@ from kotonia.model import Model
 from kotonia.store.cards import Sum
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import FoundDate, due_date, find_dates, find_times
-from kotonia.text.dates.deadline import counted_from, safest, start_days
+from kotonia.text.dates.deadline import counted_from, safest, spans_joined, start_days
 from kotonia.text.mail import Mail
 from kotonia.text.numbers import fold
 from kotonia.trust import Untrusted
@@ -35,7 +35,7 @@ class Picker:
 
     def due(self) -> date | None:
         """Two questions: the first tells a deadline from an event's day, and the second picks among several."""
-        labelled, words = due_date(self._text, self._today), self._days()
+        labelled, words = due_date(self._text, self._today), self._days(spans_joined(self._text, self._dates))
         days = sorted((day for day in words if day >= self._today), key=lambda day: (day != labelled, day))
         days = days[:CANDIDATES] or [day for day in words if day == labelled]  # overdue
         must_act = dict(zip(days, self._ask("must_act", [words[day] for day in days]), strict=True))
@@ -49,7 +49,7 @@ class Picker:
 
     def event(self) -> datetime | None:
         """The model copies the day and time, and they count if the mail has them."""
-        if not (ahead := {day for day in self._days() if day >= self._today}):
+        if not (ahead := {day for day in self._days(self._dates) if day >= self._today}):
             return None
         (answer,) = self._model.line_each([self._page.asking("Event")], max_tokens=16)
         days = [day for found in find_dates(answer, self._today) for day in found.days if day in ahead]
@@ -60,9 +60,9 @@ class Picker:
     def _ask(self, question: str, values: Sequence[str]) -> list[float]:
         return prompt.odds(self._model, [self._page.about(question, value) for value in values])
 
-    def _days(self) -> dict[date, str]:
-        """Each day that the text names, with its fullest wording."""
-        by_length = sorted(self._dates, key=lambda found: found.end - found.start)
+    def _days(self, dates: Sequence[FoundDate]) -> dict[date, str]:
+        """Each day with its fullest wording."""
+        by_length = sorted(dates, key=lambda found: found.end - found.start)
         return {self._day(found): self._text[found.start : found.end] for found in by_length}
 
     def _day(self, found: FoundDate) -> date:

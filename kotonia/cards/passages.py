@@ -17,10 +17,15 @@ def parts(text: Untrusted, size: int, most: int) -> tuple[list[Untrusted], int]:
     body, found = whole[: most * size], [""]
     cuts = [at for start, end in sentence_spans(body) for at in range(start, end, _PIECE)]
     for start, end in pairwise([0, *cuts[1:], len(body)]):
-        if len((found[-1] + body[start:end]).encode(errors="replace")) > size:
+        if _cost(found[-1] + body[start:end]) > size:
             found.append("")
         found[-1] += body[start:end]
     return [Untrusted(part) for part in found[:most]], len(whole) - sum(map(len, found[:most]))
+
+
+def _cost(text: str) -> int:
+    """Bytes, with each digit counted twice: it is a whole token, and a table of figures must fit the context too."""
+    return len(text.encode(errors="replace")) + sum(map(str.isdigit, text))
 
 
 def passage(text: Untrusted, start: str) -> Untrusted:

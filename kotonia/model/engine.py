@@ -45,7 +45,7 @@ class Engine:
             raise ModelError(_last_error())
         self.context = min(context, c.llama_model_n_ctx_train(self._model))
         settings = c.llama_context_default_params()
-        settings.n_ctx, settings.n_batch, settings.n_ubatch = max(self.context, 4096) + SPARE, BATCH, BATCH
+        settings.n_ctx, settings.n_batch, settings.n_ubatch = self.context + SPARE, BATCH, BATCH
         rewinds = not (c.llama_model_is_recurrent(self._model) or c.llama_model_is_hybrid(self._model))
         settings.n_seq_max = 48 if rewinds else 8  # a recurrent model's state is large, and each sequence has one
         settings.kv_unified = True  # sequences share the cells of their common start

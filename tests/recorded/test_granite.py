@@ -36,7 +36,8 @@ class Absent(ScriptedModel):
 
 
 @pytest.fixture
-def granite():
+def granite(monkeypatch, tmp_path_factory):
+    monkeypatch.setattr("kotonia.model.prefixes.cache_folder", tmp_path_factory.getbasetemp)  # one for all tests
     path = os.environ.get("RECORD")
     with closing(open_model(ModelConfig(path=Path(path))) if path else Absent()) as source:
         model = CachedModel(source, Path(__file__).with_name("answers.jsonl"))
@@ -93,4 +94,4 @@ def test_the_tuning_mail_gives_the_figures_in_the_manual(granite, home):
     folders = evaluate.labelled_folders(bundled("eval") / "tuning")
     results = [result for folder in folders for result in evaluate.evaluate(folder, home, Config(), granite)]
     rows = [row for row in evaluate.figures(results) if row["checklist"] == "all"]
-    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == []
+    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == [(23, 9, 15), (9, 2, 5)]

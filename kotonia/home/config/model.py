@@ -3,14 +3,14 @@
 from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from kotonia.home.config.base import HomePath, Table, is_loopback
 
 
 class ModelConfig(Table):
     path: HomePath | None = Field(None, description="A GGUF file. Default: the one that `model pull` fetched.")
-    context: int = Field(4096, ge=2048, le=262144, description="Context length in tokens.")
+    context: int = Field(4096, ge=2048, le=262144, description="Context length in tokens. Less counts as 4096.")
     gpu_layers: int = Field(-1, ge=-1, description="Layers on the GPU; -1 is all of them.")
     threads: int | None = Field(None, ge=1, description="CPU threads. Default: one for each core.")
     url: str | None = Field(None, description="An OpenAI-compatible server, in place of `path`.")
@@ -18,6 +18,11 @@ class ModelConfig(Table):
     allow_remote: bool = Field(False, description="Let `url` be another machine. Mail then leaves this one.")
     api_key_env: str | None = Field(None, description="The environment variable with the server's key.")
     api_key_file: HomePath | None = Field(None, description="A file with the server's key.")
+
+    @field_validator("context")
+    @classmethod
+    def _room_for_a_card(cls, context: int) -> int:
+        return max(context, 4096)
 
     @model_validator(mode="after")
     def _one_back_end(self) -> Self:

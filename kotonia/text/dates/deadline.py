@@ -56,7 +56,7 @@ def due_date(text: str, today: date) -> date | None:
     dates = find_dates(text, today)
     deadlines = []
     start = 0  # the words before an earlier date belong to that date
-    for found in _spans_joined(text, dates):
+    for found in spans_joined(text, dates):
         before, after = (
             text[max(start, found.start - _REACH) : found.start],
             text[found.end : found.end + _REACH],
@@ -103,7 +103,7 @@ def counted_from(text: str, found: FoundDate, start: date) -> tuple[date, ...]:
     return tuple(day for each in find_dates(text[found.start : found.end], start) for day in each.days)
 
 
-def _spans_joined(text: str, dates: list[FoundDate]) -> list[FoundDate]:
+def spans_joined(text: str, dates: list[FoundDate]) -> list[FoundDate]:
     """In "from 19 December to 8 December" only the second day counts, be it a range or a move."""
     joined = dates[:1]
     for found in dates[1:]:
