@@ -35,7 +35,8 @@ class Picker:
 
     def due(self) -> date | None:
         """Two questions: the first tells a deadline from an event's day, and the second picks among several."""
-        labelled, words = due_date(self._text, self._today), self._days(spans_joined(self._text, self._dates))
+        labelled, ends = due_date(self._text, self._today), {each.end for each in spans_joined(self._text, self._dates)}
+        words = self._days([each for each in self._dates if each.end in ends])
         days = sorted((day for day in words if day >= self._today), key=lambda day: (day != labelled, day))
         days = days[:CANDIDATES] or [day for day in words if day == labelled]  # overdue
         must_act = dict(zip(days, self._ask("must_act", [words[day] for day in days]), strict=True))

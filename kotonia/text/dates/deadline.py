@@ -108,7 +108,7 @@ def spans_joined(text: str, dates: list[FoundDate]) -> list[FoundDate]:
     joined = dates[:1]
     for found in dates[1:]:
         if text[joined[-1].end : found.start] == " to ":
-            found = replace(found, start=joined.pop().start)
+            found = replace(found, start=len(text[: joined.pop().start].removesuffix("from ")))
         joined.append(found)
     return joined
 
