@@ -12,7 +12,7 @@ from kotonia.home.files import read_text
 from kotonia.store.cards import Point
 
 # A confident model's log-odds run to 30, and say no more than these bounds.
-MATCH, USUAL, ACTION, AGAINST = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 4.0)
+MATCH, USUAL, ACTION, AGAINST = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 6.0)
 
 
 class Signs(NamedTuple):
