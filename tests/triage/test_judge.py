@@ -76,7 +76,7 @@ def test_an_ignore_line_counts_against_a_match(judge):
 
 @pytest.mark.parametrize(
     "rule",
-    ["Bills, unless they are on autopay", "bills except for autopay", "Tell me about bills. Ignore autopay."],
+    ["Bills, unless they are on autopay", "bills except for autopay", "Tell me about bills but not autopay."],
 )
 def test_an_exception_counts_against_its_own_rule_alone(judge, rule):
     automatic = make_mail("Water bill", "It is on autopay.")
