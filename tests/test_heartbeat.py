@@ -230,3 +230,13 @@ def test_a_mail_that_fails_its_batch_costs_the_others_nothing(home, deliver):
         deliver(subject)
     assert "could not be judged" in tick(home, Choking(choke)).errors[0]
     assert outcome(home) == {"Gas bill": (True, "model"), "Water bill": (True, "model")}
+
+
+def test_mail_waits_while_the_weights_are_broken(home, deliver):
+    home.weights.write_text("[keywords]\nmatch = 1\naction = 1\nruled_out = -2\nreceipt = -2\nbulk = -2\n")
+    deliver("Water bill")
+    for _ in range(4):
+        assert "weights.toml must hold" in tick(home).errors[0]
+    home.weights.unlink()
+    tick(home)
+    assert outcome(home) == {"Water bill": (True, "model")}

@@ -23,7 +23,7 @@ class Signs(NamedTuple):
     ruled_out: float  # how surely an Ignore line or the rule's own exception covers the mail
     receipt: float  # 1 if the mail only confirms that all is well, unless the rule asks for such mail
     bulk: float  # 1 for a mass mailing, unless the rule asks for such mail
-    base: float = 1.0
+    base: float  # always 1
 
 
 DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25)
@@ -38,6 +38,7 @@ def signs(point: Point, *, match: float, usual: float, against: float, bulk: boo
         ruled_out=_within(against + 1, AGAINST),
         receipt=float(point.kind == "receipt" and not wants_routine),
         bulk=float(bulk and not wants_routine),
+        base=1.0,
     )
 
 

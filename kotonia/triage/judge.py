@@ -65,7 +65,8 @@ class Judge:
         self._wishes: dict[str, Wish] = {}
 
     def prepare(self) -> None:
-        """Load the model and read the rules, unless that is cached."""
+        """Load the model and its weights, and read the rules unless that is cached."""
+        _ = self._weights  # a fault in weights.toml must not count against a mail
         self._read_rules(self._checklist.rules)
         self._reader.prepare()
 
