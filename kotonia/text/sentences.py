@@ -7,7 +7,7 @@ from itertools import pairwise
 _END = re.compile(
     r"""(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[ \t]+(?![a-z])
       | (?<=[。！？])
-      | (?<![^\n]{55}[\w,])\n | \n(?![a-z])""",
+      | (?<![^\n]{55}[\w,])\n | (?<![a-z,])\n(?![a-z]) | \n(?![A-Za-z])""",
     re.VERBOSE,
 )
 
