@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from kotonia import progress
+from kotonia.cards.facts import written_on
 from kotonia.cards.trim import own_words
 from kotonia.home.checklist import Task
 from kotonia.home.checklist.selection import Period, Selection
@@ -103,7 +104,7 @@ class Search:
         verdict = verdicts.get(self.db, stored.id) or Verdict(False, 0)
         due = verdict.due or (verdict.card.due if verdict.card else None)
         if self.selection.due and not (due or verdict.card):
-            written = stored.mail.date.astimezone(self.now.tzinfo).date()
+            written = written_on(stored.mail, self.config.zone)
             due = due_date(f"{stored.mail.subject.raw}\n\n{own_words(stored.mail).text.raw[:10_000]}", written)
         return Found(stored, verdict, due)
 

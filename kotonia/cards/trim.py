@@ -20,7 +20,7 @@ _PREFIXES = re.compile(r"(?:\s*+(?:[\[【][^\]】]{0,40}[\]】]|[^\W\d]{1,12}(?:
 _RE_OR_FWD = re.compile(r"[^:：]*?\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
 _QUOTE = re.compile(r" {0,3}[>＞][>＞ ]*")
 _FIELD = re.compile(r"\*?([^\W\d][^\d:：]{0,24})[:：]\*?\s*(.*)")
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _CLOCK, _YEAR = re.compile(r"\d:\d\d"), re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _STAMP = re.compile(f"{_CLOCK.pattern}|{_YEAR.pattern}")
 _DAY_AND_NAME = re.compile(r"\d, [A-Z]")
@@ -136,10 +136,10 @@ def _first_head(mail: Mail, bare: list[str], start: int) -> _Head | None:
 
 def _block_author(block: list[re.Match[str]], subject: str) -> str:
     """Who wrote the message below a block of `Label: value` lines, if that is the header of a message."""
-    dated = [field for field in block if _STAMP.search(_ADDRESS.sub("", field[2]))]
+    dated = [field for field in block if _STAMP.search(ADDRESS.sub("", field[2]))]
     echoes = [field for field in block if subject and _topic(field[2]) == subject]
     people = [field for field in block if field not in dated + echoes]
-    if len(block) < 3 or not (people and dated and (echoes or any(_ADDRESS.search(field[2]) for field in people))):
+    if len(block) < 3 or not (people and dated and (echoes or any(ADDRESS.search(field[2]) for field in people))):
         return ""
     return next((field for field in people if field[1].strip().lower() == "from"), people[0])[2]
 
@@ -154,7 +154,7 @@ def _attribution(lines: list[str], at: int) -> _Head | None:
     wrapped = not _STAMP.search(lines[at]) and bool(_STAMP.search(above)) and not above.endswith(tuple(".!?。！？"))
     for start in (at - 1, at) if wrapped else (at,):
         line = " ".join(lines[start : at + 1])
-        if "<" in line and _ADDRESS.search(line):
+        if "<" in line and ADDRESS.search(line):
             return _Head(start, at + 1, line, certain=bool(_STAMP.search(line)))
     stamped = bool(_CLOCK.search(lines[at]) and _YEAR.search(lines[at]) and re.search("[,、]", lines[at]))
     return _Head(at, at + 1, "", stamped) if stamped or _DAY_AND_NAME.search(lines[at]) else None
@@ -175,7 +175,7 @@ def _is_reply(mail: Mail, head: _Head | None, brief: bool) -> bool:
     if brief and len(recipients) > 1:  # one of them may have been added just now
         return False
     author = head.author.lower() if head else ""
-    if addresses := set(_ADDRESS.findall(author)):
+    if addresses := set(ADDRESS.findall(author)):
         threaded = bool(mail.references) or prefixes.endswith((":", "："))
         return threaded and bool(addresses & recipients or (mail.list_id and prefix))
     mailboxes = {word for address in recipients for word in re.findall(r"\w+", address.partition("@")[0])}

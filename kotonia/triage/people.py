@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from kotonia.cards.trim import ADDRESS
 from kotonia.store.terms import fold
 from kotonia.text.mail import Mail
-
-_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Person:
 
     @classmethod
     def of(cls, name: str, full_name: str, notes: Sequence[str]) -> Self:
-        return cls(name, full_name, frozenset(_ADDRESS.findall(fold(" ".join(notes)))))
+        return cls(name, full_name, frozenset(ADDRESS.findall(fold(" ".join(notes)))))
 
     def wrote(self, mail: Mail) -> bool | None:
         """None if the From line does not settle it. A sender chooses their name, so it can only win them an alert."""
