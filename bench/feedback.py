@@ -10,11 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 from kotonia.home import Home, cache_folder
-from kotonia.home.checklist import load_checklist
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse_file
 from kotonia.model import open_model
 from kotonia.model.cached import CachedModel
+from kotonia.ops.evaluate import read_checklist
 from kotonia.store import feedback
 from kotonia.store.db import connect
 from kotonia.triage.judge import Judge
@@ -35,7 +35,7 @@ def main(half="reporting"):
         cached = CachedModel(model, cache_folder() / "answers" / "eval.jsonl")
 
         def judge(db):
-            return Judge(cached, home, Config(), load_checklist(home), db=db)
+            return Judge(cached, home, Config(), read_checklist(home, Config(), cached), db=db)
 
         taught, untaught, given, unaided = judge(db), judge(None), 0, 0
         for mail, wanted in stream:

@@ -9,8 +9,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from kotonia.checklist import parse_checklist
 from kotonia.home import Home
-from kotonia.home.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.model import open_model
 from kotonia.ops.evaluate import auc

@@ -15,15 +15,15 @@ from contextlib import closing
 from kotonia.cards import prompt
 from kotonia.cards.trim import own_words
 from kotonia.home import Home, bundled, cache_folder, memory
-from kotonia.home.checklist import load_checklist
 from kotonia.home.config import Config, load_config
 from kotonia.mail.mime import parse_file
 from kotonia.model import Message, open_model
 from kotonia.model.cached import CachedModel, digest
-from kotonia.ops.evaluate import evaluate, labelled_folders
+from kotonia.ops.evaluate import evaluate, labelled_folders, read_checklist
 from kotonia.triage.judge import Case, Judge
 
 BACKLOG = 16
+ANSWERS = cache_folder() / "answers" / "eval.jsonl"
 FIELDS = {"summary": {"type": "string"}, "reason": {"type": "string"}, "alert": {"type": "boolean"}}
 SCHEMA = {"type": "object", "properties": FIELDS, "required": list(FIELDS)}
 ASK = (
@@ -56,7 +56,7 @@ class JsonCall:
 
 
 def errors(model, folders):
-    counts, cached = Counter(), CachedModel(model, cache_folder() / "answers" / "eval.jsonl")
+    counts, cached = Counter(), CachedModel(model, ANSWERS)
     for folder in folders:
         plain = JsonCall(model, Home(folder))
         for result in evaluate(folder, Home(folder), Config(), cached):
@@ -70,7 +70,10 @@ def errors(model, folders):
 def seconds(model, folder):
     home, spent = Home(folder), Counter()
     mails = [parse_file(file) for file in random.Random(1).sample(sorted(folder.glob("*/*.eml")), BACKLOG)]
-    judge, plain = Judge(model, home, load_config(home), load_checklist(home)), JsonCall(model, home)
+    judge, plain = (
+        Judge(model, home, load_config(home), read_checklist(home, load_config(home), CachedModel(model, ANSWERS))),
+        JsonCall(model, home),
+    )
 
     def timed(name, prepare, work, *given):
         model.close()  # as a run finds it: nothing of an earlier mail is cached

@@ -14,13 +14,14 @@ from datetime import UTC, datetime, timedelta
 
 from kotonia import progress
 from kotonia.agent import tasks
+from kotonia.checklist import load
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
 from kotonia.home import Home, last_good
 from kotonia.home.config import Config
 from kotonia.mail.pull import pull
 from kotonia.mail.reading import ATTEMPTS, read_all
 from kotonia.model import LazyModel, open_model
-from kotonia.notify import digest, outages, outbox, reminders
+from kotonia.notify import digest, edits, outages, outbox, reminders
 from kotonia.store import alerts, cards, retention, runs, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, connect
@@ -36,7 +37,9 @@ LATE_CARDS = 32  # mails that code judged, and that one run reads into cards
 
 def run(home: Home, model: LazyModel | None = None) -> Report:
     with _alone(home.require()), connect(home.database) as db:
-        config, checklist, problems = last_good.load(home)  # problems: each part's error, or None
+        problems: dict[str, str | None] = {}  # each part's error, or None
+        config, problems[home.config.name] = last_good.load_config(home)
+        text, problems[home.checklist.name] = load.good_text(home)
         run_id, report, alerts_before = runs.start(db), Report(), alerts.count(db)
 
         # Code fetches the mail; the model never decides whether to look.
@@ -48,9 +51,15 @@ def run(home: Home, model: LazyModel | None = None) -> Report:
             problems[f"account {account.name}"] = " ".join(pulled.errors) or None
         read_all(db)
 
-        # The model loads at its first use, so a run with no mail and no due task never loads it.
+        # The model loads at its first use, so a run with no mail, no edit and no due task never loads it.
         quiet, waiting = QuietToken(), mail_store.backlog(db)
         with closing(model or open_model(config.model)) as model:
+            checklist = load.read(text, home, config, db, tidy=True)
+            if checklist.waiting or (checklist.unread and (waiting or edits.is_edited(db, checklist))):
+                checklist = load.read(text, home, config, db, model, tidy=True)
+            edits.queue(db, checklist, config, _now())
+            config = checklist.applied_to(config)
+
             judge = Judge(model, home, config, checklist, db=db, quiet=quiet)
             try:
                 _judge_pending(db, config, judge)
@@ -63,13 +72,14 @@ def run(home: Home, model: LazyModel | None = None) -> Report:
 
             reminders.queue(db, config, _now())
             digest.queue(db, config, _now())
-            outages.flag_items(db, checklist.problems, _now())
             outages.review(db, config, problems, _now())  # a failure must never look like a quiet inbox
             report.alerts = alerts.count(db) - alerts_before
             report.errors += [*filter(None, problems.values()), *outbox.deliver(db, config, _now())]
 
             if report.judged and not problems.get("model"):
                 _add_late_cards(db, judge)  # only now, so that no push waits for one
+            if model.tokens:
+                load.read_again_if_new(text, home, config, db, model)
         report.model_tokens = model.tokens
 
         retention.prune(db, config.retention_days, _now())

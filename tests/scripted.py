@@ -1,5 +1,6 @@
 """Scripted models, for logic tests and for playing a model that obeys an attacker."""
 
+import math
 import re
 
 from kotonia.cards.prompt import WORDS
@@ -93,3 +94,37 @@ def shown(messages):
 
 def stems(text):
     return {word[:4] for word in keywords(text) if len(word) > 3 or not word.isascii()}
+
+
+class FormModel(KeywordModel):
+    """Fills in the checklist's forms. An answer is a word, or the chance of each choice, or a function of the line."""
+
+    def __init__(self, answers):
+        super().__init__()
+        usual = {
+            "Heading": "group",
+            "Kind": "alert",
+            "Stance": "neither",
+            "Decides": "topic",
+            "Not Cc": "No",
+            "Wake": "No",
+            "About": "it",
+        }
+        self.form = usual | answers
+        self.lines = []  # that it was asked about
+
+    def score(self, messages, options):
+        if shown(messages) or asked(messages).startswith("Advertising"):
+            return super().score(messages, options)
+        answer = self._answer(messages)
+        chances = answer if isinstance(answer, dict) else {answer: 1}
+        return [math.log(chances.get(option.strip(), 1e-6)) for option in options]
+
+    def _line(self, messages, max_tokens):
+        return super()._line(messages, max_tokens) if shown(messages) else self._answer(messages)
+
+    def _answer(self, messages):
+        self._record(messages)
+        self.lines.append(text := messages[-2].content)
+        answer = self.form.get(asked(messages).removesuffix(":"), "none")
+        return answer(text) if callable(answer) else answer

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from kotonia import progress
+from kotonia.agent.brief import brief
 from kotonia.agent.tasks_mail import Search, Unfinished, listing
+from kotonia.checklist import Checklist, Task
 from kotonia.errors import KotoniaError, ModelError
 from kotonia.home import Home
-from kotonia.home.checklist import Checklist, Task
 from kotonia.home.config import Config
 from kotonia.model.protocol import Model
 from kotonia.store import alerts, approvals, loops, tasks
@@ -36,7 +37,8 @@ def run_due(
     judge = Judge(model, home, config, checklist, db=db)
     runner = _Runner(db, home, config, model, judge, quiet, now.astimezone(config.zone))
     states = tasks.states(db)
-    tasks.forget(db, states.keys() - {task.text for task in checklist.tasks})
+    waiting = {entry.text for entry in checklist.entries if entry.unread}  # it may be a task again once it is read
+    tasks.forget(db, states.keys() - {task.text for task in checklist.tasks} - waiting)
     granted = approvals.granted_tasks(db, now) if checklist.tasks else set()
     wall = runner.now.replace(tzinfo=None)
     errors = []
@@ -121,6 +123,8 @@ class _Runner:
     def _run(self, task: Task, state: TaskState, slot: datetime) -> Outcome:
         if task.say:
             return Outcome(Untrusted(task.text))
+        if task.brief:
+            return Outcome(brief(self.db, self.config, state.ran or self.now - timedelta(days=1)))
         if not task.selection:
             return self._turn(task, state)
         local_slot = slot.replace(tzinfo=self.now.tzinfo)

@@ -8,8 +8,8 @@ from datetime import date, datetime, time, timedelta
 from kotonia import progress
 from kotonia.cards.facts import written_on
 from kotonia.cards.trim import own_words
-from kotonia.home.checklist import Task
-from kotonia.home.checklist.selection import Period, Selection
+from kotonia.checklist import Task
+from kotonia.checklist.selection import Period, Selection
 from kotonia.home.config import Config
 from kotonia.store import loops, mail, tasks, verdicts
 from kotonia.store.db import Db
@@ -111,6 +111,8 @@ class Search:
     def _passes(self, found: Found) -> bool:
         stored, selection = found.stored, self.selection
         if (self._only_new and stored.id <= self.state.newest) or (selection.state == "unread" and stored.seen):
+            return False
+        if self.task.for_rule and (found.verdict.alert or not found.verdict.card):
             return False
         if selection.waited and self.now - stored.arrived < selection.waited:
             return False

@@ -21,7 +21,7 @@ _UNLIKELY = -2.5  # log-odds below which a day is not asked about again
 class Picker:
     """`page` holds one part of a mail, which is `body`, and its card so far."""
 
-    def __init__(self, model: Model, page: prompt.Page, mail: Mail, body: Untrusted, zone: tzinfo) -> None:
+    def __init__(self, model: Model, page: prompt.MailPage, mail: Mail, body: Untrusted, zone: tzinfo) -> None:
         self._model, self._page, self._zone = model, page, zone
         self._text, self._today = fold(f"{mail.subject.raw}\n{body.raw}"), written_on(mail, zone)
         self._dates = find_dates(self._text, self._today)

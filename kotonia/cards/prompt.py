@@ -5,33 +5,18 @@ A question is the next line of the model's own answer, so it costs a few tokens 
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 from kotonia.model import Message, Model, Question
+from kotonia.model.page import Page
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, defuse, fence, line
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-YES_NO = (" Yes", " No")
 
 
-@dataclass(frozen=True)
-class Page:
-    """One mail, or one part of it, before the model, with the lines that are written so far."""
-
-    turns: tuple[Message, ...]
-    lines: tuple[str, ...] = ()
-
-    def written(self, lines: dict[str, str]) -> Self:
-        return replace(self, lines=(*self.lines, *(f"{label}: {defuse(value)}" for label, value in lines.items())))
-
-    def asking(self, label: str) -> list[Message]:
-        return [*self.turns, Message("assistant", "\n".join([*self.lines, f"{label}:"]))]
-
-    def question(self, label: str, options: Sequence[str] = YES_NO) -> Question:
-        return Question(self.asking(label), options)
+class MailPage(Page):
+    """One mail, or one part of it, before the model, with the lines of its card that are written so far."""
 
     def about(self, name: str, words: str) -> Question:
         """One of the questions in prompt.toml."""
@@ -53,7 +38,7 @@ def prefix(notes: Sequence[str]) -> list[Message]:
     return messages
 
 
-def page(start: Sequence[Message], mail: Mail, body: Untrusted, notes: Sequence[str] = ()) -> Page:
+def page(start: Sequence[Message], mail: Mail, body: Untrusted, notes: Sequence[str] = ()) -> MailPage:
     """All that a sender controls goes inside the fence."""
     fields = {
         "From": f"{line(mail.sender_name, 60)} {line(Untrusted(mail.sender.raw[-90:]))}".strip(),
@@ -64,6 +49,6 @@ def page(start: Sequence[Message], mail: Mail, body: Untrusted, notes: Sequence[
     return showing(start, Untrusted((head + body.raw).strip()), notes)
 
 
-def showing(start: Sequence[Message], email: Untrusted, notes: Sequence[str] = ()) -> Page:
+def showing(start: Sequence[Message], email: Untrusted, notes: Sequence[str] = ()) -> MailPage:
     lines = [fence(email, "email", steady=True), *(f"My note: {note}" for note in notes), WORDS["ask"]]
-    return Page((*start, Message("user", "\n".join(lines))))
+    return MailPage((*start, Message("user", "\n".join(lines))))

@@ -33,11 +33,11 @@ class Part:
     mail: Mail
     body: Untrusted
     notes: list[str]
-    blank: prompt.Page
+    blank: prompt.MailPage
     point: Point | None = None
 
     @property
-    def page(self) -> prompt.Page:
+    def page(self) -> prompt.MailPage:
         """The conversation up to the end of the card, where any further question goes."""
         assert self.point
         lines = {"Quote": self.point.quote.raw, "In short": self.point.gist.raw, "Kind": self.point.kind}

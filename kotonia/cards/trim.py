@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from kotonia.text.domains import ADDRESS
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted
 
@@ -20,7 +21,6 @@ _PREFIXES = re.compile(r"(?:\s*+(?:[\[【][^\]】]{0,40}[\]】]|[^\W\d]{1,12}(?:
 _RE_OR_FWD = re.compile(r"[^:：]*?\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
 _QUOTE = re.compile(r" {0,3}[>＞][>＞ ]*")
 _FIELD = re.compile(r"\*?([^\W\d][^\d:：]{0,24})[:：]\*?\s*(.*)")
-ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _CLOCK, _YEAR = re.compile(r"\d:\d\d"), re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _STAMP = re.compile(f"{_CLOCK.pattern}|{_YEAR.pattern}")
 _DAY_AND_NAME = re.compile(r"\d, [A-Z]")

@@ -1,8 +1,10 @@
 """`kotonia rules`."""
 
+from contextlib import closing, nullcontext
+
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, out
+from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
 from kotonia.home import Home
 from kotonia.home.config import load_config
 from kotonia.trust import Untrusted, line
@@ -12,21 +14,33 @@ app = typer.Typer()
 
 @app.command()
 def rules(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """Show how each item of HEARTBEAT.md was understood, and when each task runs next."""
+    """Show how each line of HEARTBEAT.md was understood, and when each task runs next. The model reads new lines."""
     from datetime import datetime
 
-    from kotonia.home.checklist import load_checklist
-    from kotonia.home.checklist.explain import explain
+    from rich.padding import Padding
+
+    from kotonia.checklist import explain
+    from kotonia.checklist.load import load_checklist
+    from kotonia.model import open_model
+    from kotonia.store.db import connect
 
     found = Home.find(home).require()
     config = load_config(found)
-    records = explain(load_checklist(found), config, datetime.now(config.zone))
-    for record in records:
+    with connect(found.database) if found.database.exists() else nullcontext() as db:
+        checklist = load_checklist(found, config, db)
+        if checklist.unread:
+            with closing(open_model(config.model)) as model, err.status("The model is reading the new lines."):
+                checklist = load_checklist(found, config, db, model)
+    previous = None
+    for row in explain.rows(checklist, config):
+        record = explain.record(row, config.language, datetime.now(config.zone))
         if as_json:
             emit(record)
-        else:
-            out.print(f"{record['line']:>3}  {line(Untrusted(str(record['text'])), 1000)}", style="bold")
-            reading = line(Untrusted(f"{record['kind']}: {record['reading']}"), 2000)
-            out.print(f"     {reading}", style="yellow" if record["kind"] == "problem" else None)
-    if not records and not as_json:
+            continue
+        if previous != (previous := (row.entry.line, row.entry.text)):
+            out.print(f"{row.entry.line:>3}  {line(Untrusted(row.entry.text), 1000)}", style="bold", soft_wrap=False)
+        reading = line(Untrusted(f"{row.kind}: {record['reading']}"), 2000)
+        style = "yellow" if row.kind == "problem" else None
+        out.print(Padding(reading, (0, 0, 0, 5), expand=False), style=style, soft_wrap=False)
+    if not checklist.entries and not as_json:
         out.print(f'{found.checklist} has no items, so nothing would alert. Start each with "- ".')

@@ -74,12 +74,12 @@ def push(
 @app.command()
 def deliver(home: HomeOption = None) -> None:
     """Push the alerts that are due, without checking mail."""
-    from kotonia.home import last_good
+    from kotonia.checklist.load import config_in_force
     from kotonia.notify import outbox
 
     found = Home.find(home).require()
     with connect(found.database) as db:
-        _fail_on(outbox.deliver(db, last_good.load_config(found)[0], datetime.now(UTC)))
+        _fail_on(outbox.deliver(db, config_in_force(found, db)[0], datetime.now(UTC)))
 
 
 @app.command()

@@ -32,16 +32,16 @@ def triage(
     as_json: JsonOption = False,
 ) -> None:
     """Judge mail files by your checklist. Stores no mail and sends nothing."""
-    from kotonia.home.checklist import load_checklist
+    from kotonia.checklist.load import load_checklist
     from kotonia.model import open_model
     from kotonia.ops.feed import record
     from kotonia.triage.judge import Judge
 
     place = Home.find(home).require()
-    config, checklist = load_config(place), load_checklist(place)
+    config = load_config(place)
     database = connect(place.database) if place.database.exists() else nullcontext()
     with database as db, closing(open_model(config.model)) as model:
-        judge = Judge(model, place, config, checklist, db=db)
+        judge = Judge(model, place, config, load_checklist(place, config, db, model), db=db)
         for path, mail in each_mail(files):
             name, verdict = inert(Untrusted(str(path))), judge.judge(mail, account)
             if as_json:
@@ -72,15 +72,14 @@ def backtest(
     """Show which recent verdicts an edited checklist would change. Changes none, and sends nothing."""
     from rich.progress import track
 
-    from kotonia.home.checklist import parse_checklist
-    from kotonia.home.files import read_text
+    from kotonia.checklist.load import load_checklist
     from kotonia.model import open_model
     from kotonia.ops import backtest as ops
     from kotonia.ops.feed import record
     from kotonia.triage.judge import Judge
 
     with open_home(home) as (place, config, db), closing(open_model(config.model)) as model:
-        judge = Judge(model, place, config, parse_checklist(read_text(checklist or place.checklist)), db=db)
+        judge = Judge(model, place, config, load_checklist(place, config, db, model, checklist), db=db)
         judging = ops.backtest(db, judge, datetime.now(UTC) - timedelta(days=days), limit)
         results = list(track(judging, "Judging", console=err, transient=True, disable=not err.is_terminal))
     changed = [(stored, before, after) for stored, before, after in results if before.alert != after.alert]

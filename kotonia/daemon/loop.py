@@ -11,11 +11,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from kotonia.agent import tasks
+from kotonia.checklist.load import config_in_force
 from kotonia.daemon import child, lock, systemd
 from kotonia.daemon.alarm import Alarm
 from kotonia.daemon.schedule import Schedule
 from kotonia.errors import KotoniaError
-from kotonia.home import Home, last_good
+from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.mail import idle
 from kotonia.notify import outbox, reminders
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 def serve(home: Home, tick: Sequence[str] = ()) -> None:
     """Until SIGTERM or SIGINT. SIGUSR1 starts a run. `tick` replaces the command of a run."""
-    config, _ = last_good.load_config(home)
+    config, _, _ = config_in_force(home)
     with lock.hold(home) as handle, contextlib.closing(Schedule()) as schedule:
         tick = tick or (*KOTONIA, "tick", "--json", "--home", str(home.root))
         _Daemon(home, config, handle, schedule).serve(tick)
@@ -81,11 +82,11 @@ class _Daemon:
 
     def _next_due(self, started: datetime) -> datetime:
         """The first thing after that run's start that should not wait for the interval."""
-        config = self.config
-        times: list[datetime | None] = [next_at(config.notify.digest_at, config, started)]
+        times: list[datetime | None] = [next_at(self.config.notify.digest_at, self.config, started)]
         with contextlib.suppress(KotoniaError, OSError), connect(self.home.database) as db:
+            config, checklist, _ = config_in_force(self.home, db)
             times += [outbox.next_due(db, config, started), reminders.next_due(db, config, started)]
-            times.append(tasks.next_due(db, config, last_good.load(self.home)[1], started))
+            times.append(tasks.next_due(db, config, checklist, started))
         return min(filter(None, times))
 
     def _look_around(self) -> None:
@@ -99,7 +100,7 @@ class _Daemon:
     def _reload(self) -> None:
         old = self.config
         with contextlib.suppress(KotoniaError):
-            self.config, _ = last_good.load_config(self.home)
+            self.config, _, _ = config_in_force(self.home)
         self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
         if (old.accounts, old.daemon.idle) != (self.config.accounts, self.config.daemon.idle):
             self._watch_accounts()

@@ -11,8 +11,14 @@ from kotonia.trust import Untrusted, inert
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_DEPTH = 8
+
+# The heading levels that stand for a line that introduces a list, a line of prose, and the rest of a wrapped one.
+_LABEL, _PROSE, _WRAPPED = 4, 5, 6
+_LONGEST_LABEL = 60  # characters
+_STOPS = (".", "!", "?", "。", "！", "？")
 
 _COMMENT = re.compile(r"(?<!`)<!--.*?(-->|\Z)", re.DOTALL)
 _FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,40}?---$", re.MULTILINE)
@@ -30,7 +36,8 @@ _CJK_BREAK = re.compile(r"(?<=[^\x00-\u2fff])\n *(?=[^\x00-\u2fff])")
 class Item:
     line: int  # where it starts, from 1
     text: str = ""  # on one line, without its bullet
-    heading: str = ""  # the heading, or the line of prose, that it stands under
+    headings: tuple[str, ...] = ()  # that it stands under, the outermost first
+    prose: bool = False  # it has no bullet
     children: list["Item"] = field(default_factory=list)
 
 
@@ -65,20 +72,36 @@ def joined(lines: str) -> str:
 
 
 def list_items(text: str) -> list[Item]:
-    """The outermost items, each with those nested in it."""
+    """The paragraphs of prose and the outermost items, each with those nested in it."""
     root = Item(0)
-    open_items, heading = [root], ""
-    for token in _parser().parse("\n".join(_as_commonmark(lines_of(text)))):
-        if token.type == "list_item_open" and token.map:
-            open_items[-1].children.append(item := Item(token.map[0] + 1, heading=heading))
+    open_items, headings, level = [root], dict[int, str](), 0
+    for token in _tokens(text):
+        number = token.map[0] + 1 if token.map else 0
+        if token.type == "list_item_open":
+            open_items[-1].children.append(item := Item(number, headings=tuple(headings.values())))
             open_items.append(item)
         elif token.type == "list_item_close":
             open_items.pop()
-        elif token.type == "inline" and len(open_items) == 1:
-            heading = joined(token.content)
-        elif token.type == "inline" and not open_items[-1].text:  # a later paragraph is prose
+        elif token.type in ("heading_open", "paragraph_open"):
+            level = len(token.markup)
+        elif token.type == "inline" and 0 < level <= _LABEL:
+            headings = {outer: words for outer, words in headings.items() if outer < level}
+            headings[level] = joined(token.content)
+        elif token.type == "inline" and len(open_items) > 1 and not open_items[-1].text:
             open_items[-1].text = joined(token.content)
+        elif token.type == "inline" and any(map(str.isalnum, token.content)):
+            _add_prose(root.children, Item(number, joined(token.content), tuple(headings.values()), prose=True), level)
+        if token.type == "bullet_list_close" and len(open_items) == 1:
+            headings.pop(_LABEL, None)
     return root.children
+
+
+def open_fence(text: str) -> tuple[int, str] | None:
+    """The line and the mark of a code fence that is never closed, and so hides the rest of the file."""
+    for token in _tokens(text):
+        if token.type == "fence" and token.map and token.map[1] - token.map[0] < token.content.count("\n") + 2:
+            return token.map[0] + 1, token.markup
+    return None
 
 
 def with_item(text: str, item: str) -> str:
@@ -98,11 +121,23 @@ def with_item(text: str, item: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _add_prose(items: list[Item], prose: Item, level: int) -> None:
+    """A line that carries on a wrapped sentence joins it."""
+    if level == _WRAPPED and items and items[-1].prose:
+        items[-1].text = joined(f"{items[-1].text}\n{prose.text}")
+    else:
+        items.append(prose)
+
+
+def _tokens(text: str) -> list["Token"]:
+    return _parser().parse("\n".join(_as_commonmark(lines_of(text))) + "\n")
+
+
 def _as_commonmark(lines: list[str]) -> Iterator[str]:
-    """Bullets become "-". Prose becomes a heading, so that it neither joins an item nor swallows one."""
+    """Bullets become "-". Prose becomes a low heading, so that it neither joins an item nor swallows one."""
     indents: list[int] = []  # of the open items
     in_item = False
-    for line in lines:
+    for at, line in enumerate(lines):
         words = line.lstrip()
         indent = len(line.removesuffix(words).expandtabs(4))
         if (rest := without_bullet(words)) is not None:
@@ -112,10 +147,32 @@ def _as_commonmark(lines: list[str]) -> Iterator[str]:
             yield line
         elif is_layout(words) or (not indent and (not in_item or words.endswith((":", "：")))):
             indents = []
-            yield f"# {words.lstrip('#＃ ')}"
+            yield f"{'#' * _level(lines, at)} {words.lstrip('#＃> ')}"
         else:
             yield "  " * len(indents) + words
         in_item = bool(words and indents)
+
+
+def _level(lines: list[str], at: int) -> int:
+    """Of a line that is no item."""
+    words = lines[at].strip()
+    below = next((line.strip() for line in lines[at + 1 : at + 3] if line), "")
+    above = lines[at - 1].strip() if at else ""
+    if _HEADING.match(words):
+        return min(len(words) - len(words.lstrip("#＃")), _LABEL - 1) or 2
+    if _RULER.fullmatch(words):
+        return _PROSE
+    short = len(words) <= _LONGEST_LABEL and not words.endswith(_STOPS)
+    if short and lines[at + 1 : at + 2] == [below] and _RULER.fullmatch(below):
+        return 1 if below.startswith("=") else 2
+    if without_bullet(below) is not None and (words.rstrip("*").endswith((":", "：")) or (short and _is_title(words))):
+        return _LABEL
+    carries_on = above and not above.endswith(_STOPS) and not is_layout(above) and without_bullet(above) is None
+    return _WRAPPED if carries_on and len(above) > _LONGEST_LABEL else _PROSE
+
+
+def _is_title(words: str) -> bool:
+    return (words.startswith("**") and words.endswith("**")) or (len(words.split()) <= 3 and len(words.encode()) <= 30)
 
 
 @cache

@@ -65,6 +65,13 @@ def relevant(home: Home, query: str, budget: int, count: Callable[[str], int]) -
     return [memory.facts[at] for at in sorted(chosen)]
 
 
+def mentioning(home: Home, words: str) -> list[str]:
+    """The facts that hold all the words."""
+    memory = _memory(home)
+    holders = [set(memory.holders.get(term, ())) for term in _terms(words)]
+    return [memory.facts[at] for at in sorted(set.intersection(*holders))] if holders else []
+
+
 def remember(home: Home, fact: str) -> None:
     """Add a fact to MEMORY.md, unless it is known."""
     path = home.root / "MEMORY.md"

@@ -34,6 +34,11 @@ class Home:
     def weights(self) -> Path:
         return self.root / "weights.toml"
 
+    @property
+    def readings(self) -> Path:
+        """What the model has said of the checklist's lines."""
+        return self.root / ".readings.json"
+
     def require(self) -> "Home":
         if not self.root.is_dir():
             raise ConfigError(f"There is no home at {self.root}. Run `kotonia init`, or name one with --home.")

@@ -85,6 +85,7 @@ def _envelope(headers: Headers, arrived: datetime) -> Mail:
         sender_name=Untrusted(name),
         reply_to=Untrusted(headers.mailbox("reply-to")[1]),
         recipients=_listed(headers.addresses("to", "cc", "delivered-to")),
+        to=_listed(headers.addresses("to")),
         references=_listed(references[-MAX_LISTED:]),
         list_id=Untrusted(list_id.strip("<>").lower()),
         bulk="list-unsubscribe" in headers or headers.keyword("precedence") in ("bulk", "junk"),

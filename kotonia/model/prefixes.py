@@ -11,7 +11,7 @@ import llama_cpp
 from kotonia.home import cache_folder
 from kotonia.model.sequences import Sequences
 
-KEPT = 6  # each takes about 150 MB
+KEPT = 16  # each takes up to about 150 MB
 
 
 def resume(sequences: Sequences, model_name: str, tokens: list[int]) -> None:

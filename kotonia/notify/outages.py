@@ -1,7 +1,7 @@
 """Telling the owner once that a part has stopped working, and once that it works again."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from kotonia.errors import DeliveryError
@@ -9,7 +9,7 @@ from kotonia.home.config import Config
 from kotonia.notify import channels
 from kotonia.notify.clock import local
 from kotonia.store import alerts, outbox
-from kotonia.store.db import Db, get_state, next_id, set_state, transaction
+from kotonia.store.db import Db, next_id, transaction
 from kotonia.store.outbox import Outage
 from kotonia.trust import Untrusted
 
@@ -33,16 +33,6 @@ def review(db: Db, config: Config, problems: Mapping[str, str | None], now: date
         for part in known.keys() - parts.keys() - accounts:
             if part.startswith(("account ", "channel ")):  # no longer in config.toml
                 outbox.end_outage(db, part)
-
-
-def flag_items(db: Db, problems: Sequence[str], now: datetime) -> None:
-    """Tell the owner, once each, about items of the checklist that are not in force as written."""
-    with transaction(db):
-        known = get_state(db, "flagged items", [])
-        if new := [problem for problem in problems if problem not in known]:
-            _tell(db, "Check HEARTBEAT.md", "\n".join(new), now)
-        if list(problems) != known:
-            set_state(db, "flagged items", problems)
 
 
 def ping(db: Db, config: Config) -> None:

@@ -48,7 +48,7 @@ def next_due(db: Db, config: Config, now: datetime) -> datetime | None:
 
 def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[tuple[Delivery, datetime]]:
     """Each waiting alert, with the time from which it may cause a push."""
-    window, morning = timedelta(minutes=config.notify.flood_minutes), quiet_until(config, now)
+    window, quiet = timedelta(minutes=config.notify.flood_minutes), _quiet(queue, config, now)
     pushes: dict[str, set[datetime]] = defaultdict(set)
     for item in queue:
         if item.sent and now - window < item.sent <= now:
@@ -60,7 +60,7 @@ def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[
             holds = [min(pushes[s]) + window for s in item.sources if len(pushes[s]) >= FLOOD_PUSHES]
             if item.retry and item.retry <= now + BACK_OFF[-1]:  # any later, and the clock was set back
                 holds.append(item.retry)
-            if morning and not item.alert.urgent:
+            if (morning := quiet[item.account]) and not item.alert.urgent:
                 holds.append(morning)
             releases.append((item, max([now, *holds])))
     return releases
@@ -68,10 +68,14 @@ def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[
 
 def _due(queue: Sequence[Delivery], config: Config, now: datetime) -> list[Delivery]:
     """Once one alert is due, the others go along, unless quiet hours hold them."""
-    releases, quiet = _releases(queue, config, now), quiet_until(config, now)
+    releases, quiet = _releases(queue, config, now), _quiet(queue, config, now)
     if all(when > now for _, when in releases):
         return []
-    return [item for item, _ in releases if item.alert.urgent or not quiet]
+    return [item for item, _ in releases if item.alert.urgent or not quiet[item.account]]
+
+
+def _quiet(queue: Sequence[Delivery], config: Config, now: datetime) -> dict[str | None, datetime | None]:
+    return {account: quiet_until(config, now, account) for account in {item.account for item in queue}}
 
 
 def _can_wait(due: Sequence[Delivery], now: datetime) -> bool:

@@ -1,17 +1,19 @@
 """The repeats that an open loop earns: one for a request, one for a due date, and any that the owner set."""
 
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Literal
 
 from kotonia.home.config import Config
 from kotonia.notify.clock import quiet_until
-from kotonia.store import alerts, loops, verdicts
+from kotonia.store import alerts, cards, loops, mail, verdicts
 from kotonia.store.db import Db, moment, transaction
 from kotonia.store.loops import Loop
+from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted, line
 
 RAISE_AFTER = timedelta(days=2)
-REMIND_AT = time(9)  # on the day before
+REMIND_AT = time(9)
 _BREATH = timedelta(hours=6)  # between an alert and the reminder of its due date
 _LAPSE, _LAPSE_WITH_DUTY = timedelta(days=7), timedelta(days=30)
 
@@ -29,11 +31,27 @@ def queue(db: Db, config: Config, now: datetime) -> None:
             if reasons or not _lapsed(loop, config, now):
                 still_open.add(loop.id)
         loops.close_all_but(db, still_open)
+        for stored, start, at in _events(db, config, now):
+            if at <= now:
+                heading = f"{start.astimezone(config.zone):%m/%d %H:%M}"
+                title, body = Untrusted(f"{heading}: {line(stored.mail.subject, 150)}"), stored.mail.sender
+                alerts.add(db, "reminder", f"reminder:{stored.id}:event", title, body, mail_id=stored.id, now=now)
 
 
 def next_due(db: Db, config: Config, now: datetime) -> datetime | None:
-    times = (at for loop in loops.open_loops(db) for at in _times(loop, config).values())
+    times = [at for loop in loops.open_loops(db) for at in _times(loop, config).values()]
+    times += [at for _, _, at in _events(db, config, now)]
     return min((at for at in times if at > now), default=None)
+
+
+def _events(db: Db, config: Config, now: datetime) -> Iterator[tuple[StoredMail, datetime, datetime]]:
+    """Each alerted mail whose event is still to come, its start, and when to remind. A reply does not cancel it."""
+    if not (ahead := timedelta(minutes=config.notify.minutes_before_event)):
+        return
+    for mail_id, start in cards.alerted_events(db, now):
+        stored, timed = mail.get(db, mail_id), start.astimezone(config.zone).time() != time()
+        if timed and stored.arrived < start - ahead and not any(event.cancelled for event in stored.mail.events):
+            yield stored, start, start - ahead
 
 
 def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:
@@ -41,8 +59,8 @@ def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:
     if loop.forged:
         return times
     if loop.due and not loop.reminded and loop.opened.astimezone(config.zone).date() < loop.due:
-        day_before = datetime.combine(loop.due - timedelta(1), REMIND_AT, config.zone)
-        times["due"] = max(day_before, loop.opened + _BREATH, loop.remind or loop.opened)
+        before = datetime.combine(loop.due - timedelta(config.notify.days_before_due), REMIND_AT, config.zone)
+        times["due"] = max(before, loop.opened + _BREATH, loop.remind or loop.opened)
     if loop.asks_reply and not loop.raised and not loop.remind:
         # On the hour, so that a task's "if I have not replied in two days" comes first and replaces it.
         times["request"] = moment(-(-(loop.opened + RAISE_AFTER).timestamp() // 3600) * 3600)
@@ -74,7 +92,8 @@ def _heading(loop: Loop, reasons: list[Reason], config: Config, now: datetime) -
     words = ("Still unanswered", "未返信") if "request" in reasons else ("Reminder", "リマインダー")
     if loop.due and "due" in reasons:
         days = (loop.due - now.astimezone(config.zone).date()).days
-        words = {1: ("Due tomorrow", "明日が期限"), 0: ("Due today", "今日が期限")}.get(days, ("Overdue", "期限超過"))
+        words = (f"Due in {days} days", f"期限まで{days}日") if days > 0 else ("Overdue", "期限超過")
+        words = {1: ("Due tomorrow", "明日が期限"), 0: ("Due today", "今日が期限")}.get(days, words)
     return words[config.language == "ja"]
 
 

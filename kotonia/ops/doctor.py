@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from kotonia.errors import KotoniaError
-from kotonia.home import Home
-from kotonia.home.checklist import load_checklist
+from kotonia.checklist.load import load_checklist
+from kotonia.errors import ConfigError, KotoniaError
+from kotonia.home import Home, last_good
 from kotonia.home.config import Config, load_config
 from kotonia.home.config.accounts import Account
 from kotonia.mail import folders, pull
@@ -57,13 +57,20 @@ def examine(home: Home, *, push: bool) -> Iterator[Check]:
 
 
 def _checklist(home: Home) -> Findings:
-    checklist = load_checklist(home)
+    checklist = load_checklist(home, _usable_config(home))
     if count := len(checklist.rules) + len(checklist.exact) + len(checklist.tasks):
         yield "ok", f"Items in {home.checklist.name}: {count}."
-    else:
+    elif not checklist.waiting:
         yield "failed", f'{home.checklist} has no items, so nothing would alert. Begin each with "- ".'
     if checklist.problems:
-        yield "warning", f"Items not understood: {len(checklist.problems)}. `kotonia rules` shows why."
+        yield "warning", f"Lines not understood, or not yet read: {len(checklist.problems)}. `kotonia rules` shows why."
+
+
+def _usable_config(home: Home) -> Config:
+    try:
+        return last_good.load_config(home)[0]
+    except ConfigError:  # it has a check of its own
+        return Config()
 
 
 def _database(home: Home) -> Findings:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kotonia.checklist import Checklist, Owner, parse_checklist
+from kotonia.checklist.answers import Answers
 from kotonia.errors import ConfigError
 from kotonia.home import Home
-from kotonia.home.checklist import load_checklist
 from kotonia.home.config import Config, load_config
 from kotonia.home.files import read_text
 from kotonia.mail.mime import parse_file
@@ -45,7 +46,7 @@ def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterato
     """A folder with a HEARTBEAT.md stands in for the home, with its own memory files and any config.toml."""
     home = Home(folder) if Home(folder).checklist.exists() else owner.require()
     config = load_config(home) if home.config.exists() else config
-    judge = Judge(model, home, config, load_checklist(home), weights=weights_for(model.name, owner))
+    judge = Judge(model, home, config, read_checklist(home, config, model), weights=weights_for(model.name, owner))
     judge.prepare()
     files, dues = _files(folder), _dues(folder)
     mails = [parse_file(file) for file, _ in files]
@@ -55,6 +56,16 @@ def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterato
     for (file, wanted), mail, verdict in zip(files, mails, verdicts, strict=True):
         language = "ja" if is_japanese(mail.subject.raw + mail.text.raw) else "en"
         yield Result(file, folder.name, language, wanted, verdict, *cost, dues.get(file))
+
+
+def read_checklist(home: Home, config: Config, model: Model) -> Checklist:
+    """Nothing is written to the folder."""
+    owner = Owner(home, config)
+    answers = Answers(None, owner.today, model)
+    checklist = parse_checklist(read_text(home.checklist), owner, answers)
+    if answers.failure:
+        raise answers.failure
+    return checklist
 
 
 def figures(results: Sequence[Result]) -> Iterator[dict[str, object]]:

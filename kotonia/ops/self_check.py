@@ -4,9 +4,9 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from kotonia.checklist import parse_checklist
 from kotonia.errors import ModelError
 from kotonia.home import Home
-from kotonia.home.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse
 from kotonia.model import Model

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from kotonia.checklist.load import config_in_force
 from kotonia.daemon import lock
-from kotonia.home import Home, last_good
+from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.mail.pull import unwatched_folders
 from kotonia.notify.clock import local, quiet_until
@@ -31,7 +32,7 @@ class Status:
 
 
 def gather(home: Home, now: datetime) -> Status:
-    config, mistake = last_good.load_config(home)
+    config, _, mistake = config_in_force(home)
     daemon = lock.running(home)
 
     def in_zone(moment: datetime | None) -> datetime | None:

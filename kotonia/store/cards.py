@@ -59,6 +59,16 @@ def waiting(db: Db, attempts: int) -> list[int]:
     return [row["id"] for row in db.execute(sql, (attempts,))]
 
 
+def alerted_events(db: Db, after: datetime) -> list[tuple[int, datetime]]:
+    """The ID and the event's start, of alerted mail that is neither forged nor done."""
+    sql = (
+        "SELECT mail_id, json_extract(card, '$.event') AS start FROM verdicts CROSS JOIN cards USING (mail_id)"
+        " WHERE alert AND json_extract(verdict, '$.forged') IS NOT 1 AND datetime(start) > datetime(?, 'unixepoch')"
+        " AND NOT EXISTS (SELECT 1 FROM loops WHERE id = verdicts.mail_id AND done = 1)"
+    )
+    return [(mail_id, datetime.fromisoformat(start)) for mail_id, start in db.execute(sql, (after.timestamp(),))]
+
+
 def answer(db: Db, mail_id: int, prompt: str) -> float | None:
     row = db.execute("SELECT odds FROM answers WHERE mail_id = ? AND prompt = ?", (mail_id, prompt)).fetchone()
     return row["odds"] if row else None

@@ -52,3 +52,18 @@ def with_name(db: Db, name: str) -> list[str]:
 def with_brand(db: Db, brands: Iterable[str]) -> list[str]:
     sql = "SELECT DISTINCT party FROM correspondents WHERE brand IN (SELECT value FROM json_each(?)) LIMIT ?"
     return [row[0] for row in db.execute(sql, (json.dumps(list(brands)), _MAX_RIVALS))]
+
+
+def written_to(db: Db) -> dict[str, str]:
+    """Each address that the owner has written to, with the name in its first mail. A later name may be a disguise."""
+    sql = """
+        SELECT address, (SELECT sender_name FROM mail WHERE sender = address AND NOT outgoing ORDER BY id LIMIT 1)
+        FROM (
+            SELECT json_extract(value, '$.raw') AS address FROM mail, json_each(parsed, '$.recipients') WHERE outgoing
+            UNION SELECT sender FROM mail WHERE answered AND NOT outgoing AND sender != ''
+        )"""
+    return {address: name or "" for address, name in db.execute(sql)}
+
+
+def sent_from(db: Db) -> list[str]:
+    return [row[0] for row in db.execute("SELECT DISTINCT sender FROM mail WHERE outgoing AND sender != ''")]

@@ -18,6 +18,7 @@ class Delivery:
     retry: datetime | None
     sent: datetime | None
     sources: tuple[str, ...]  # a mail's sender and thread; forged mail cannot use up those of real mail
+    account: str | None = None  # of the mail that the alert or its reminder is about
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def deliveries(db: Db, channel: str) -> list[Delivery]:
     """Those that wait and those sent lately, oldest first."""
     rows = db.execute(
         "SELECT alerts.*, outbox.attempts, retry, sent, sender, json_extract(verdict, '$.forged') AS forged,"
-        " coalesce(json_extract(parsed, '$.references[0].raw'), message_id) AS thread"
+        " coalesce(json_extract(parsed, '$.references[0].raw'), message_id) AS thread,"
+        " (SELECT account FROM mail WHERE id = alerts.mail_id) AS account"
         " FROM outbox CROSS JOIN alerts ON alerts.id = alert_id LEFT JOIN mail ON mail.id = alert_id"
         " LEFT JOIN verdicts ON verdicts.mail_id = alert_id WHERE channel = ? ORDER BY created, alert_id",
         (channel,),
@@ -60,6 +62,7 @@ def deliveries(db: Db, channel: str) -> list[Delivery]:
             moment(row["retry"]) if row["retry"] else None,
             moment(row["sent"]) if row["sent"] else None,
             ("forged",) if row["forged"] else tuple(filter(None, (row["sender"], row["thread"]))),
+            row["account"],
         )
         for row in rows
     ]

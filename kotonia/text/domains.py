@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+
 # Stands in for the Public Suffix List, which would have to be fetched and kept fresh.
 _SECOND_LEVEL = re.compile(r"(?:ac|ad|com?|ed|edu|go|gob|gouv|gov|gr|lg|ltd|me|ne|net|nhs|or|org|sch)\.\w\w")
 _HOST = re.compile(r"(?<![\w.-])(https?://|www\.)?((?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24}))(?![a-z0-9@-])")

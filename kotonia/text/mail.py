@@ -47,6 +47,7 @@ class Mail:
     problems: tuple[str, ...] = ()  # our own words for what could not be read: encrypted, past a limit
     unreadable: bool = False  # the body itself was not read whole, so silence would be a guess
     events: tuple[Event, ...] = ()
+    to: tuple[Untrusted, ...] | None = None  # the To addresses alone; None if an earlier release stored the mail
 
     @property
     def from_line(self) -> Untrusted:

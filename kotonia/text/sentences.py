@@ -18,5 +18,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return [(start, end) for start, end in pairwise(ends) if text[start:end].strip()]
 
 
+def sentences(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in sentence_spans(text)]
+
+
 def is_japanese(text: str) -> bool:
     return len(re.findall("[ぁ-ヿ]", text[:2000])) >= 5

@@ -4,8 +4,8 @@ from datetime import datetime, time
 
 from kotonia.cards import prompt
 from kotonia.cards.reader import GIST_TOKENS, Part, Reader
+from kotonia.checklist import Rule
 from kotonia.errors import ModelError
-from kotonia.home.checklist import Rule
 from kotonia.model import Message, Model
 from kotonia.store.cards import Card
 from kotonia.text.amounts import find_amounts

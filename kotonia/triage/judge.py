@@ -11,8 +11,8 @@ from typing import NamedTuple
 from kotonia.cards.facts import invited_to, written_on
 from kotonia.cards.reader import Part, Reader
 from kotonia.cards.trim import own_words
+from kotonia.checklist import Checklist, Rule
 from kotonia.home import Home
-from kotonia.home.checklist import Checklist, Rule
 from kotonia.home.config import Config
 from kotonia.model import Model
 from kotonia.store import cards
@@ -77,7 +77,7 @@ class Judge:
             verdict = Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent)
         elif mail.unreadable:
             verdict = unjudged(" ".join(mail.problems))
-        elif all(rule.ignore for rule in self._checklist.rules):
+        elif all(rule.ignore for rule in self._checklist.rules) and not self._checklist.waiting:
             return Verdict(False, -CERTAIN, "exact", notes=("no exact rule matches, and there is no other rule",))
         else:
             return None
@@ -120,7 +120,7 @@ class Judge:
 
     def _read_rules(self, rules: Sequence[Rule]) -> None:
         if new := [rule.about for rule in rules if not rule.ignore and rule.about not in self._wishes]:
-            self._wishes |= read_wishes(new, self._model, self._home, self._reader.prefix)
+            self._wishes |= read_wishes(new, self._model, self._reader.prefix)
 
     def _matched(self, cases: Sequence[Case | StoredMail], rules: Sequence[Rule]) -> Iterator[list[Pairing]]:
         """Each case's parts as soon as they are matched, while the model still holds them."""
@@ -149,7 +149,11 @@ class Judge:
         unmet = [rule for rule in self._checklist.rules if rule not in pairings[0].rules]
         notes = [f"conditions or amount not met: {rule.text}" for rule in unmet] + list(own_words(mail).notes)
         notes += [f"memory used: {note}" for note in dict.fromkeys(note for part in parts for note in part.notes)]
-        if not (ranked := self._ranked(pairings)):
+        ranked = self._ranked(pairings)
+        if early := self._not_yet_due(case, parts, [rule for score, rule, _ in ranked if score >= 0]):
+            notes += [f"not yet due within {rule.due_within} days: {rule.text}" for rule in early]
+            ranked = [entry for entry in ranked if entry[1] not in early]
+        if not ranked:
             return Verdict(False, -CERTAIN, "exact", notes=tuple(notes), card=self._card(case, parts, wanted=False))
 
         score, rule, best = ranked[0]
@@ -175,6 +179,14 @@ class Judge:
         elif card.unread and not mail.bulk and verdict.by == "model":
             verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
         return self._finish(with_card(verdict, mail, card), case) if verdict.alert else verdict
+
+    def _not_yet_due(self, case: Case | StoredMail, parts: Sequence[Part], passing: Sequence[Rule]) -> list[Rule]:
+        """The rules that want the mail only when its due date is nearer. With no due date known, they want it now."""
+        limited = {rule: rule.due_within for rule in passing if rule.due_within is not None}
+        if not (limited and (due := self._card(case, parts, wanted=True).due)):
+            return []
+        days = (due - written_on(case.mail, self._config.zone)).days
+        return [rule for rule, most in limited.items() if days > most]
 
     def _card(self, case: Case | StoredMail, parts: Sequence[Part], *, wanted: bool) -> Card:
         if card := self._stored_card(case):

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from kotonia.cards import prompt
 from kotonia.cards.reader import Part
-from kotonia.home.checklist import Rule
-from kotonia.home.checklist.wording import take_exception
+from kotonia.checklist import Rule
 from kotonia.model import Model
 from kotonia.model.cached import digest
 from kotonia.store import cards
@@ -34,44 +33,50 @@ class Pairing:
 def match(pairings: Sequence[Pairing], wishes: dict[str, Wish], weights: Signs, model: Model, db: Db | None) -> None:
     """Fill in the signs. Ignore lines and exceptions only lower a score, so only a rule that passes needs them."""
     wanted = [(pairing, rule, wishes[rule.about]) for pairing in pairings for rule in pairing.rules if not rule.ignore]
-    _ask([(each, ("wish", wish.topic)) for each, _, wish in wanted if not _wrote(each, wish)], model, db)
-    passing = [(pairing, wish) for pairing, _, wish in wanted if decide.score(_signs(pairing, wish, ()), weights) >= 0]
-    _ask([(each, asked) for each, wish in passing for pair in _against(each, wish) for asked in pair], model, db)
+    _ask([(each, ("wish", rule.about)) for each, rule, _ in wanted if not _all_theirs(each, rule)], model, db)
+    passing = [each for each in wanted if decide.score(_signs(*each, ()), weights) >= 0]
+    _ask([(each[0], asked) for each in passing for pair in _against(*each) for asked in pair], model, db)
     for pairing, rule, wish in wanted:
-        pairing.signs[rule] = _signs(pairing, wish, _against(pairing, wish))
+        pairing.signs[rule] = _signs(pairing, rule, wish, _against(pairing, rule, wish))
 
 
-def _signs(pairing: Pairing, wish: Wish, against: Sequence[tuple[Asked, ...]]) -> Signs:
+def _signs(pairing: Pairing, rule: Rule, wish: Wish, against: Sequence[tuple[Asked, ...]]) -> Signs:
     assert pairing.part.point
-    wrote, odds = _wrote(pairing, wish), pairing.odds
+    theirs, odds = _all_theirs(pairing, rule), pairing.odds
+    another = rule.person is not None and rule.person.wrote(pairing.part.mail) is False
     answered = [pair for pair in against if all(asked in odds for asked in pair)]
     covering = (min([odds[asked], *(-odds[each] for each in unless)]) for asked, *unless in answered)
     return decide.signs(
         pairing.part.point,
-        match=decide.MATCH[1] if wrote else odds["wish", wish.topic] - _OTHER_SENDER * (wrote is False),
-        usual=0 if wrote else wish.usual,
+        match=decide.MATCH[1] if theirs else odds["wish", rule.about] - _OTHER_SENDER * another,
+        usual=0 if theirs else wish.usual,
         against=max(covering, default=decide.MATCH[0]),
         bulk=pairing.part.mail.bulk,
-        wants_routine=bool(wrote) or (wish.wants_routine and odds["wish", wish.topic] > 0),
+        wants_routine=theirs or (wish.wants_routine and odds["wish", rule.about] > 0),
     )
 
 
-def _wrote(pairing: Pairing, wish: Wish) -> bool | None:
-    return wish.person.wrote(pairing.part.mail) if wish.person else None
+def _all_theirs(pairing: Pairing, rule: Rule) -> bool:
+    """Whether the rule wants all of a person's mail, and this is theirs."""
+    return bool(rule.person and rule.person.whole and rule.person.wrote(pairing.part.mail))
 
 
-def _against(pairing: Pairing, wish: Wish) -> list[tuple[Asked, ...]]:
+def _against(pairing: Pairing, rule: Rule, wish: Wish) -> list[tuple[Asked, ...]]:
     """The questions for the rule's exception and for each Ignore line, the latter with its own exception if it has one.
 
     A wish for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins.
     """
-    found: list[tuple[Asked, ...]] = [(("wish", wish.exception),)] if wish.exception else []
-    if not (wish.wants_routine or _wrote(pairing, wish)):
+    if wish.wants_routine:  # "Offers on train fares. No other offers": the wanted mail would match the exception too
+        return []
+    found: list[tuple[Asked, ...]] = [(("wish", rule.exception),)] if rule.exception else []
+    if not _all_theirs(pairing, rule):
         assert pairing.part.point
         # Asked as a wish, "promotions and receipts" matches a plain bill. Mail that may matter gets a stricter form.
         form = "wish" if pairing.part.point.kind in ("marketing", "news", "receipt") else "only"
-        for topic, unless in (take_exception(rule.about) for rule in pairing.rules if rule.ignore):
-            found.append(((form, topic), ("wish", unless)) if unless else ((form, topic),))
+        for other in pairing.rules:
+            if other.ignore:
+                unless = (("wish", other.exception),) if other.exception else ()
+                found.append(((form, other.about), *unless))
     return found
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from kotonia.agent import policy, tasks, tasks_mail
 from kotonia.agent.loop import Turn
+from kotonia.checklist import parse_checklist
 from kotonia.errors import ModelError, WebError
-from kotonia.home.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.notify import reminders
 from kotonia.store import alerts, approvals

@@ -1,7 +1,13 @@
 import pytest
 
+from kotonia.checklist import load, parse_checklist
 from kotonia.errors import ConfigError
 from kotonia.home import last_good
+
+
+def both(home):
+    (config, config_problem), (text, problem) = last_good.load_config(home), load.good_text(home)
+    return config, parse_checklist(text), {"config.toml": config_problem, "HEARTBEAT.md": problem}
 
 
 @pytest.mark.parametrize(
@@ -19,10 +25,10 @@ from kotonia.home import last_good
 def test_a_bad_edit_keeps_the_last_good_file(home, name, edit):
     home.config.write_text('language = "ja"')
     home.checklist.write_text("- Tell me about bills.")
-    assert last_good.load(home)[2] == {"config.toml": None, "HEARTBEAT.md": None}
+    assert both(home)[2] == {"config.toml": None, "HEARTBEAT.md": None}
     path = home.root / name
     path.unlink() if edit is None else path.write_bytes(edit)
-    config, checklist, problems = last_good.load(home)
+    config, checklist, problems = both(home)
     assert (config.language, [rule.text for rule in checklist.rules]) == ("ja", ["Tell me about bills."])
     assert [part for part, error in problems.items() if error] == [name]
     assert name in problems[name]
@@ -31,12 +37,12 @@ def test_a_bad_edit_keeps_the_last_good_file(home, name, edit):
 def test_with_no_good_version_it_is_an_error(home):
     home.config.write_text("language = ja")
     with pytest.raises(ConfigError, match="not valid TOML"):
-        last_good.load(home)
+        both(home)
 
 
 def test_the_copy_is_private_and_follows_good_edits(home):
     for text in ('language = "ja"', 'language = "en"'):
         home.config.write_text(text)
-        last_good.load(home)
+        both(home)
     copy = home.root / ".last-good" / "config.toml"
     assert (copy.read_text(), copy.stat().st_mode & 0o777) == ('language = "en"', 0o600)

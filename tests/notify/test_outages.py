@@ -30,12 +30,6 @@ def test_each_bad_edit_is_told_at_once_and_once(db):
     assert [number for number, _ in told(db, runs)] == [0, 2, 3]
 
 
-def test_a_flagged_item_is_told_once_each_time_that_it_appears(db):
-    for problems in [(), ("a",), ("a",), ("a", "b"), ("b",), ("a", "b")]:
-        outages.flag_items(db, problems, NOW)
-    assert [alert.body.raw for alert in alerts.since(db)] == ["a", "b", "a"]
-
-
 def test_a_removed_account_is_forgotten(db):
     told(db, [{"account old": "down"}, {}])
     assert outbox.outages(db) == {}

@@ -46,7 +46,7 @@ def test_each_failure_gives_its_fix_and_hides_no_other(home, server, kotonia):
     (server.root / "password").chmod(0o644)
     channel = f'[[notify.channels]]\nurl = "http://127.0.0.1:{free_port()}/topic"\n'
     home.config.write_text(f'{server.account_toml()}{channel}[model]\npath = "HEARTBEAT.md"')
-    home.checklist.write_text("No items.")
+    home.checklist.write_text("# No items")
     home.database.write_bytes(b"not a database" * 100)
     run = kotonia("doctor", "--json")
     checks = [json.loads(line) for line in run.stdout.splitlines()]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
-from kotonia.home.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.home.config.model import ModelConfig
 from kotonia.mail.mime import parse_file

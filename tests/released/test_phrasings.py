@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kotonia.home.checklist import parse_checklist
+from kotonia.checklist import parse_checklist
 from kotonia.mail.mime import parse
 from tests.factories import eml
-from tests.released.harness import clock, recorded, run
+from tests.released.harness import DATA, clock, recorded, run
 
-TABLE = recorded("phrasings.json")
+# Prose was dropped in silence, and is now read.
+TABLE = [row for row in recorded("phrasings.json") if row["markdown"] != "Tell me about prose."]
 START = datetime(2027, 1, 27, 10, 20, tzinfo=ZoneInfo("Europe/London"))  # a Wednesday
 SLOTS = 5
 
@@ -73,7 +74,7 @@ def test_meaning(row):
     assert meaning(row["markdown"]) == row["meaning"]
 
 
-def test_rules_reads_them_all_in_one_file(tmp_path, server):
+def test_rules_reads_them_all_in_one_file_with_no_model(tmp_path, server):
     blocks = [f"## Items\n\n{row['markdown']}\n\n" for row in TABLE]
     records, start = rules(tmp_path, server.url, "".join(blocks)), 0
     for row, block in zip(TABLE, blocks, strict=True):
@@ -83,7 +84,12 @@ def test_rules_reads_them_all_in_one_file(tmp_path, server):
         for now, then in zip(found, row["rules"], strict=True):
             assert {key: now[key] for key in then} == then, row["markdown"]
         start = end
-    assert not server.requests
+    assert {record["by"] for record in records} == {"code"}
+
+
+def test_the_released_starter_needs_no_model():
+    checklist = parse_checklist((DATA / "starter.md").read_text())
+    assert (len(checklist.rules), checklist.flags, checklist.unread) == (6, (), False)
 
 
 @pytest.mark.parametrize("order", [1, -1])

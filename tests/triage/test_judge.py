@@ -2,15 +2,13 @@ from datetime import date
 
 import pytest
 
+from kotonia.checklist import parse_checklist
 from kotonia.errors import ModelError
-from kotonia.home.checklist import parse_checklist
-from kotonia.home.checklist.wording import take_exception
 from kotonia.home.config import Config
 from kotonia.store import feedback
 from kotonia.store import mail as mail_store
 from kotonia.triage import judge as judge_module
 from kotonia.triage.judge import Case, Judge
-from kotonia.triage.people import Person
 from kotonia.trust import QuietToken
 from tests.factories import make_mail, store_mail
 from tests.scripted import KeywordModel, asked, shown
@@ -76,7 +74,11 @@ def test_an_ignore_line_counts_against_a_match(judge):
 
 @pytest.mark.parametrize(
     "rule",
-    ["Bills, unless they are on autopay", "bills except for autopay", "Tell me about bills but not autopay."],
+    [
+        "Tell me about bills, unless on autopay",
+        "Tell me about bills except for autopay",
+        "Tell me about bills but not autopay.",
+    ],
 )
 def test_an_exception_counts_against_its_own_rule_alone(judge, rule):
     automatic = make_mail("Water bill", "It is on autopay.")
@@ -90,33 +92,6 @@ def test_an_ignore_line_spares_its_own_exception(judge):
         False,
         True,
     ]
-
-
-@pytest.mark.parametrize(
-    ("about", "parts"),
-    [
-        ("黒田さんの連絡。ただし朝礼メモは除く", ("黒田さんの連絡", "朝礼メモ")),
-        ("カードの異常。普段の明細は不要です", ("カードの異常", "普段の明細")),
-        ("bills unless on autopay, and failed payments", ("bills unless on autopay, and failed payments", "")),
-        ("orders. No matter how small", ("orders. No matter how small", "")),
-    ],
-)
-def test_only_a_plain_exception_is_taken_from_a_rule(about, parts):
-    assert take_exception(about) == parts
-
-
-@pytest.mark.parametrize(
-    ("name", "address", "wrote"),
-    [
-        ("Bernadette Okafor", "b@care.example", True),
-        ("", "bo61@post.example", True),
-        ("Bernard Smith", "bs@shop.example", None),
-        ("Town Library", "desk@library.example", False),
-    ],
-)
-def test_a_person_is_recognised_in_code_through_the_notes(name, address, wrote):
-    person = Person.of("Bernie", "Bernadette Okafor", ["Bernie is Bernadette Okafor, bo61@post.example."])
-    assert person.wrote(make_mail(sender=address, sender_name=name)) is wrote
 
 
 def test_a_rules_amount_is_compared_in_code(judge):
@@ -169,7 +144,7 @@ def test_only_the_notes_that_bear_on_a_mail_are_shown(judge, home):
     notes = "".join(f"- Client{number} prefers the colour teal.\n" for number in range(3000))
     (home.root / "MEMORY.md").write_text(notes + "- Maple Court is my landlord.\n")
     model = KeywordModel()
-    assert judge("- Anything from my landlord.", model).judge(make_mail(sender_name="Maple Court")).alert
+    assert judge("- Tell me about my landlord.", model).judge(make_mail(sender_name="Maple Court")).alert
     assert "Maple Court is my landlord." in str(model.prompts[-1])
     assert str(model.prompts[-1]).count("teal") < 40
 

@@ -6,10 +6,11 @@ from datetime import datetime
 from kotonia.agent import calls
 from kotonia.agent.context import Context, Result
 from kotonia.agent.tools import drafts
+from kotonia.checklist import parse_checklist
 from kotonia.errors import ConfigError
 from kotonia.home import memory
-from kotonia.home.checklist import parse_checklist, with_item
 from kotonia.home.files import read_text, rewrite
+from kotonia.home.items import with_item
 from kotonia.store import loops
 from kotonia.store import mail as mail_store
 from kotonia.text.dates import parse_when
@@ -27,7 +28,8 @@ def preview(ctx: Context, call: calls.Write) -> Untrusted:
             old = read_text(ctx.home.checklist)
             new, name = with_item(old, item), ctx.home.checklist.name
             diff = difflib.unified_diff(old.splitlines(), new.splitlines(), name, name, n=1, lineterm="")
-            problems = [f"! {flag.reason}" for flag in parse_checklist(with_item("", item)).flags]
+            flags = parse_checklist(with_item("", item)).flags
+            problems = [f"! {flag.reason.to(ctx.config.language)}" for flag in flags if not flag.unread]
             return Untrusted("\n".join([*diff, *problems]))
         case calls.SaveDraft(id=mail_id, text=text):
             draft = drafts.reply(ctx, mail_store.get(ctx.db, mail_id), text)

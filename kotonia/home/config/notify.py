@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from datetime import time
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -17,7 +17,18 @@ def _time_of_day(value: object) -> time:
     return time(int(match[1]) % 24, int(match[2]))
 
 
+def _from_and_to(value: object) -> object:
+    ends = re.split("[-–~〜～－]", value) if isinstance(value, str) else value
+    if not (isinstance(ends, list | tuple) and len(ends) == 2):
+        raise ValueError('write it as "22:00-07:00"')
+    return ends
+
+
 TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
+Hours = Annotated[tuple[TimeOfDay, TimeOfDay], BeforeValidator(_from_and_to)]
+Day = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+DAYS: tuple[Day, ...] = get_args(Day)
+MOST_DAYS_BEFORE = 60
 
 
 class Channel(Table):
@@ -48,11 +59,33 @@ class Channel(Table):
         return self
 
 
+class QuietTime(Table):
+    hours: Hours | None = Field(None, description='Such as "18:00-09:00". Default: all day.')
+    days: tuple[Day, ...] = Field((), description='On which it starts, such as ["Sat", "Sun"]. Default: every day.')
+    account: str | None = Field(None, description="Hold only this account's alerts.")
+
+    @property
+    def every_night(self) -> bool:
+        """Whether it is of the same sort as `quiet_hours`."""
+        return not (self.days or self.account)
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if not self.hours and len(set(self.days)) in (0, len(DAYS)):
+            raise ValueError("it would never end; give hours, or some of the days")
+        return self
+
+
 class NotifyConfig(Table):
     channels: tuple[Channel, ...] = ()
     content: bool = Field(True, description="False pushes only a count and IDs: no sender, subject or text.")
-    quiet_hours: tuple[TimeOfDay, TimeOfDay] | None = Field(
+    quiet_hours: Hours | None = Field(
         None, description='Hold all but urgent alerts during these local hours, such as "22:00-07:00".'
+    )
+    quiet: tuple[QuietTime, ...] = ()
+    days_before_due: int = Field(1, ge=1, le=MOST_DAYS_BEFORE, description="Remind this long before a due date.")
+    minutes_before_event: int = Field(
+        0, ge=0, le=MOST_DAYS_BEFORE * 1440, description="Remind this long before an event; 0 is never."
     )
     flood_minutes: float = Field(
         10, ge=0, le=1440, description="One sender or thread gets three pushes in this time; 0 is no limit."
@@ -65,14 +98,6 @@ class NotifyConfig(Table):
         repr=False,
         description="Fetched after each run, for a monitor that notices a dead box. A secret.",
     )
-
-    @field_validator("quiet_hours", mode="before")
-    @classmethod
-    def _from_and_to(cls, value: object) -> object:
-        ends = re.split("[-–~〜～－]", value) if isinstance(value, str) else value
-        if ends is not None and not (isinstance(ends, list | tuple) and len(ends) == 2):
-            raise ValueError('write it as "22:00-07:00"')
-        return ends
 
     @field_validator("channels")
     @classmethod

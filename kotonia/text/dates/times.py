@@ -16,7 +16,7 @@ _TIME = re.compile(
     rf"|(?P<noon>{START}(?:12 )?(?:noon|midday){END}|正午)|{START}midnight{END})",
     FLAGS,
 )
-_BARE = re.compile(rf"{START}at ([0-9]{{1,2}})(?:[.h]([0-9]{{2}}))?(?![0-9:]|[a-z]| ?{_HALF}| o'clock)", FLAGS)
+_BARE = re.compile(rf"{START}at ([0-9]{{1,2}})(?:[.h]([0-9]{{2}}))?(?![0-9:]|\.[0-9]|[a-z]| ?{_HALF}| o'clock)", FLAGS)
 _PARTS = {"morning|朝": 8, "lunch|昼": 12, "afternoon|午後": 15, "evening|夕": 18, "night|夜|晩": 21}
 
 

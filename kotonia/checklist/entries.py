@@ -1,0 +1,79 @@
+"""What a line of HEARTBEAT.md can mean. The table and the model both read it into these."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kotonia.checklist.conditions import Filter
+from kotonia.checklist.people import Person
+from kotonia.checklist.schedule import Schedule
+from kotonia.checklist.selection import Selection
+from kotonia.checklist.words import Words, say
+from kotonia.home.config.notify import QuietTime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    text: str = ""  # word for word, on one line; a nested item starts with its parent's words
+    line: int = field(default=0, compare=False)
+    by: Literal["code", "model"] = field(default="code", compare=False)
+    unread: bool = field(default=False, compare=False)  # the model has yet to see it, and may find more in it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Entry, Filter):
+    """The model judges `about`, for mail to which the rule `applies`."""
+
+    about: str
+    exception: str = ""
+    ignore: bool = False
+    urgent: bool = False
+    person: Person | None = None
+    due_within: int | None = None  # days
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exact(Entry, Filter):
+    """Always or Never: code decides alone."""
+
+    always: bool
+    urgent: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Entry):
+    schedule: Schedule
+    instruction: str
+    urgent: bool = False
+    selection: Selection | None = None  # code lists this mail; None means an agent turn, `say` or `brief`
+    absence: bool = False  # report when the selection is empty
+    once_each: bool = False  # report each mail once, not the whole list at each change
+    say: str = ""  # a plain reminder
+    brief: bool = False
+    for_rule: bool = False  # lists what a rule passed over as not yet due
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting(Entry):
+    """One of its fields is set."""
+
+    quiet: QuietTime | None = None
+    days_before_due: int | None = None
+    minutes_before_event: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note(Entry):
+    """Read, and nothing to do."""
+
+    reason: Words = field(default_factory=lambda: say("note"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flag(Entry):
+    """Something that the owner should fix."""
+
+    reason: Words
+
+
+def dropped(reason: Words) -> Flag:
+    return Flag(reason=say("not_in_force", reason))

@@ -1,0 +1,143 @@
+"""From the text of HEARTBEAT.md to its entries: the table first, then the model for what is left."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from typing import NamedTuple
+
+from kotonia.checklist.answers import LIKELY, SURE, Answers, Unanswered
+from kotonia.checklist.conditions import Condition
+from kotonia.checklist.documented import read_documented
+from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, dropped
+from kotonia.checklist.filters import wakes
+from kotonia.checklist.interpret import Interpreter, alerts, urgently
+from kotonia.checklist.lines import Line, lines_in
+from kotonia.checklist.owner import Owner
+from kotonia.checklist.people import find_person
+from kotonia.checklist.phrasings import heading_kind, plain, read_lead
+from kotonia.checklist.recurrence import MORNING
+from kotonia.checklist.schedule import Schedule
+from kotonia.checklist.selection import Selection
+from kotonia.checklist.timing import has_schedule
+from kotonia.checklist.words import say
+from kotonia.home.items import open_comment, open_fence
+from kotonia.text.sentences import sentences
+
+_SURELY_A_TIME = 0.95  # "Timing" and "Routine" only sound like schedules
+_ONE_THOUGHT = 2  # sentences of prose that are read together
+
+
+class Heading(NamedTuple):
+    text: str = ""
+    kind: str = "group"  # one of the choices in questions.toml, or "doubtful" or "unread"
+
+
+def read_entries(text: str, owner: Owner, answers: Answers) -> Iterator[Entry]:
+    for line in lines_in(text):
+        whole = not line.prose or len(sentences(line.text)) <= _ONE_THOUGHT or read_documented(line.text, "prose")
+        for part in [line] if whole else [replace(line, text=each) for each in sentences(line.text)]:
+            for entry in _read_line(part, owner, answers):
+                entry = replace(entry, text=entry.text or part.text, line=line.number)
+                yield from (replace(each, text=entry.text, line=entry.line) for each in _bound(entry, owner, answers))
+    if number := open_comment(text):
+        yield Flag(text="<!--", line=number, reason=say("open_comment"))
+    if fence := open_fence(text):
+        yield Flag(text=fence[1], line=fence[0], reason=say("open_fence", fence[1]))
+
+
+def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
+    if line.problem:
+        return [dropped(line.problem)]
+    heading, text, words = _governing(line, answers), line.text, plain(line.text)
+    if heading.kind == "done":
+        return [Note(reason=say("done", heading.text), by="code" if heading_kind(heading.text) else "model")]
+    bare = not (line.prose or read_lead(words) or has_schedule(words))
+    if heading.kind == "schedule" and bare:
+        text = f"{heading.text}: {text}"
+    entries = _read_words(text, owner, answers, heading.kind if bare else "prose" if line.prose else "group")
+    if heading.kind == "urgent":
+        entries = [urgently(entry) for entry in entries]
+    elif heading.kind == "schedule" and bare:  # a task is known by its text, and two headings may share a line
+        entries = [replace(entry, text=text) for entry in entries]
+    elif heading.kind == "unread":
+        entries = [replace(entry, unread=True) for entry in entries]
+    elif heading.kind == "doubtful" and bare and any(map(alerts, entries)):
+        entries.append(Flag(reason=say("doubtful_heading", heading.text), by="model"))
+    return entries
+
+
+def _read_words(text: str, owner: Owner, answers: Answers, heading: str) -> list[Entry]:
+    """`heading` is the kind of heading that governs the words, or "prose"."""
+    documented = read_documented(text, heading)
+    if documented and documented.settled:
+        return documented.entries
+    if documented and len(parts := sentences(text)) > 1 and not isinstance(documented.entries[0], Task):
+        read = ((part, _read_words(part, owner, answers, "group")) for part in parts)
+        return [replace(entry, text=part) for part, entries in read for entry in entries]
+    try:
+        entries = Interpreter(owner, answers).read(text, documented, heading)
+    except Unanswered:
+        known = documented.entries if documented else [Flag(reason=say("waiting"))]
+        return [replace(entry, unread=True) for entry in known]
+    if documented and entries == documented.entries:
+        return documented.entries
+    return [replace(entry, by="model") for entry in entries]
+
+
+def _governing(line: Line, answers: Answers) -> Heading:
+    """The innermost heading that says anything of its lines."""
+    headings = (_heading(plain(text), answers) for text in reversed(line.headings))
+    return next((heading for heading in headings if heading.kind != "group"), Heading())
+
+
+def _heading(text: str, answers: Answers) -> Heading:
+    if kind := heading_kind(text) or (has_schedule(text, alone=True) and "schedule"):
+        return Heading(text, kind)
+    try:
+        chances = answers.form("heading", text).choose("Heading")
+        if chances["alert"] + chances["urgent"] >= LIKELY:
+            urgent = chances["urgent"] >= SURE or wakes(text, answers) >= SURE
+            return Heading(text, "urgent" if urgent else "alert")
+    except Unanswered:
+        return Heading(text, "unread")
+    kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
+    if silences > 1 - SURE and (kind not in ("ignore", "done") or chances[kind] < SURE):
+        return Heading(text, "doubtful")
+    return Heading(text, "group" if kind == "schedule" and chances[kind] < _SURELY_A_TIME else kind)
+
+
+def _bound(entry: Entry, owner: Owner, answers: Answers) -> Iterator[Entry]:
+    """The entry as it holds today for this owner, and any flag or task that comes with it."""
+    accounts = {entry.quiet.account} if isinstance(entry, Setting) and entry.quiet and entry.quiet.account else set()
+    if isinstance(entry, Task) and entry.selection:
+        conditions = replace(entry.selection.conditions, owner=owner)
+        entry, accounts = replace(entry, selection=replace(entry.selection, conditions=conditions)), conditions.accounts
+    if isinstance(entry, Rule | Exact):
+        if (end := entry.conditions.until) and end < owner.today:
+            yield Note(reason=say("ended", end), by=entry.by)
+            return
+        conditions = replace(entry.conditions, owner=owner)
+        if Condition("is", "direct") in conditions.all:
+            conditions = replace(conditions, own=_own_addresses(owner, answers))
+        entry, accounts = replace(entry, conditions=conditions), conditions.accounts
+    yield entry
+    if owner.home:
+        yield from (Flag(reason=say("no_account", name)) for name in sorted(accounts - set(owner.accounts)))
+    if (
+        isinstance(entry, Rule | Exact)
+        and Condition("is", "direct") in entry.conditions.all
+        and not entry.conditions.own
+    ):
+        yield Flag(reason=say("no_own_address"))
+    if isinstance(entry, Rule) and entry.due_within is not None:
+        near = Selection(entry.about, due=timedelta(entry.due_within), conditions=entry.conditions, limit=entry.limit)
+        yield Task(
+            schedule=Schedule((MORNING,)), instruction=entry.about, selection=near, once_each=True, for_rule=True
+        )
+
+
+def _own_addresses(owner: Owner, answers: Answers) -> frozenset[str]:
+    try:
+        return owner.addresses or frozenset(find_person("me", owner, answers, whole=True).noted)
+    except Unanswered:
+        return frozenset()

@@ -1,0 +1,99 @@
+"""Finding the words of a schedule in an item, in English or Japanese."""
+
+import re
+
+from kotonia.checklist.phrasings import EDGES
+from kotonia.checklist.recurrence import DAY, NTH, WORKING, Unreadable, read_schedule
+from kotonia.checklist.schedule import Schedule
+from kotonia.text.dates.times import part_of_day
+from kotonia.text.dates.words import FLAGS, MONTH, SMALL
+
+# What a task's instruction starts with.
+VERB = (
+    r"(?:list|summari[sz]e|sum up|recap|round up|check|search|look|research|find|fetch|verify|review"
+    r"|compile|collect|gather|give|send|show|remind|count|read|see|scan|go through|draft|write|make"
+    r"|prepare|get|report|compare)\b"
+)
+_ASKS = rf"(?:please )?(?:{VERB}|(?:tell|let|notify|alert|warn|ping|if|what|which|who|I)\b)"
+
+# A schedule is a run of these words, joined by glue, that says somewhere that it repeats.
+_WORD = (
+    r"(?:every|each|other|everyday|once|twice|(?:dai|week|month|hour|night|year|annual|quarter|fortnight)ly"
+    r"|(?:day|week|month|year|quarter|fortnight|hour|minute|min|weekend|morning|afternoon|evening|night)s?"
+    rf"|{WORKING}|{DAY}|{MONTH}|{'|'.join(NTH)}|start|beginning|end"
+    r"|noon|midday|midnight|lunch(?:time)?|o'clock|half|two|three|four|six|twelve"
+    r"|[0-9]{1,4}(?:st|nd|rd|th|(?:[:.][0-9]{2})? ?(?:[ap]m|[ap]\.m\.)?))(?![\w']|:[0-9])"
+)
+_GLUE = r"(?:(?:at|on|in|of|the|an?|and|to|through|from|between|except|but|not|around|per)\b|[,&/–-])"
+_RUN = re.compile(rf"(?:{_GLUE} ?)*{_WORD}(?: ?(?:{_GLUE} ?)*{_WORD})*", FLAGS)
+_REPEATS = re.compile(
+    r"\b(?:every|each|everyday|\w{3,}ly|once|twice|\w+days|weekends|mornings|evenings|nights|of the month"
+    r"|month[- ]end)\b"
+    rf"|^at .*(?:[0-9]|noon|midnight)|^on .*{MONTH}|{DAY} ?(?:to|through|and|[–-]) ?{DAY}",
+    FLAGS,
+)
+_WORD_JA = (
+    rf"(?:毎[朝晩夜夕日週月年時]|隔[週日]|月?(?:末日?|初め?)|週末|平日|土日|営業日|最[終後初]日?|第{SMALL}"
+    r"|午[前後]|正午|朝|昼|夕方|深?夜|晩"
+    rf"|{SMALL}(?:時間|週間|[かヶカ]月|[日分])(?:ごと|毎|おき)|[0-9]{{4}}年|{SMALL}(?:[月日分]|時半?"
+    rf"|:[0-9]{{2}})|[月火水木金土日]曜日?"
+    r"|[月火水木金土日](?=[月火水木金土日・、,と~〜のに 0-9]))"
+)
+_RUN_JA = re.compile(
+    rf"{_WORD_JA}(?:(?:[ のと・~〜]|から|まで|[、,](?=[月火水木金土日][曜・、,]"
+    rf"|[^、]{{0,4}}[0-9][時:]))*{_WORD_JA})*(?:まで)?"
+)
+_REPEATS_JA = re.compile("毎|隔|ごと|おき|平日|週末|土日|曜|月末|月初|年")
+_VERB_JA = re.compile("まとめ|一覧|リスト|調べ|確認し|チェックし|要約|検索|探し|リマインド")
+
+_LATER = re.compile(r"(?<= )(?:every|each|on|at|daily|weekly|monthly|hourly|once|twice)\b", FLAGS)
+_NO_SCHEDULE = re.compile(rf"every|each|once|twice|on .*{MONTH}.*", FLAGS)
+_GOES_ON = re.compile(rf"\.?$|[,:]| (?:to|for|about|of|whether|that|and|an?|the|my) | {_ASKS}", FLAGS)
+
+
+def take_schedule(text: str) -> tuple[str, Schedule | None]:
+    """The instruction, and the schedule if there is one. "Every invoice" and 毎月の請求 are no schedules."""
+    if (run := _RUN_JA.match(text)) and _REPEATS_JA.search(run[0]):
+        rest = text[run.end() :]
+        if run[0].endswith("まで") and not re.search("から|[~〜]", run[0]):  # a deadline
+            return text, None
+        if re.match("(?:に|には|は)?(?:届|来|送られ|発行|支払|払)|の|が|分", rest):
+            if re.match("の[^、]{1,8}[には]、", rest):
+                raise Unreadable
+            return text, None
+        if re.match("[には、, ]", rest) or _VERB_JA.search(rest) or part_of_day(run[0]):
+            return re.sub("^(?:には|に|は)?", "", rest).strip(EDGES), read_schedule(run[0])
+    if (run := _RUN.match(text)) and _REPEATS.search(run[0]):
+        rest = text[run.end() :]
+        if re.match(rf"(?: ?[,:;–—-])? {_ASKS}| ?[,:;–—]| -|\.?$", rest, FLAGS):
+            return rest.strip(EDGES), read_schedule(run[0])
+    return _later_schedule(text)
+
+
+def has_schedule(text: str, *, alone: bool = False) -> bool:
+    """With `alone`, it must have nothing else."""
+    try:
+        rest, schedule = take_schedule(text)
+    except Unreadable:
+        return not alone
+    return bool(schedule) and not (alone and rest)
+
+
+def _later_schedule(text: str) -> tuple[str, Schedule | None]:
+    """As in "List unanswered mail every Monday"."""
+    if re.match(rf"(?:please )?(?:{VERB}|tell me|let me know)", text, FLAGS):
+        for run in filter(None, (_RUN.match(text, start.start()) for start in _LATER.finditer(text))):
+            head, tail = text[: run.start()], text[run.end() :]
+            if _is_schedule(head, run[0], tail):
+                return f"{head.rstrip(' ,')} {tail.lstrip(EDGES)}".strip(EDGES), read_schedule(run[0])
+    return text, None
+
+
+def _is_schedule(head: str, run: str, tail: str) -> bool:
+    """In "Tell me about bills that I pay every month", the words describe the mail."""
+    if not _REPEATS.search(run) or _NO_SCHEDULE.fullmatch(run):
+        return False
+    if re.match(r"(?:please )?(?:tell me|let me know) (?:about|of|if|when)\b", head, FLAGS):
+        describes = tail.strip(EDGES) or re.search(r"\b(?:that|which|who|if|when|I)\b", head, FLAGS)
+        return not describes and bool(re.search(r"\b(?:every|each)\b", run, FLAGS))
+    return bool(_GOES_ON.match(tail))

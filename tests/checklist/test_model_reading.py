@@ -1,0 +1,164 @@
+"""What code makes of the model's answers, and above all of its wrong ones."""
+
+from datetime import date, time, timedelta
+
+import pytest
+
+from kotonia.checklist import parse_checklist
+from kotonia.checklist.answers import FORMS
+from kotonia.checklist.entries import Note, Setting
+from kotonia.checklist.load import load_checklist
+from kotonia.checklist.people import Person
+from kotonia.home.config import Config
+from kotonia.trust import Untrusted
+from tests.factories import NOW, make_mail, store_mail
+from tests.released.harness import clock
+from tests.scripted import ScriptedModel
+
+ALL_FROM_DANA = {"From": "Dana", "Decides": "sender", "Name": "Dana"}
+
+
+def wrote_to(db, address):
+    store_mail(db, make_mail(sender="sam@home.example", recipients=(Untrusted(address),)), outgoing=True)
+
+
+@pytest.mark.parametrize("kind", ["ignore", "note", "chore", "quiet"])
+def test_a_doubtful_line_alerts_and_is_flagged(read, kind):
+    checklist = read("- Parcels, I suppose", Kind={kind: 0.7, "alert": 0.3})
+    assert [(rule.ignore, rule.by) for rule in checklist.rules] == [(False, "model")]
+    assert "Tell me about" in checklist.problems[0]
+
+
+@pytest.mark.parametrize(("line", "kind", "ignore"), [("Tell me about", "ignore", False), ("Ignore", "alert", True)])
+def test_the_model_cannot_turn_a_documented_line_round(read, line, kind, ignore):
+    (rule,) = read(f"- {line} parcels", Kind=kind).rules
+    assert (rule.about, rule.ignore, rule.by) == ("parcels", ignore, "code")
+
+
+def test_a_model_with_no_view_changes_no_documented_line(home):
+    home.checklist.write_text(text := "- Tell me about bills\n- Ignore polls\n- Every day, list the mail about my car")
+    undecided = ScriptedModel(lambda *_: "", lambda _, options: [-2.0] * len(options))
+    assert load_checklist(home, Config(), model=undecided) == parse_checklist(text)
+
+
+def test_a_heading_reaches_through_a_mere_title(read):
+    (never,) = read("# Never\n## Work\n- ci@build.example").exact
+    assert not never.always
+
+
+def test_a_doubtful_heading_silences_nothing(read):
+    checklist = read("## Meh\n- shop@x.example", Heading={"ignore": 0.6, "group": 0.4})
+    assert checklist.exact[0].always and "Meh" in checklist.problems[0]
+
+
+def test_words_that_the_line_lacks_are_not_ignored(read):
+    checklist = read("- Coupons bore me stiff", Kind="ignore", Unwanted="invoices")
+    assert not checklist.rules and checklist.flags
+
+
+def test_a_never_needs_a_sure_answer(read):
+    line, answers = "- Jokes from gene@x.example bore me", {"Kind": "ignore", "From": "gene@x.example"}
+    checklist = read(line, **answers, Unwanted="Jokes", Decides={"sender": 0.7, "topic": 0.3})
+    assert not checklist.exact and checklist.rules[0].ignore
+
+
+def test_a_person_in_the_notes_is_an_exact_rule_on_their_address(read, home):
+    (home.root / "USER.md").write_text("- Dana is my manager: dana@work.example")
+    checklist = read("- Whatever Dana sends", **ALL_FROM_DANA, Address="dana@work.example, dana@made-up.example")
+    assert [str(exact.conditions) for exact in checklist.exact] == ["from:dana@work.example"]
+    assert not (checklist.rules or checklist.flags)
+
+
+def test_a_correspondent_counts_by_their_first_name_and_a_stranger_never(read, db):
+    for address, name in [("d@work.example", "Dana Roy"), ("eve@x.example", "Eve"), ("eve@x.example", "Dana")]:
+        store_mail(db, make_mail(sender=address, sender_name=name))
+        wrote_to(db, address)
+    store_mail(db, stranger := make_mail(sender="dana@evil.example", sender_name="Dana Roy"))
+    checklist = read("- Whatever Dana sends", **ALL_FROM_DANA)
+    (rule,) = checklist.rules
+    assert rule.person.addresses == ("d@work.example",)
+    assert not (rule.applies(stranger, None) or checklist.exact or checklist.flags)
+
+
+def test_a_person_with_no_address_is_flagged_with_the_fix(read):
+    checklist = read("- Whatever Dana sends", **ALL_FROM_DANA)
+    assert checklist.rules and not checklist.exact
+    assert "- Dana: name@example.com" in checklist.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "wrote"), [("Bernadette Okafor", True), ("Bernard Smith", None), ("Town Library", False)]
+)
+def test_until_then_the_from_line_is_a_hint(name, wrote):
+    assert Person("Bernie", "Bernadette Okafor").wrote(make_mail(sender="x@y.example", sender_name=name)) is wrote
+
+
+def test_people_i_have_written_to(read, db):
+    wrote_to(db, "ada@friend.example")
+    checklist = read("- Anyone I have mailed", From="contacts", Decides="contacts")
+    assert checklist.exact_for(make_mail(), None)
+    assert not checklist.exact_for(make_mail(sender="bob@friend.example"), None)
+
+
+def test_to_and_not_cc(read, db):
+    line, me = "- Always tell me about is:direct", (Untrusted("sam@home.example"),)
+    assert "your own address" in read(line).problems[0]
+    wrote_to(db, "ada@friend.example")
+    checklist = read(line)
+    assert not checklist.flags and checklist.exact_for(make_mail(to=me, recipients=me), None)
+    assert not checklist.exact_for(make_mail(to=(), recipients=me), None)
+
+
+def test_weekends(read):
+    checklist = read("- Always tell me about is:weekend")
+    assert [day for day in range(7) if checklist.exact_for(make_mail(date=NOW + timedelta(day)), None)] == [4, 5]
+
+
+def test_until_counts_from_the_day_that_it_was_read_and_then_ends(read):
+    line = "- Through Friday, drop all in my work inbox"
+    answers = {"Kind": "ignore", "Mailbox": "work inbox", "About": "none", "Decides": "all", "Time": "until"}
+    with clock("2026-12-01T09:00+00:00"):
+        (never,) = read(line, **answers).exact
+        assert (never.always, never.conditions.until) == (False, date(2026, 12, 4))
+        assert never.applies(make_mail(), "work") and not never.applies(make_mail(), "personal")
+    with clock("2026-12-05T09:00+00:00"):
+        checklist = read(line, **answers)
+    assert not checklist.exact and "ended on 2026-12-04" in checklist.only(Note)[0].reason.en
+
+
+def test_an_unknown_mailbox_silences_nothing(read):
+    checklist = read("- Drop all in my club inbox", Kind="ignore", Mailbox="club inbox", About="none", Decides="all")
+    assert not checklist.exact and "no account named" in checklist.problems[0]
+
+
+@pytest.mark.parametrize("when", ["Every Friday at 09:00", "Every Monday at 17:00", "Every Friday", "once"])
+def test_a_schedule_that_the_line_does_not_bear_out_is_flagged(read, when):
+    checklist = read("- fri 5pm, inbox tl;dr", Kind="task", When=when, Job="summary")
+    assert not checklist.tasks and checklist.flags
+
+
+def test_the_lines_own_times_beat_the_models(read):
+    (setting,) = read("- Hush from 22:00 to 6:30", Kind="quiet", Hours="23:00-07:00").only(Setting)
+    assert setting.quiet.hours == (time(22), time(6, 30))
+
+
+def test_hours_that_may_be_the_wrong_way_round_are_flagged(read):
+    checklist = read("- Only buzz me 9:00 to 18:00", Kind="quiet", Hours="09:00-18:00")
+    assert not checklist.only(Setting) and "Quiet hours: 09:00-18:00" in checklist.problems[0]
+
+
+def test_an_ignore_is_not_read_apart_from_its_details():
+    (rule,) = parse_checklist("- Ignore newsletters\n  - other than the bee club's").rules
+    assert "bee club" in rule.about
+
+
+def test_no_two_choices_start_alike():
+    for choices in (each for form in FORMS.values() for each in form.get("choices", {}).values()):
+        assert len({choice[:2] for choice in choices}) == len(choices), choices
+
+
+@pytest.mark.parametrize("rest", ["subject:sale", "has:attachment"])
+def test_a_never_is_no_wider_than_the_conditions_in_its_line(read, rest):
+    answers = {"Kind": "ignore", "From": "shop.example", "About": "none", "Decides": "sender"}
+    checklist = read(f"- Mute from:shop.example {rest}", **answers, Unwanted=f"from:shop.example {rest}")
+    assert not checklist.exact_for(make_mail(sender="a@shop.example"), None)
