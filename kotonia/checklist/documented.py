@@ -103,7 +103,9 @@ def _task(words: str) -> Documented | None:
     problems = []
     if task.selection:
         problems = take_conditions(instruction)[2] + [say("first_sentence")] * bool(_FULL_STOP.search(instruction))
-    plain_list = task.selection and (task.absence or is_short(task.selection.topic))
+    wanted = task.selection
+    narrow = wanted and (wanted.state or wanted.due or wanted.arrived) and is_short(wanted.topic)
+    plain_list = wanted and (task.absence or narrow or not wanted.topic)
     settled = task.say or task.brief or plain_list or blank_in(TABLE["look_ups"], instruction)
     return Documented([task, *(Flag(reason=problem) for problem in problems)], bool(settled))
 

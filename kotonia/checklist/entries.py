@@ -1,7 +1,7 @@
 """What a line of HEARTBEAT.md can mean. The table and the model both read it into these."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeGuard
 
 from kotonia.checklist.conditions import Filter
 from kotonia.checklist.people import Person
@@ -77,3 +77,11 @@ class Flag(Entry):
 
 def dropped(reason: Words) -> Flag:
     return Flag(reason=say("not_in_force", reason))
+
+
+def alerts(entry: Entry) -> TypeGuard[Rule | Exact]:
+    return (isinstance(entry, Rule) and not entry.ignore) or (isinstance(entry, Exact) and entry.always)
+
+
+def urgently(entry: Entry) -> Entry:
+    return replace(entry, urgent=True) if alerts(entry) else entry

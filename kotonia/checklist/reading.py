@@ -6,17 +6,17 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from kotonia.checklist.answers import LIKELY, SURE, Answers, Unanswered
-from kotonia.checklist.conditions import Condition
+from kotonia.checklist.conditions import Condition, Conditions
 from kotonia.checklist.documented import read_documented
-from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, dropped
-from kotonia.checklist.filters import wakes
-from kotonia.checklist.interpret import Interpreter, alerts, urgently
+from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, alerts, dropped, urgently
+from kotonia.checklist.interpret import Interpreter
 from kotonia.checklist.lines import Line, lines_in
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import find_person
 from kotonia.checklist.phrasings import heading_kind, plain, read_lead
 from kotonia.checklist.recurrence import MORNING
 from kotonia.checklist.schedule import Schedule
+from kotonia.checklist.scope import wakes
 from kotonia.checklist.selection import Selection
 from kotonia.checklist.timing import has_schedule
 from kotonia.checklist.words import say
@@ -55,6 +55,8 @@ def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
     if heading.kind == "schedule" and bare:
         text = f"{heading.text}: {text}"
     entries = _read_words(text, owner, answers, heading.kind if bare else "prose" if line.prose else "group")
+    if heading.kind in ("urgent", "ignore") and not heading_kind(heading.text):
+        entries = [replace(entry, by="model") for entry in entries] if bare or heading.kind == "urgent" else entries
     if heading.kind == "urgent":
         entries = [urgently(entry) for entry in entries]
     elif heading.kind == "schedule" and bare:  # a task is known by its text, and two headings may share a line
@@ -96,44 +98,47 @@ def _heading(text: str, answers: Answers) -> Heading:
     try:
         chances = answers.form("heading", text).choose("Heading")
         if chances["alert"] + chances["urgent"] >= LIKELY:
-            urgent = chances["urgent"] >= SURE or wakes(text, answers) >= SURE
+            urgent = chances["urgent"] >= SURE or wakes(text, answers) >= LIKELY
             return Heading(text, "urgent" if urgent else "alert")
     except Unanswered:
         return Heading(text, "unread")
     kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
-    if silences > 1 - SURE and (kind not in ("ignore", "done") or chances[kind] < SURE):
+    if silences >= LIKELY and (kind not in ("ignore", "done") or chances[kind] < SURE):
         return Heading(text, "doubtful")
     return Heading(text, "group" if kind == "schedule" and chances[kind] < _SURELY_A_TIME else kind)
 
 
 def _bound(entry: Entry, owner: Owner, answers: Answers) -> Iterator[Entry]:
     """The entry as it holds today for this owner, and any flag or task that comes with it."""
-    accounts = {entry.quiet.account} if isinstance(entry, Setting) and entry.quiet and entry.quiet.account else set()
-    if isinstance(entry, Task) and entry.selection:
-        conditions = replace(entry.selection.conditions, owner=owner)
-        entry, accounts = replace(entry, selection=replace(entry.selection, conditions=conditions)), conditions.accounts
     if isinstance(entry, Rule | Exact):
         if (end := entry.conditions.until) and end < owner.today:
             yield Note(reason=say("ended", end), by=entry.by)
             return
-        conditions = replace(entry.conditions, owner=owner)
-        if Condition("is", "direct") in conditions.all:
-            conditions = replace(conditions, own=_own_addresses(owner, answers))
-        entry, accounts = replace(entry, conditions=conditions), conditions.accounts
-    yield entry
-    if owner.home:
-        yield from (Flag(reason=say("no_account", name)) for name in sorted(accounts - set(owner.accounts)))
-    if (
-        isinstance(entry, Rule | Exact)
-        and Condition("is", "direct") in entry.conditions.all
-        and not entry.conditions.own
-    ):
-        yield Flag(reason=say("no_own_address"))
-    if isinstance(entry, Rule) and entry.due_within is not None:
-        near = Selection(entry.about, due=timedelta(entry.due_within), conditions=entry.conditions, limit=entry.limit)
-        yield Task(
-            schedule=Schedule((MORNING,)), instruction=entry.about, selection=near, once_each=True, for_rule=True
-        )
+        conditions, flags = _checked(entry.conditions, owner, answers)
+        yield from (replace(entry, conditions=conditions), *flags)
+        if isinstance(entry, Rule) and entry.due_within is not None:
+            near = Selection(entry.about, due=timedelta(entry.due_within), conditions=conditions, limit=entry.limit)
+            daily = Schedule((MORNING,))
+            yield Task(schedule=daily, instruction=entry.about, selection=near, once_each=True, for_rule=True)
+    elif isinstance(entry, Task) and entry.selection:
+        conditions, flags = _checked(entry.selection.conditions, owner, answers)
+        yield from (replace(entry, selection=replace(entry.selection, conditions=conditions)), *flags)
+    else:
+        yield entry
+        if isinstance(entry, Setting) and entry.quiet and entry.quiet.account:
+            yield from _unknown({entry.quiet.account}, owner)
+
+
+def _checked(conditions: Conditions, owner: Owner, answers: Answers) -> tuple[Conditions, list[Flag]]:
+    direct = Condition("is", "direct") in conditions.all
+    own = _own_addresses(owner, answers) if direct else frozenset()
+    flags = [Flag(reason=say("no_own_address"))] if direct and not own else []
+    return replace(conditions, owner=owner, own=own), flags + _unknown(conditions.accounts, owner)
+
+
+def _unknown(accounts: set[str], owner: Owner) -> list[Flag]:
+    unknown = accounts - set(owner.accounts) if owner.home else set()
+    return [Flag(reason=say("no_account", name)) for name in sorted(unknown)]
 
 
 def _own_addresses(owner: Owner, answers: Answers) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """Tasks, quiet times and reminders in any wording.
 
-The model rewrites the line into a documented form. Code reads that, and checks its times and days against the line.
+The model gives the times in a documented form. Code reads that, and checks it against the line.
 """
 
 import re
@@ -24,7 +24,7 @@ from kotonia.text.dates.times import find_times, part_of_day
 from kotonia.text.dates.words import FLAGS, LENGTH, length_of, weekday_of
 from kotonia.text.numbers import NUMBER, value_of
 
-_SOME_MAIL = 0.15
+_SOME_MAIL = 0.15  # the chance of "list" that outweighs "summary"
 _ASLEEP = time(3)
 _STATES: dict[str, State] = {"owed": "unanswered", "unread": "unread"}
 
@@ -100,15 +100,19 @@ def quiet(words: str, owner: Owner, answers: Answers) -> tuple[list[Entry], str]
     dated = any(found.kind in ("full", "no year") for found in find_dates(words, owner.today))
     if not find_times(words) and (dated or not (days or _numbers(words) or part_of_day(words))):
         return [], ""
+    if dated:
+        return _doubtful(say("like_quiet")), ""  # a quiet time has no end date, and must not outlast the one meant
     form = answers.form("quiet", words)
     hours, named = form.write("Hours"), form.write("Days")
     allowed, held = form.copy("Allowed", words), form.copy("Held", words)
     head, tail = take_exception(words)
     held = "" if held == "all" or (tail and held not in head) else held
-    account = account_named(held, owner, answers) if held else None
+    account = account_named(held, owner, answers) if may_name_account(held, owner) else None
     if held and not account:
-        return [], ""
-    if len(one := find_times(hours)) == 1:
+        return _doubtful(say("like_quiet")) if find_times(words) else [], ""
+    if not (find_times(words) or hours.strip("0:-")):  # "-00:00" is the whole day
+        hours = ""
+    elif len(one := find_times(hours)) == 1:
         at = one[0].times[0]
         hours = f"{at:%H:%M}-" if at.hour >= 12 else f"-{at:%H:%M}"
     setting = quiet_time(f"{weekday_names(days).en if named else ''} {written or hours}".replace("/", " "), account)
@@ -125,12 +129,17 @@ def quiet(words: str, owner: Owner, answers: Answers) -> tuple[list[Entry], str]
 
 def before(words: str, answers: Answers) -> list[Entry]:
     form = answers.form("before", words)
-    length, _ = form.write("Time"), form.write("Before")
-    setting = reminder(length, event=form.choose("Sort")["meeting"] > LIKELY)
+    length, what = form.write("Time"), form.write("Before")
+    setting = reminder(length, event="deadline" not in what and form.choose("Sort")["meeting"] > LIKELY)
     written = {length_of(match) for match in re.finditer(LENGTH, words, FLAGS)}
     if not setting or (written and not written & {length_of(match) for match in re.finditer(LENGTH, length, FLAGS)}):
         return _doubtful(say("like_remind"))
     return [setting]
+
+
+def may_name_account(words: str, owner: Owner) -> bool:
+    """An account's name is among them, or they are in another language than the names."""
+    return bool(set(words.casefold().split()) & set(owner.accounts)) or not words.isascii()
 
 
 def account_named(words: str, owner: Owner, answers: Answers) -> str | None:
@@ -157,7 +166,7 @@ def _night_in(words: str) -> str:
 
 
 def _is_night(start: time, end: time) -> bool:
-    return (start <= _ASLEEP or start.hour >= 16) and _ASLEEP < end <= time(13)
+    return (start <= _ASLEEP or start.hour >= 16) and _ASLEEP <= end <= time(13)
 
 
 def _has_days(words: str, schedule: Schedule) -> bool:

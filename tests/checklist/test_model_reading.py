@@ -3,12 +3,17 @@
 from datetime import date, time, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from kotonia.checklist import parse_checklist
-from kotonia.checklist.answers import FORMS
+from kotonia.checklist import Owner, parse_checklist
+from kotonia.checklist.answers import FORMS, Answers
 from kotonia.checklist.entries import Note, Setting
+from kotonia.checklist.explain import rows
+from kotonia.checklist.lines import lines_in
 from kotonia.checklist.load import load_checklist
 from kotonia.checklist.people import Person
+from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.trust import Untrusted
 from tests.factories import NOW, make_mail, store_mail
@@ -162,3 +167,28 @@ def test_a_never_is_no_wider_than_the_conditions_in_its_line(read, rest):
     answers = {"Kind": "ignore", "From": "shop.example", "About": "none", "Decides": "sender"}
     checklist = read(f"- Mute from:shop.example {rest}", **answers, Unwanted=f"from:shop.example {rest}")
     assert not checklist.exact_for(make_mail(sender="a@shop.example"), None)
+
+
+def test_a_wish_under_an_ignore_heading_is_not_silenced(read):
+    checklist = read("## Noise\n- I do want the bee club's", Kind={"ignore": 0.9, "both": 0.1}, Stance="tell")
+    assert [rule.ignore for rule in checklist.rules] == [False] and checklist.flags
+
+
+PIECES = (
+    "Ignore|Tell me about|Dana|a@b.example|unless|,|.|or|22:00|25:99|7|0|99999|days|weekends|until|31 February|work"
+)
+PIECES += "|Every|Monday|Every day|none|all|contacts|土日|時|ただし|は除く|(|-|:|from:|3 days|10m|\n## |\n- "
+SOUP = st.lists(st.sampled_from(PIECES.split("|")), max_size=7).map(" ".join)
+
+
+@given(SOUP, st.randoms(use_true_random=False))
+def test_no_answer_of_any_model_stops_the_file_or_loses_a_line(tmp_path_factory, text, random):
+    def written(*_):
+        return " ".join(random.sample(PIECES.split("|"), random.randint(0, 3)))
+
+    def scores(_, options):
+        return [-random.choice([0, 1, 9, 9, 9]) for _ in options]
+
+    text, owner = f"- x {text} x", Owner(Home(tmp_path_factory.getbasetemp()))
+    checklist = parse_checklist(text, owner, Answers(None, owner.today, ScriptedModel(written, scores)))
+    assert {row.entry.line for row in rows(checklist, owner.config)} >= {line.number for line in lines_in(text)}

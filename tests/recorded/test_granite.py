@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from bench import checklist_lines
 from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
 from kotonia.home.config import Config
@@ -94,4 +95,20 @@ def test_the_tuning_mail_gives_the_figures_in_the_manual(granite, home):
     folders = evaluate.labelled_folders(bundled("eval") / "tuning")
     results = [result for folder in folders for result in evaluate.evaluate(folder, home, Config(), granite)]
     rows = [row for row in evaluate.figures(results) if row["checklist"] == "all"]
-    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == [(23, 9, 15), (9, 2, 5)]
+    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == [(22, 8, 15), (9, 2, 5)]
+
+
+def read_as(folder, model):
+    return {text: outcome for text, _, outcome in checklist_lines.outcomes(folder, model)}
+
+
+def test_each_line_that_an_owner_typed_is_right_or_flagged(granite):
+    outcomes = read_as(checklist_lines.DATA / "tuning" / "owner-lines", granite)
+    assert {text: outcome for text, outcome in outcomes.items() if outcome != "right"} == {
+        "- Block from:spam.example": "flagged",
+        "- Don't notify me between 22:00 and 07:00 unless it's family or production is down.": "flagged",
+    }
+
+
+def test_wordings_that_the_release_read_by_pattern_mean_the_same(granite):
+    assert set(read_as(checklist_lines.DATA / "tuning" / "released-wordings", granite).values()) == {"right"}

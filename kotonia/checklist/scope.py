@@ -1,0 +1,118 @@
+"""Which mail a line covers. The model names the sort of condition, and code finds its value."""
+
+import re
+from dataclasses import dataclass, field
+
+from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
+from kotonia.checklist.conditions import Condition, Conditions
+from kotonia.checklist.owner import Owner
+from kotonia.checklist.people import addresses_in
+from kotonia.checklist.recurrence import weekdays_in
+from kotonia.checklist.selection import days_ahead
+from kotonia.checklist.timed import account_named, may_name_account
+from kotonia.checklist.words import Words, say
+from kotonia.text.dates import find_dates
+from kotonia.text.dates.words import MONTH
+
+_HINT = 0.02  # the least chance that is worth another question
+_BEYOND_DOUBT = 0.9  # for one answer alone to narrow a rule
+_SURELY_CONTACTS = 0.95  # "family" comes close
+_DAYS = {(5, 6): "weekend", (0, 1, 2, 3, 4): "weekday"}
+
+
+@dataclass
+class Scope:
+    """What the model and code together found in a line."""
+
+    any_topic: float  # the chance that what the mail says does not matter
+    urgent: bool
+    addresses: tuple[str, ...] = ()  # of the sender, in the line itself
+    names: list[str] = field(default_factory=list)  # of the sender
+    conditions: Conditions = field(default_factory=Conditions)
+    due_within: int | None = None
+    problem: Words | None = None  # a condition that has no value
+
+    def add(self, key: str, value: str) -> None:
+        self.conditions = self.conditions.also((Condition(key, value),))
+
+
+def wakes(words: str, answers: Answers) -> float:
+    """Asked alone: among other questions, a small model takes any eager wording for urgency."""
+    return answers.form("wake", words).choose("Wake")["Yes"]
+
+
+def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
+    form = answers.form("mail", words)
+    senders, mailbox = form.write("From"), form.copy("Mailbox", words)
+    no_topic = form.chance_of_none("About")
+    form.write("About")
+    direct, urgency = form.choose("Not Cc")["Yes"], form.choose("Wake")["Yes"]
+    urgent = urgency >= LIKELY and (urgency + wakes(words, answers)) / 2 >= SURE
+
+    # A second look, where the topic may not be what matters.
+    decides = answers.form("scope", words).choose("Decides") if senders or no_topic >= _HINT else {"topic": 1.0}
+    first = next(name for name, chance in [*decides.items(), ("topic", 1)] if chance >= LIKELY)
+    named = set(senders.casefold().split()) & set(words.casefold().split()) or (senders and senders in words)
+    scope = Scope(_any_topic(first, 1 - decides["topic"], no_topic, senders), urgent)
+    if senders == "contacts" or (not named and decides.get("contacts", 0) >= _SURELY_CONTACTS):
+        scope.add("is", "known")
+    elif senders or first == "sender":
+        _add_senders(scope, senders, words, mailbox)
+    elif first == "contacts":
+        scope.any_topic, scope.problem = 0, say("which_senders")
+    if direct >= _BEYOND_DOUBT or (first == "To" and (direct >= LIKELY or not senders)):
+        scope.add("is", "direct")
+    if mailbox and mailbox not in senders:
+        _add_mailbox(scope, mailbox, owner, answers)
+    _add_time(scope, words, owner, answers)
+    return scope
+
+
+def _any_topic(decides: str, chance: float, no_topic: float, senders: str) -> float:
+    """From two answers: what decides, and whether the line names no topic. Alone, the first must be sure."""
+    if no_topic >= LIKELY and (decides != "topic" or addresses_in(senders)):
+        return max(chance, no_topic)
+    if decides == "sender" and addresses_in(senders):
+        return chance
+    return chance if chance >= SURE and decides not in ("topic", "all") else 0
+
+
+def _add_senders(scope: Scope, senders: str, words: str, mailbox: str) -> None:
+    scope.addresses = tuple(each for each in addresses_in(words) if each not in addresses_in(mailbox))
+    if not scope.addresses:
+        names = (name.strip() for name in re.split("[,、]| or | and ", senders))
+        scope.names = [name for name in names if name and name.casefold() in words.casefold()]
+    if not (scope.addresses or scope.names):
+        scope.any_topic = 0  # some senders are meant, but which is not known
+
+
+def _add_mailbox(scope: Scope, mailbox: str, owner: Owner, answers: Answers) -> None:
+    """A small model finds a mailbox in many a topic, so it must be named, or be all that the line names."""
+    everything = scope.any_topic >= LIKELY and not (scope.names or scope.addresses)
+    if addresses := addresses_in(mailbox):
+        scope.add("to", addresses[0])
+    elif (everything or may_name_account(mailbox, owner)) and (account := account_named(mailbox, owner, answers)):
+        scope.add("account", account)
+    elif everything and not scope.conditions:
+        scope.problem = say("no_account", mailbox)
+
+
+def _add_time(scope: Scope, words: str, owner: Owner, answers: Answers) -> None:
+    """The model is asked only if code finds a time for it to explain."""
+    ahead, days = days_ahead(words), _DAYS.get(weekdays_in(words))
+    if ahead is None and not days and not find_dates(words, owner.today) and not re.search(MONTH, words):
+        return
+    form = answers.form("time", words)
+    chances, dates = form.choose("Time"), find_dates(words, form.day)
+    values = {"due": ahead is not None, "days": days, "until": dates, "none": True}
+    role = next(role for role in chances if values[role] or chances[role] >= SURE)
+    if role == "none" or chances[role] < DOUBT:
+        return
+    if not values[role]:
+        scope.problem = say("no_limit")
+    elif role == "due":
+        scope.due_within = ahead
+    elif role == "until":
+        scope.add("until", str(min(dates[-1].days)))
+    elif days:
+        scope.add("is", days)
