@@ -191,4 +191,5 @@ def test_no_answer_of_any_model_stops_the_file_or_loses_a_line(tmp_path_factory,
 
     text, owner = f"- x {text} x", Owner(Home(tmp_path_factory.getbasetemp()))
     checklist = parse_checklist(text, owner, Answers(None, owner.today, ScriptedModel(written, scores)))
-    assert {row.entry.line for row in rows(checklist, owner.config)} >= {line.number for line in lines_in(text)}
+    firsts = {line.text: line.number for line in reversed(lines_in(text))}  # a repeated line is one entry
+    assert {row.entry.line for row in rows(checklist, owner.config)} >= set(firsts.values())
