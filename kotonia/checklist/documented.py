@@ -66,7 +66,7 @@ def read_documented(text: str, heading: str) -> Documented | None:
     return Documented(entries, exact or has_key(words) or is_one_of(_starter(prose=False), words))
 
 
-def scheduled(schedule: Schedule, instruction: str) -> Task:
+def _scheduled(schedule: Schedule, instruction: str) -> Task:
     """What a documented instruction asks for. Any other is for the agent."""
     task = Task(schedule=schedule, instruction=instruction)
     about = lead.about if (lead := read_lead(instruction)) else instruction
@@ -99,7 +99,7 @@ def _task(words: str) -> Documented | None:
         return Documented([dropped(say("no_task"))], True)
     if (inner := read_lead(instruction)) and inner.ignore:
         raise Unreadable  # "On weekends, ignore work mail" is no task
-    task = replace(scheduled(schedule, instruction), urgent=urgent)
+    task = replace(_scheduled(schedule, instruction), urgent=urgent)
     problems = []
     if task.selection:
         problems = take_conditions(instruction)[2] + [say("first_sentence")] * bool(_FULL_STOP.search(instruction))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kotonia.checklist.answers import Answers
+from kotonia.checklist.conditions import Condition
 from kotonia.checklist.owner import Owner
 from kotonia.home import memory
 from kotonia.store.terms import fold
@@ -27,10 +28,9 @@ class Person:
 
     def wrote(self, mail: Mail) -> bool | None:
         """With no address known, the line is flagged, and the From line is a hint that can win a sender an alert."""
-        sender = mail.sender.raw
         if self.addresses:
-            return any(sender == each or sender.endswith((f"@{each}", f".{each}")) for each in self.addresses)
-        shown = fold(f"{mail.sender_name.raw} {sender}")
+            return any(Condition("from", address).matches(mail, None) for address in self.addresses)
+        shown = fold(f"{mail.sender_name.raw} {mail.sender.raw}")
         if _names(shown, self.full_name or self.name):
             return True
         words = re.findall(r"\w+", fold(f"{self.name} {self.full_name}"))

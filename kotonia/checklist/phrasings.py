@@ -32,7 +32,7 @@ def blank_in(forms: Iterable[str], text: str) -> str | None:
 
 
 def is_one_of(forms: Iterable[str], text: str) -> bool:
-    return text.strip(EDGES).casefold() in (plain(form).strip(EDGES).casefold() for form in forms)
+    return text.strip(EDGES).casefold() in map(_comparable, forms)
 
 
 def read_lead(text: str) -> Lead | None:
@@ -71,6 +71,11 @@ def is_short(text: str) -> bool:
 def plain(text: str) -> str:
     """Without Markdown's emphasis and links, and with full-width letters as plain ones."""
     return _around_subjects(fold(text), _without_markup)
+
+
+@cache
+def _comparable(form: str) -> str:
+    return plain(form).strip(EDGES).casefold()
 
 
 @cache

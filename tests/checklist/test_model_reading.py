@@ -193,3 +193,8 @@ def test_no_answer_of_any_model_stops_the_file_or_loses_a_line(tmp_path_factory,
     checklist = parse_checklist(text, owner, Answers(None, owner.today, ScriptedModel(written, scores)))
     firsts = {line.text: line.number for line in reversed(lines_in(text))}  # a repeated line is one entry
     assert {row.entry.line for row in rows(checklist, owner.config)} >= set(firsts.values())
+
+
+@pytest.mark.parametrize(("sender", "wrote"), [("dana@work.example", True), ("not.dana@work.example", False)])
+def test_a_persons_address_is_matched_whole(sender, wrote):
+    assert Person("Dana", noted=("dana@work.example",)).wrote(make_mail(sender=sender)) is wrote
