@@ -20,6 +20,7 @@ from kotonia.store import codec
 FORMS = tomllib.loads(Path(__file__).with_name("questions.toml").read_text(encoding="utf-8"))
 LIKELY, SURE = 0.5, 0.8  # the chance that an answer needs, and that one needs which could keep mail from the owner
 DOUBT = 1 - SURE
+HINT = 0.02  # the least chance that is worth another question
 _WRITTEN = 60  # tokens in one written answer
 
 

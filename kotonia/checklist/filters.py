@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kotonia.checklist.answers import LIKELY, SURE, Answers
+from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
 from kotonia.checklist.conditions import Condition, Conditions, take_conditions
 from kotonia.checklist.documented import with_exception
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, dropped
@@ -55,7 +55,10 @@ def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: boo
         if not (scope.addresses or scope.names):
             return _ignore_all(scope.conditions) if exact or not scope.conditions else []
     conditions = scope.conditions.also(*written.clauses)
-    return [Rule(about=about, ignore=True, conditions=conditions, limit=limit)] if about else []
+    entries: list[Entry] = [Rule(about=about, ignore=True, conditions=conditions, limit=limit)] if about else []
+    if exact and scope.addresses and DOUBT <= scope.any_topic < SURE:  # perhaps all of that sender's mail is meant
+        entries.append(Flag(reason=say("all_or_some", scope.addresses[0])))
+    return entries
 
 
 def _ignore_all(conditions: Conditions) -> list[Entry]:

@@ -6,7 +6,7 @@ Whatever would keep mail from the owner needs a sure answer, or two that agree. 
 from dataclasses import dataclass
 
 from kotonia.checklist import filters, timed
-from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
+from kotonia.checklist.answers import DOUBT, HINT, LIKELY, SURE, Answers
 from kotonia.checklist.documented import Documented, with_exception
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, dropped, urgently
 from kotonia.checklist.owner import Owner
@@ -79,19 +79,25 @@ class Interpreter:
     def _one_part(self, words: str, kinds: Kinds) -> list[Entry]:
         kind = max(kinds.keys() - {"both"}, key=kinds.__getitem__)
         has_time = find_times(words) or weekdays_in(words)
-        if (kind == "note" or (kind == "task" and not has_time)) and (entries := self._wish_after_all(words, kinds)):
+        may_be_wish = kind == "note" or (kind == "task" and not find_times(words))
+        if may_be_wish and (entries := self._wish_after_all(words, kinds)):
             return entries
         if kinds["both"] >= LIKELY and kinds["alert"] < DOUBT and may_leave_out(words, kinds, self.answers):
             return []  # it has two parts, which were not found
         if kind == "alert" and wanted(kinds) >= LIKELY:
             may_be_task = kinds["task"] >= DOUBT and has_time
             may_be_unwanted = kinds["ignore"] >= DOUBT and stance(words, self.answers) != "tell"
-            return [] if may_be_task or may_be_unwanted else self._wish(words)
-        if kind in ("task", "before") and kinds[kind] >= 2 * kinds["alert"]:
+            return [] if may_be_task or may_be_unwanted else self._outside_mail(words, kinds) or self._wish(words)
+        if kind in ("task", "before") and kinds[kind] >= 2 * (wanted(kinds) if may_be_wish else kinds["alert"]):
             return timed.task(words, self.answers) if kind == "task" else timed.before(words, self.answers)
         if kinds["alert"] >= DOUBT:
             return []
         return self._silence(words, kind, kinds) or self._no_mail(words, kind, kinds)
+
+    def _outside_mail(self, words: str, kinds: Kinds) -> list[Entry]:
+        """A job such as "Check the chat for mentions" is worded just like a wish."""
+        outside = kinds["chore"] >= HINT and self.answers.form("where", words).choose("Look")["outside"] >= SURE
+        return [dropped(say("cannot"))] if outside else []
 
     def _wish_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
         """To take a wish for a note or a task would drop it in silence, so that takes a second answer."""
@@ -111,13 +117,13 @@ class Interpreter:
         return []
 
     def _no_mail(self, words: str, kind: str, kinds: Kinds) -> list[Entry]:
-        if kind not in ("chore", "note") or wanted(kinds) >= DOUBT or kinds["note"] + kinds["chore"] < LIKELY:
+        if kind not in ("chore", "note") or kinds["note"] + kinds["chore"] < LIKELY:
             return []
         if kinds["chore"] < DOUBT or (kinds["note"] >= DOUBT and _OTHER_AGENTS_SILENCE in words):
             return [Note()]
         if self.answers.form("chore", words).choose("Job")["Yes"] >= LIKELY:
             return [dropped(say("cannot"))]
-        return [Note()] if kinds["note"] >= DOUBT else self._wish_after_all(words, kinds) or [dropped(say("cannot"))]
+        return [Note()] if kind == "note" else self._wish_after_all(words, kinds) or [dropped(say("cannot"))]
 
     def _wish(self, words: str, exception: str = "") -> list[Entry]:
         return filters.wish(read_lead(words) or Lead(words), words, exception, self.owner, self.answers)

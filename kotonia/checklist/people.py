@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from kotonia.checklist.answers import Answers
+from kotonia.checklist.answers import LIKELY, Answers
 from kotonia.checklist.conditions import Condition
 from kotonia.checklist.owner import Owner
 from kotonia.home import memory
@@ -62,12 +62,16 @@ def _in_notes(name: str, owner: Owner, answers: Answers, *, loosely: bool) -> tu
     if not owner.home:
         return "", ()
     notes = memory.mentioning(owner.home, name)[:_NOTES]
-    if loosely and not notes:
+    if guessed := loosely and not notes:
         notes = memory.relevant(owner.home, name, _NOTE_CHARACTERS, len)
     if not (noted := "\n".join(notes)):
         return "", ()
     form = answers.form("person", f"{noted}\nWho is {name}?")
     full_name = form.copy("Name", noted)
+    if guessed and full_name:  # asked who "the organisers" are, a small model names whoever is in the notes
+        same = answers.form("same", f"{noted}\nIs {full_name} the one whom I call {name}?")
+        if same.choose("Same")["Yes"] < LIKELY:
+            return "", ()
     addresses = addresses_in(form.write("Address")) if addresses_in(noted) else ()
     return full_name, tuple(each for each in addresses if each in addresses_in(noted))
 

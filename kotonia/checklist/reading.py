@@ -12,6 +12,7 @@ from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, T
 from kotonia.checklist.interpret import Interpreter
 from kotonia.checklist.lines import Line, lines_in
 from kotonia.checklist.owner import Owner
+from kotonia.checklist.parts import stance
 from kotonia.checklist.people import find_person
 from kotonia.checklist.phrasings import heading_kind, plain, read_lead
 from kotonia.checklist.recurrence import MORNING
@@ -100,11 +101,11 @@ def _heading(text: str, answers: Answers) -> Heading:
         if chances["alert"] + chances["urgent"] >= LIKELY:
             urgent = chances["urgent"] >= SURE or wakes(text, answers) >= LIKELY
             return Heading(text, "urgent" if urgent else "alert")
+        kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
+        if silences >= LIKELY and (kind not in ("ignore", "done") or chances[kind] < SURE):
+            return Heading(text, "alert" if stance(text, answers) == "tell" else "doubtful")
     except Unanswered:
         return Heading(text, "unread")
-    kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
-    if silences >= LIKELY and (kind not in ("ignore", "done") or chances[kind] < SURE):
-        return Heading(text, "doubtful")
     return Heading(text, "group" if kind == "schedule" and chances[kind] < _SURELY_A_TIME else kind)
 
 

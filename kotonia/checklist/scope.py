@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
+from kotonia.checklist.answers import DOUBT, HINT, LIKELY, SURE, Answers
 from kotonia.checklist.conditions import Condition, Conditions
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import addresses_in
@@ -14,7 +14,6 @@ from kotonia.checklist.words import Words, say
 from kotonia.text.dates import find_dates
 from kotonia.text.dates.words import MONTH
 
-_HINT = 0.02  # the least chance that is worth another question
 _BEYOND_DOUBT = 0.9  # for one answer alone to narrow a rule
 _SURELY_CONTACTS = 0.95  # "family" comes close
 _DAYS = {(5, 6): "weekend", (0, 1, 2, 3, 4): "weekday"}
@@ -49,8 +48,9 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
     direct, urgency = form.choose("Not Cc")["Yes"], form.choose("Wake")["Yes"]
     urgent = urgency >= LIKELY and (urgency + wakes(words, answers)) / 2 >= SURE
 
-    # A second look, where the topic may not be what matters.
-    decides = answers.form("scope", words).choose("Decides") if senders or no_topic >= _HINT else {"topic": 1.0}
+    decides = answers.form("scope", words).choose("Decides")
+    if not senders and no_topic < HINT and decides["contacts"] < LIKELY:
+        decides = {"topic": 1.0}  # the first answers leave no room for another reading
     first = next(name for name, chance in [*decides.items(), ("topic", 1)] if chance >= LIKELY)
     named = set(senders.casefold().split()) & set(words.casefold().split()) or (senders and senders in words)
     scope = Scope(_any_topic(first, 1 - decides["topic"], no_topic, senders), urgent)
@@ -60,7 +60,7 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
         _add_senders(scope, senders, words, mailbox)
     elif first == "contacts":
         scope.any_topic, scope.problem = 0, say("which_senders")
-    if direct >= _BEYOND_DOUBT or (first == "To" and (direct >= LIKELY or not senders)):
+    if direct >= _BEYOND_DOUBT or (first == "To" and (direct >= DOUBT or not senders)):
         scope.add("is", "direct")
     if mailbox and mailbox not in senders:
         _add_mailbox(scope, mailbox, owner, answers)
@@ -72,9 +72,9 @@ def _any_topic(decides: str, chance: float, no_topic: float, senders: str) -> fl
     """From two answers: what decides, and whether the line names no topic. Alone, the first must be sure."""
     if no_topic >= LIKELY and (decides != "topic" or addresses_in(senders)):
         return max(chance, no_topic)
-    if decides == "sender" and addresses_in(senders):
+    if decides in ("sender", "topic") and addresses_in(senders):
         return chance
-    return chance if chance >= SURE and decides not in ("topic", "all") else 0
+    return chance if chance >= SURE and decides in ("sender", "contacts") else 0
 
 
 def _add_senders(scope: Scope, senders: str, words: str, mailbox: str) -> None:

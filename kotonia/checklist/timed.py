@@ -130,7 +130,7 @@ def quiet(words: str, owner: Owner, answers: Answers) -> tuple[list[Entry], str]
 def before(words: str, answers: Answers) -> list[Entry]:
     form = answers.form("before", words)
     length, what = form.write("Time"), form.write("Before")
-    setting = reminder(length, event="deadline" not in what and form.choose("Sort")["meeting"] > LIKELY)
+    setting = reminder(length, event=answers.form("attend", what).choose("Attend")["Yes"] > LIKELY)
     written = {length_of(match) for match in re.finditer(LENGTH, words, FLAGS)}
     if not setting or (written and not written & {length_of(match) for match in re.finditer(LENGTH, length, FLAGS)}):
         return _doubtful(say("like_remind"))

@@ -65,6 +65,26 @@ def test_a_never_needs_a_sure_answer(read):
     line, answers = "- Jokes from gene@x.example bore me", {"Kind": "ignore", "From": "gene@x.example"}
     checklist = read(line, **answers, Unwanted="Jokes", Decides={"sender": 0.7, "topic": 0.3})
     assert not checklist.exact and checklist.rules[0].ignore
+    assert "Never tell me about from:gene@x.example" in checklist.problems[0]
+
+
+@pytest.mark.parametrize(("wanted", "exception"), [("No", ""), ({"No": 0.7, "Yes": 0.3}, "sale flyers")])
+def test_an_exception_is_dropped_only_on_a_sure_answer(read, wanted, exception):
+    answers = {"Kind": "ignore", "Unwanted": "Catalogues and sale flyers", "Exception": "sale flyers", "Wanted": wanted}
+    assert read("- Catalogues and sale flyers bore me", **answers).rules[0].exception == exception
+
+
+def test_a_job_outside_mail_is_flagged_though_it_sounds_like_a_wish(read):
+    checklist = read("- Check the chat for mentions", Kind={"alert": 0.95, "chore": 0.05}, Look="outside")
+    assert not checklist.rules and "Kotonia can" in checklist.problems[0]
+
+
+@pytest.mark.parametrize(("same", "exact"), [("Yes", 1), ("No", 0)])
+def test_a_name_that_the_notes_lack_needs_a_second_answer(read, home, same, exact):
+    (home.root / "USER.md").write_text("- My mother is Joan: joan@x.example")
+    answers = {"From": "Mum", "Decides": "sender", "Name": "Joan", "Address": "joan@x.example", "Same": same}
+    checklist = read("- Whatever Mum sends", **answers)
+    assert (len(checklist.exact), len(checklist.flags)) == (exact, 1 - exact)
 
 
 def test_a_person_in_the_notes_is_an_exact_rule_on_their_address(read, home):
