@@ -119,6 +119,8 @@ class Interpreter:
     def _no_mail(self, words: str, kind: str, kinds: Kinds) -> list[Entry]:
         if kind not in ("chore", "note") or kinds["note"] + kinds["chore"] < LIKELY:
             return []
+        if kind == "chore" and wanted(kinds) >= DOUBT:
+            return []
         if kinds["chore"] < DOUBT or (kinds["note"] >= DOUBT and _OTHER_AGENTS_SILENCE in words):
             return [Note()]
         if self.answers.form("chore", words).choose("Job")["Yes"] >= LIKELY:

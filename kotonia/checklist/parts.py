@@ -78,9 +78,9 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
 def spared(words: str, answers: Answers) -> str:
     """An exception that no cut found. Every Ignore is asked, since to miss one would silence wanted mail."""
     exception = answers.form("spared", words).copy("Exception", words).strip(EDGES)
-    if exception and answers.form("still", f"{words}\nEmail: {exception}").choose("Wanted")["No"] >= SURE:
-        return ""  # it was the end of a list
-    return exception
+    after = words.partition(exception)[2] if exception else ""
+    runs_on = after.startswith(" ") and stance(exception + after, answers) == "skip"  # "… free lunches can be skipped"
+    return "" if runs_on else exception
 
 
 def may_leave_out(words: str, kinds: Kinds, answers: Answers) -> bool:

@@ -68,10 +68,10 @@ def test_a_never_needs_a_sure_answer(read):
     assert "Never tell me about from:gene@x.example" in checklist.problems[0]
 
 
-@pytest.mark.parametrize(("wanted", "exception"), [("No", ""), ({"No": 0.7, "Yes": 0.3}, "sale flyers")])
-def test_an_exception_is_dropped_only_on_a_sure_answer(read, wanted, exception):
-    answers = {"Kind": "ignore", "Unwanted": "Catalogues and sale flyers", "Exception": "sale flyers", "Wanted": wanted}
-    assert read("- Catalogues and sale flyers bore me", **answers).rules[0].exception == exception
+@pytest.mark.parametrize(("stance", "exception"), [("skip", ""), ({"skip": 0.7, "tell": 0.3}, "lunches")])
+def test_an_exception_is_dropped_only_on_a_sure_answer(read, stance, exception):
+    answers = {"Kind": "ignore", "Unwanted": "Reps offering lunches", "Exception": "lunches", "Stance": stance}
+    assert read("- Reps offering lunches can go", **answers).rules[0].exception == exception
 
 
 def test_a_job_outside_mail_is_flagged_though_it_sounds_like_a_wish(read):
