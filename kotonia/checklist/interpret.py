@@ -87,7 +87,7 @@ class Interpreter:
         if kind == "alert" and wanted(kinds) >= LIKELY:
             may_be_task = kinds["task"] >= DOUBT and has_time
             may_be_unwanted = kinds["ignore"] >= DOUBT and stance(words, self.answers) != "tell"
-            return [] if may_be_task or may_be_unwanted else self._outside_mail(words, kinds) or self._wish(words)
+            return [] if may_be_task or may_be_unwanted else self._wish(words) + self._outside_mail(words, kinds)
         if kind in ("task", "before") and kinds[kind] >= 2 * (wanted(kinds) if may_be_wish else kinds["alert"]):
             return timed.task(words, self.answers) if kind == "task" else timed.before(words, self.answers)
         if kinds["alert"] >= DOUBT:
@@ -95,9 +95,9 @@ class Interpreter:
         return self._silence(words, kind, kinds) or self._no_mail(words, kind, kinds)
 
     def _outside_mail(self, words: str, kinds: Kinds) -> list[Entry]:
-        """A job such as "Check the chat for mentions" is worded just like a wish."""
+        """A job such as "Check the chat for mentions" is worded just like a wish, so the wish stands, flagged."""
         outside = kinds["chore"] >= HINT and self.answers.form("where", words).choose("Look")["outside"] >= SURE
-        return [dropped(say("cannot"))] if outside else []
+        return [Flag(reason=say("mail_only"))] if outside else []
 
     def _wish_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
         """To take a wish for a note or a task would drop it in silence, so that takes a second answer."""

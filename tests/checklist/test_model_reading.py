@@ -74,9 +74,9 @@ def test_an_exception_is_dropped_only_on_a_sure_answer(read, stance, exception):
     assert read("- Reps offering lunches can go", **answers).rules[0].exception == exception
 
 
-def test_a_job_outside_mail_is_flagged_though_it_sounds_like_a_wish(read):
+def test_a_wish_that_may_be_a_job_outside_mail_is_flagged_and_still_alerts(read):
     checklist = read("- Check the chat for mentions", Kind={"alert": 0.95, "chore": 0.05}, Look="outside")
-    assert not checklist.rules and "Kotonia can" in checklist.problems[0]
+    assert checklist.rules and "cannot look anywhere else" in checklist.problems[0]
 
 
 @pytest.mark.parametrize(("same", "exact"), [("Yes", 1), ("No", 0)])
