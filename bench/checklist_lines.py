@@ -87,6 +87,7 @@ def details_fit(label, entries):
     filters = [entry for entry in entries if isinstance(entry, Rule | Exact)]
     conditions = [str(condition) for entry in filters for condition in entry.conditions.all]
     senders = {each[5:].lstrip("*@") for each in conditions if each.startswith("from:")} - {""}
+    senders |= {each for entry in filters if getattr(entry, "person", None) for each in entry.person.addresses}
     checks = {each for each in conditions if each == "from:*" or not each.startswith("from:")}
     checks |= {f"due_within:{entry.due_within}" for entry in filters if getattr(entry, "due_within", None) is not None}
     fits = [label.get("urgent") == "either" or any(entry.urgent for entry in filters) == bool(label.get("urgent"))]

@@ -108,6 +108,7 @@ class FormModel(KeywordModel):
             "Decides": "topic",
             "Not Cc": "No",
             "Wake": "No",
+            "Look": "email",
             "About": "it",
         }
         self.form = usual | answers

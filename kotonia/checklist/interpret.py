@@ -6,7 +6,7 @@ Whatever would keep mail from the owner needs a sure answer, or two that agree. 
 from dataclasses import dataclass
 
 from kotonia.checklist import filters, timed
-from kotonia.checklist.answers import DOUBT, HINT, LIKELY, SURE, Answers
+from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
 from kotonia.checklist.documented import Documented, with_exception
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, dropped, urgently
 from kotonia.checklist.owner import Owner
@@ -16,6 +16,7 @@ from kotonia.checklist.parts import (
     kinds_of,
     may_leave_out,
     may_turn_back,
+    names_mail,
     spared,
     stance,
     unwanted,
@@ -78,8 +79,8 @@ class Interpreter:
 
     def _one_part(self, words: str, kinds: Kinds) -> list[Entry]:
         kind = max(kinds.keys() - {"both"}, key=kinds.__getitem__)
-        has_time = find_times(words) or weekdays_in(words)
-        may_be_wish = kind == "note" or (kind == "task" and not find_times(words))
+        has_time = timed.has_clock(words) or weekdays_in(words)
+        may_be_wish = kind == "note" or (kind == "task" and not timed.has_clock(words))
         if may_be_wish and (entries := self._wish_after_all(words, kinds)):
             return entries
         if kinds["both"] >= LIKELY and kinds["alert"] < DOUBT and may_leave_out(words, kinds, self.answers):
@@ -87,24 +88,27 @@ class Interpreter:
         if kind == "alert" and wanted(kinds) >= LIKELY:
             may_be_task = kinds["task"] >= DOUBT and has_time
             may_be_unwanted = kinds["ignore"] >= DOUBT and stance(words, self.answers) != "tell"
-            return [] if may_be_task or may_be_unwanted else self._wish(words) + self._outside_mail(words, kinds)
+            return [] if may_be_task or may_be_unwanted else self._wish(words) + self._outside_mail(words)
         if kind in ("task", "before") and kinds[kind] >= 2 * (wanted(kinds) if may_be_wish else kinds["alert"]):
             return timed.task(words, self.answers) if kind == "task" else timed.before(words, self.answers)
         if kinds["alert"] >= DOUBT:
             return []
         return self._silence(words, kind, kinds) or self._no_mail(words, kind, kinds)
 
-    def _outside_mail(self, words: str, kinds: Kinds) -> list[Entry]:
+    def _outside_mail(self, words: str) -> list[Entry]:
         """A job such as "Check the chat for mentions" is worded just like a wish, so the wish stands, flagged."""
-        outside = kinds["chore"] >= HINT and self.answers.form("where", words).choose("Look")["outside"] >= SURE
-        return [Flag(reason=say("mail_only"))] if outside else []
+        outside = not read_lead(words) and self.answers.form("where", words).choose("Look")["outside"] >= SURE
+        return [Flag(reason=say("mail_only"))] if outside and self._is_job(words) else []
+
+    def _is_job(self, words: str) -> bool:
+        return self.answers.form("chore", words).choose("Job")["Yes"] >= LIKELY
 
     def _wish_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
         """To take a wish for a note or a task would drop it in silence, so that takes a second answer."""
-        names_mail = self.answers.form("sort", words).choose("Line")["email"]
-        if names_mail >= SURE and kinds["ignore"] < DOUBT:
+        chance = names_mail(words, self.answers)
+        if chance >= SURE and kinds["ignore"] < DOUBT and kinds["note"] + kinds["task"] < SURE:
             return self._wish(words)
-        return [Rule(about=words), DOUBTFUL] if names_mail >= LIKELY else []
+        return [Rule(about=words), DOUBTFUL] if chance >= LIKELY else []
 
     def _silence(self, words: str, kind: str, kinds: Kinds) -> list[Entry]:
         if kinds["quiet"] >= DOUBT and kind != "note" and (entries := self._quiet(words)):
@@ -123,7 +127,7 @@ class Interpreter:
             return []
         if kinds["chore"] < DOUBT or (kinds["note"] >= DOUBT and _OTHER_AGENTS_SILENCE in words):
             return [Note()]
-        if self.answers.form("chore", words).choose("Job")["Yes"] >= LIKELY:
+        if self._is_job(words):
             return [dropped(say("cannot"))]
         return [Note()] if kind == "note" else self._wish_after_all(words, kinds) or [dropped(say("cannot"))]
 

@@ -48,6 +48,11 @@ def stance(words: str, answers: Answers, to_skip: float = SURE) -> str:
     return choice if chance >= (to_skip if choice == "skip" else LIKELY) else "neither"
 
 
+def names_mail(words: str, answers: Answers) -> float:
+    """The chance that the words describe mail, and not a routine or a remark."""
+    return answers.form("sort", words).choose("Line")["email"]
+
+
 def unwanted(words: str, answers: Answers) -> str:
     """The words that name the mail, less those that say that it is unwanted."""
     if lead := read_lead(words):
@@ -70,7 +75,7 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
         if _is_left_out(first, second, words, kinds, answers) and (exception := unwanted(second, answers)):
             return Parts(first, exception, ignore=False)
         wish = stance(second, answers) == "tell" and may_turn_back(words, answers)
-        if wish and stance(first, answers, LIKELY if kinds["both"] >= LIKELY else SURE) == "skip":
+        if wish and _is_skipped(first, kinds, answers):
             return Parts(first, second, ignore=True, own_wish=True)
     return None
 
@@ -86,12 +91,20 @@ def spared(words: str, answers: Answers) -> str:
 def may_leave_out(words: str, kinds: Kinds, answers: Answers) -> bool:
     """Whether there is any sign of an unwanted part. A small model takes a long list for two parts."""
     parts = (part for cut in _cuts(words) for part in cut)
-    return kinds["ignore"] >= _TRACE or any(stance(part, answers, LIKELY) == "skip" for part in parts)
+    signs = kinds["ignore"] >= _TRACE or kinds["both"] >= SURE
+    return signs or any(stance(part, answers, LIKELY) == "skip" for part in parts)
 
 
 def may_turn_back(words: str, answers: Answers) -> bool:
     """Whether an Ignore may hold a wish. "…, whatever they claim" sounds like one when it is read alone."""
     return len(sentences(words)) > 1 or wanted(answers.form("kind", words).choose("Kind")) >= _TRACE
+
+
+def _is_skipped(first: str, kinds: Kinds, answers: Answers) -> bool:
+    """One sure answer, or two that agree."""
+    if stance(first, answers, LIKELY) != "skip":
+        return False
+    return stance(first, answers) == "skip" or kinds["both"] >= LIKELY or kinds_of(first, answers)["ignore"] >= SURE
 
 
 def _is_left_out(first: str, second: str, words: str, kinds: Kinds, answers: Answers) -> bool:

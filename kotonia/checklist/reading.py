@@ -12,7 +12,7 @@ from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, T
 from kotonia.checklist.interpret import Interpreter
 from kotonia.checklist.lines import Line, lines_in
 from kotonia.checklist.owner import Owner
-from kotonia.checklist.parts import stance
+from kotonia.checklist.parts import names_mail, stance
 from kotonia.checklist.people import find_person
 from kotonia.checklist.phrasings import heading_kind, plain, read_lead
 from kotonia.checklist.recurrence import MORNING
@@ -52,7 +52,9 @@ def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
     heading, text, words = _governing(line, answers), line.text, plain(line.text)
     if heading.kind == "done":
         return [Note(reason=say("done", heading.text), by="code" if heading_kind(heading.text) else "model")]
-    bare = not (line.prose or read_lead(words) or has_schedule(words))
+    bare = not (read_lead(words) or has_schedule(words))
+    if bare and line.prose:
+        bare = heading.kind in ("ignore", "doubtful") and _names_mail(words, answers)
     if heading.kind == "schedule" and bare:
         text = f"{heading.text}: {text}"
     entries = _read_words(text, owner, answers, heading.kind if bare else "prose" if line.prose else "group")
@@ -87,6 +89,14 @@ def _read_words(text: str, owner: Owner, answers: Answers, heading: str) -> list
     return [replace(entry, by="model") for entry in entries]
 
 
+def _names_mail(words: str, answers: Answers) -> bool:
+    """Prose under a heading is one of its items, or a remark about them."""
+    try:
+        return names_mail(words, answers) >= LIKELY
+    except Unanswered:
+        return False
+
+
 def _governing(line: Line, answers: Answers) -> Heading:
     """The innermost heading that says anything of its lines."""
     headings = (_heading(plain(text), answers) for text in reversed(line.headings))
@@ -102,6 +112,8 @@ def _heading(text: str, answers: Answers) -> Heading:
             urgent = chances["urgent"] >= SURE or wakes(text, answers) >= LIKELY
             return Heading(text, "urgent" if urgent else "alert")
         kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
+        if kind == "done" and answers.form("finished", text).choose("Finished")["Yes"] < LIKELY:
+            return Heading(text)
         if silences >= LIKELY and (kind not in ("ignore", "done") or chances[kind] < SURE):
             return Heading(text, "alert" if stance(text, answers) == "tell" else "doubtful")
     except Unanswered:

@@ -15,7 +15,6 @@ from kotonia.text.dates import find_dates
 from kotonia.text.dates.words import MONTH
 
 _BEYOND_DOUBT = 0.9  # for one answer alone to narrow a rule
-_SURELY_CONTACTS = 0.95  # "family" comes close
 _DAYS = {(5, 6): "weekend", (0, 1, 2, 3, 4): "weekday"}
 
 
@@ -49,12 +48,13 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
     urgent = urgency >= LIKELY and (urgency + wakes(words, answers)) / 2 >= SURE
 
     decides = answers.form("scope", words).choose("Decides")
-    if not senders and no_topic < HINT and decides["contacts"] < LIKELY:
+    if not _is_named(senders, words) and decides["contacts"] >= HINT and _means_contacts(words, answers):
+        senders = "contacts"
+    elif not senders and no_topic < HINT:
         decides = {"topic": 1.0}  # the first answers leave no room for another reading
     first = next(name for name, chance in [*decides.items(), ("topic", 1)] if chance >= LIKELY)
-    named = set(senders.casefold().split()) & set(words.casefold().split()) or (senders and senders in words)
     scope = Scope(_any_topic(first, 1 - decides["topic"], no_topic, senders), urgent)
-    if senders == "contacts" or (not named and decides.get("contacts", 0) >= _SURELY_CONTACTS):
+    if senders == "contacts":
         scope.add("is", "known")
     elif senders or first == "sender":
         _add_senders(scope, senders, words, mailbox)
@@ -66,6 +66,17 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
         _add_mailbox(scope, mailbox, owner, answers)
     _add_time(scope, words, owner, answers)
     return scope
+
+
+def _is_named(senders: str, words: str) -> bool:
+    """Whether the model took the senders from the line. Japanese has no spaces to rely on."""
+    shared = set(re.findall(r"\w+", senders.casefold())) & set(re.findall(r"\w+", words.casefold()))
+    return bool(shared) or (not senders.isascii() and senders in words)
+
+
+def _means_contacts(words: str, answers: Answers) -> bool:
+    """Asked alone: among other choices, "family" and "enquiries" pass for people whom the owner has written to."""
+    return answers.form("known", words).choose("Known")["Yes"] >= _BEYOND_DOUBT
 
 
 def _any_topic(decides: str, chance: float, no_topic: float, senders: str) -> float:

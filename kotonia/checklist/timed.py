@@ -137,6 +137,10 @@ def before(words: str, answers: Answers) -> list[Entry]:
     return [setting]
 
 
+def has_clock(words: str) -> bool:
+    return bool(find_times(words) or _compact_times(words))
+
+
 def may_name_account(words: str, owner: Owner) -> bool:
     """An account's name is among them, or they are in another language than the names."""
     return bool(set(words.casefold().split()) & set(owner.accounts)) or not words.isascii()
@@ -181,7 +185,13 @@ def _has_times(words: str, times: Iterable[time]) -> bool:
     """Every clock time of the line is among them, and each one's hour is in the line."""
     times, found = set(times), find_times(words)
     hours = {number % 12 for number in _numbers(words)} | {at.hour % 12 for each in found for at in each.times}
-    return all(times & set(each.times) for each in found) and all(at.hour % 12 in hours for at in times)
+    written = all(at.hour % 12 in hours or at in _compact_times(words) for at in times)
+    return written and all(times & set(each.times) for each in found)
+
+
+def _compact_times(words: str) -> set[time]:
+    """Four digits may be a time such as 0520, or a year or a sum. The model says which."""
+    return {time(int(hour), int(minute)) for hour, minute in re.findall(r"\b([01][0-9]|2[0-3])([0-5][05])\b", words)}
 
 
 def _numbers(words: str) -> set[int]:

@@ -75,8 +75,30 @@ def test_an_exception_is_dropped_only_on_a_sure_answer(read, stance, exception):
 
 
 def test_a_wish_that_may_be_a_job_outside_mail_is_flagged_and_still_alerts(read):
-    checklist = read("- Check the chat for mentions", Kind={"alert": 0.95, "chore": 0.05}, Look="outside")
+    checklist = read("- Check the chat for mentions", Look="outside", Job="Yes")
     assert checklist.rules and "cannot look anywhere else" in checklist.problems[0]
+
+
+@pytest.mark.parametrize(("sort", "ignores"), [("email", [True]), ("remark", [])])
+def test_prose_under_a_never_heading_is_an_item_or_a_remark(read, sort, ignores):
+    checklist = read("## Never\nCanteen menus.", Kind="note", Line=sort)
+    assert [rule.ignore for rule in checklist.rules] == ignores
+
+
+@pytest.mark.parametrize(("finished", "rules"), [("Yes", 0), ("No", 1)])
+def test_a_heading_finishes_its_lines_only_on_a_second_answer(read, finished, rules):
+    assert len(read("## Rest\n- Tell me about bills", Heading="done", Finished=finished).rules) == rules
+
+
+@pytest.mark.parametrize(("known", "conditions"), [("Yes", ["is:known"]), ("No", [])])
+def test_people_written_to_takes_a_second_answer(read, known, conditions):
+    checklist = read("- Enquiries from large parties", Decides="contacts", Known=known)
+    assert [str(each) for rule in (*checklist.exact, *checklist.rules) for each in rule.conditions.all] == conditions
+
+
+@pytest.mark.parametrize(("when", "tasks"), [("Every Sunday at 18:30", 1), ("Every Sunday at 19:30", 0)])
+def test_four_digits_bear_out_a_time(read, when, tasks):
+    assert len(read("- sun 1830, whom do I owe", Kind="task", When=when, Job="owed").tasks) == tasks
 
 
 @pytest.mark.parametrize(("same", "exact"), [("Yes", 1), ("No", 0)])
