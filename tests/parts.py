@@ -20,9 +20,17 @@ def program(name):
     return shutil.which(name, path=f"{TOOLS}:{os.environ['PATH']}:/usr/sbin") or missing(name)
 
 
+_given_ports = set()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Never the same twice: the kernel offers a port again until a server binds it."""
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
 
 
 def wait_for(condition, seconds=60):
