@@ -109,6 +109,7 @@ class FormModel(KeywordModel):
             "Not Cc": "No",
             "Wake": "No",
             "Look": "email",
+            "Count": "one",
             "About": "it",
         }
         self.form = usual | answers

@@ -94,6 +94,10 @@ class Answers:
                 write_private(self._file, codec.dump(self._kept))
 
 
+def is_copied(answer: str, source: str) -> bool:
+    return all(word in source.casefold() for word in answer.casefold().split())
+
+
 @dataclass
 class Form:
     """The model fills it in a line at a time, with its earlier lines in view."""
@@ -126,7 +130,7 @@ class Form:
     def copy(self, label: str, source: str) -> str:
         """The answer, if its words are in the source."""
         text = self.write(label)
-        return text if all(word in source.casefold() for word in text.casefold().split()) else ""
+        return text if is_copied(text, source) else ""
 
     def _ask(self, label: str, ask: Callable[[Model], Any]) -> Any:
         answer = self.answers.get(self.page, label, ask)

@@ -66,6 +66,11 @@ def read_documented(text: str, heading: str) -> Documented | None:
     return Documented(entries, exact or has_key(words) or is_one_of(_starter(prose=False), words))
 
 
+def is_starter(text: str) -> bool:
+    """Whether the words begin a paragraph of a starter file."""
+    return any(paragraph.startswith(text) for paragraph in _starter(prose=True))
+
+
 def _scheduled(schedule: Schedule, instruction: str) -> Task:
     """What a documented instruction asks for. Any other is for the agent."""
     task = Task(schedule=schedule, instruction=instruction)

@@ -52,6 +52,8 @@ def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: boo
             senders = sum(noted, ()) if all(noted) else ()
         if senders and exact:
             return [Exact(conditions=scope.conditions.also(_senders(senders)), always=False)]
+        if senders and not written:
+            return [Rule(about=about, ignore=True, conditions=scope.conditions.also(_senders(senders)))]
         if not (scope.addresses or scope.names):
             return _ignore_all(scope.conditions) if exact or not scope.conditions else []
     conditions = scope.conditions.also(*written.clauses)

@@ -1,13 +1,13 @@
 """The lines of HEARTBEAT.md that are to be read, each with the headings and parents that govern it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from kotonia.checklist.conditions import take_conditions
 from kotonia.checklist.phrasings import EDGES, heading_kind, is_short, plain, read_lead, take_exception
 from kotonia.checklist.timing import has_schedule
 from kotonia.checklist.words import Words, say
-from kotonia.home.items import MAX_DEPTH, Item, list_items
+from kotonia.home.items import MAX_DEPTH, Item, joined, list_items
 
 MAX_ITEM = 1000  # characters
 
@@ -21,8 +21,16 @@ class Line:
     problem: Words | None = None  # why it cannot be read at all
 
 
-def lines_in(text: str) -> list[Line]:
-    lines = [line for item in list_items(text) for line in _lines(item, item.headings)]
+def lines_in(text: str, carries_on: Callable[[str, str], bool] = lambda *_: True) -> list[Line]:
+    """`carries_on` says whether a line of prose continues the one above. Their layout cannot tell."""
+    items: list[Item] = []
+    for item in list_items(text):
+        above = items[-1].text if item.wrapped and items and items[-1].prose else ""
+        if above and (len(above + item.text) > MAX_ITEM or carries_on(above, item.text)):
+            items[-1].text = joined(f"{above}\n{item.text}")
+        else:
+            items.append(item)
+    lines = [line for item in items for line in _lines(item, item.headings)]
     titles = {line.headings[:1] for line in lines}
     if len(titles) == 1 and any(line.headings[1:] for line in lines) and not heading_kind(lines[0].headings[0]):
         return [replace(line, headings=line.headings[1:]) for line in lines]  # a title over sections governs none

@@ -55,6 +55,9 @@ def take_exception(text: str) -> tuple[str, str]:
     """The words before and after "unless" or the like."""
     if (at := text.find(TABLE["exception_ja"][:3])) >= 0 and (japanese := blank_in([TABLE["exception_ja"]], text[at:])):
         return text[:at].strip(EDGES), japanese
+    before, _, aside = text.rpartition(" (")
+    if before and aside.endswith(")") and _EXCEPTION.match(aside):
+        text = f"{before} {aside[:-1]}"
     head, *tail = _EXCEPTION.split(text, maxsplit=1)
     return head.strip(EDGES), "".join(tail).strip(EDGES)
 

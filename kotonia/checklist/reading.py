@@ -1,13 +1,14 @@
 """From the text of HEARTBEAT.md to its entries: the table first, then the model for what is left."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
-from kotonia.checklist.answers import LIKELY, SURE, Answers, Unanswered
+from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers, Unanswered
 from kotonia.checklist.conditions import Condition, Conditions
-from kotonia.checklist.documented import read_documented
+from kotonia.checklist.documented import is_starter, read_documented
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, alerts, dropped, urgently
 from kotonia.checklist.interpret import Interpreter
 from kotonia.checklist.lines import Line, lines_in
@@ -21,10 +22,12 @@ from kotonia.checklist.scope import wakes
 from kotonia.checklist.selection import Selection
 from kotonia.checklist.timing import has_schedule
 from kotonia.checklist.words import say
-from kotonia.home.items import open_comment, open_fence
+from kotonia.home.items import joined, open_comment, open_fence
+from kotonia.text.dates import find_times
 from kotonia.text.sentences import sentences
 
 _SURELY_A_TIME = 0.95  # "Timing" and "Routine" only sound like schedules
+_SURELY_WRAPPED = 0.9
 _ONE_THOUGHT = 2  # sentences of prose that are read together
 
 
@@ -34,7 +37,9 @@ class Heading(NamedTuple):
 
 
 def read_entries(text: str, owner: Owner, answers: Answers) -> Iterator[Entry]:
-    for line in lines_in(text):
+    for line, may_be_two in _lines(text, answers):
+        if may_be_two:
+            yield Flag(text=line.text, line=line.number, reason=say("maybe_two"), by="model")
         whole = not line.prose or len(sentences(line.text)) <= _ONE_THOUGHT or read_documented(line.text, "prose")
         for part in [line] if whole else [replace(line, text=each) for each in sentences(line.text)]:
             for entry in _read_line(part, owner, answers):
@@ -44,6 +49,22 @@ def read_entries(text: str, owner: Owner, answers: Answers) -> Iterator[Entry]:
         yield Flag(text="<!--", line=number, reason=say("open_comment"))
     if fence := open_fence(text):
         yield Flag(text=fence[1], line=fence[0], reason=say("open_fence", fence[1]))
+
+
+def _lines(text: str, answers: Answers) -> Iterator[tuple[Line, bool]]:
+    """Each line, and whether it may be two wishes that were taken for one wrapped sentence."""
+    doubtful = []
+
+    def carries_on(above: str, below: str) -> bool:
+        chance = 1.0
+        with suppress(Unanswered):
+            chance = 1 if is_starter(above) else answers.form("wrapped", f"{above} / {below}").choose("Count")["one"]
+        if DOUBT <= chance < _SURELY_WRAPPED:
+            doubtful.append(joined(f"{above}\n{below}"))
+        return chance >= DOUBT
+
+    for line in lines_in(text, carries_on):
+        yield line, line.text.startswith(tuple(doubtful))
 
 
 def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
@@ -56,7 +77,8 @@ def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
     if bare and line.prose:
         bare = heading.kind in ("ignore", "doubtful") and _names_mail(words, answers)
     if heading.kind == "schedule" and bare:
-        text = f"{heading.text}: {text}"
+        has_hour = any(found.start == 0 for found in find_times(text)) and not find_times(heading.text)
+        text = f"{heading.text} at {text}" if has_hour else f"{heading.text}: {text}"
     entries = _read_words(text, owner, answers, heading.kind if bare else "prose" if line.prose else "group")
     if heading.kind in ("urgent", "ignore") and not heading_kind(heading.text):
         entries = [replace(entry, by="model") for entry in entries] if bare or heading.kind == "urgent" else entries

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from kotonia.checklist.answers import DOUBT, HINT, LIKELY, SURE, Answers
+from kotonia.checklist.answers import DOUBT, HINT, LIKELY, SURE, Answers, is_copied
 from kotonia.checklist.conditions import Condition, Conditions
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import addresses_in
@@ -41,7 +41,9 @@ def wakes(words: str, answers: Answers) -> float:
 
 def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
     form = answers.form("mail", words)
-    senders, mailbox = form.write("From"), form.copy("Mailbox", words)
+    senders, mailbox = form.write("From"), form.write("Mailbox")
+    if not is_copied(mailbox, words):  # "personal account" will do for "Personal acct"
+        mailbox = next((name for name in owner.accounts if name in mailbox and name in words.casefold()), "")
     no_topic = form.chance_of_none("About")
     form.write("About")
     direct, urgency = form.choose("Not Cc")["Yes"], form.choose("Wake")["Yes"]
@@ -123,6 +125,8 @@ def _add_time(scope: Scope, words: str, owner: Owner, answers: Answers) -> None:
         scope.problem = say("no_limit")
     elif role == "due":
         scope.due_within = ahead
+    elif role == "until" and ahead is not None and chances["due"] >= DOUBT:
+        scope.problem = say("no_limit")  # "closing in the next 10 days" must not end the rule in 10 days
     elif role == "until":
         scope.add("until", str(min(dates[-1].days)))
     elif days:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import time
 from itertools import product
 
-from kotonia.checklist.answers import LIKELY, Answers, Form
+from kotonia.checklist.answers import LIKELY, Answers, Form, is_copied
 from kotonia.checklist.entries import Entry, Task, dropped
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.phrasings import take_exception
@@ -23,6 +23,7 @@ from kotonia.text.dates import find_dates
 from kotonia.text.dates.times import find_times, part_of_day
 from kotonia.text.dates.words import FLAGS, LENGTH, length_of, weekday_of
 from kotonia.text.numbers import NUMBER, value_of
+from kotonia.text.sentences import sentences
 
 _SOME_MAIL = 0.15  # the chance of "list" that outweighs "summary"
 _ASLEEP = time(3)
@@ -104,7 +105,9 @@ def quiet(words: str, owner: Owner, answers: Answers) -> tuple[list[Entry], str]
         return _doubtful(say("like_quiet")), ""  # a quiet time has no end date, and must not outlast the one meant
     form = answers.form("quiet", words)
     hours, named = form.write("Hours"), form.write("Days")
-    allowed, held = form.copy("Allowed", words), form.copy("Held", words)
+    allowed, held = form.write("Allowed"), form.copy("Held", words)
+    if not is_copied(allowed, words):  # it was reworded or translated, and a later sentence may hold it
+        allowed = " ".join(sentences(words)[1:])
     head, tail = take_exception(words)
     held = "" if held == "all" or (tail and held not in head) else held
     account = account_named(held, owner, answers) if may_name_account(held, owner) else None

@@ -38,6 +38,7 @@ class Item:
     text: str = ""  # on one line, without its bullet
     headings: tuple[str, ...] = ()  # that it stands under, the outermost first
     prose: bool = False  # it has no bullet
+    wrapped: bool = False  # by its layout, it may be the rest of the prose above
     children: list["Item"] = field(default_factory=list)
 
 
@@ -72,7 +73,7 @@ def joined(lines: str) -> str:
 
 
 def list_items(text: str) -> list[Item]:
-    """The paragraphs of prose and the outermost items, each with those nested in it."""
+    """The lines of prose and the outermost items, each with those nested in it."""
     root = Item(0)
     open_items, headings, level = [root], dict[int, str](), 0
     for token in _tokens(text):
@@ -90,7 +91,8 @@ def list_items(text: str) -> list[Item]:
         elif token.type == "inline" and len(open_items) > 1 and not open_items[-1].text:
             open_items[-1].text = joined(token.content)
         elif token.type == "inline" and any(map(str.isalnum, token.content)):
-            _add_prose(root.children, Item(number, joined(token.content), tuple(headings.values()), prose=True), level)
+            words, wrapped = joined(token.content), level == _WRAPPED
+            root.children.append(Item(number, words, tuple(headings.values()), prose=True, wrapped=wrapped))
         if token.type == "bullet_list_close" and len(open_items) == 1:
             headings.pop(_LABEL, None)
     return root.children
@@ -119,14 +121,6 @@ def with_item(text: str, item: str) -> str:
     else:
         lines[end:end] = [""] * bool(end) + [f"- {item}"]
     return "\n".join(lines) + "\n"
-
-
-def _add_prose(items: list[Item], prose: Item, level: int) -> None:
-    """A line that carries on a wrapped sentence joins it."""
-    if level == _WRAPPED and items and items[-1].prose:
-        items[-1].text = joined(f"{items[-1].text}\n{prose.text}")
-    else:
-        items.append(prose)
 
 
 def _tokens(text: str) -> list["Token"]:

@@ -101,6 +101,27 @@ def test_four_digits_bear_out_a_time(read, when, tasks):
     assert len(read("- sun 1830, whom do I owe", Kind="task", When=when, Job="owed").tasks) == tasks
 
 
+@pytest.mark.parametrize(("one", "lines", "flags"), [(0.95, [1], 0), (0.6, [1], 1), (0.1, [1, 2], 0)])
+def test_the_model_says_whether_prose_wraps(read, one, lines, flags):
+    checklist = read(
+        f"anything that the council sends {'very ' * 8}soon\nparking fines", Count={"one": one, "two": 1 - one}
+    )
+    assert [rule.line for rule in checklist.rules] == lines
+    assert len(checklist.flags) == flags
+
+
+def test_a_line_under_a_schedule_may_give_its_own_hour(read):
+    (task,) = read("## Every day\n- 7pm - remind me to lock up").tasks
+    assert (task.schedule.times, task.say) == ((time(19),), "lock up")
+
+
+def test_what_passes_quiet_hours_is_kept_though_the_model_rewords_it(read):
+    line = "- hush 11pm to 6am. A flood may wake me"
+    kind = {"Kind": lambda words: "quiet" if "hush" in words else "alert"}
+    (rule,) = read(line, Hours="23:00-06:00", Allowed="water damage", **kind).rules
+    assert rule.urgent and "flood" in rule.about
+
+
 @pytest.mark.parametrize(("same", "exact"), [("Yes", 1), ("No", 0)])
 def test_a_name_that_the_notes_lack_needs_a_second_answer(read, home, same, exact):
     (home.root / "USER.md").write_text("- My mother is Joan: joan@x.example")
