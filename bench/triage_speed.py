@@ -1,6 +1,6 @@
 """Kotonia beside one JSON call a mail (summary, reason, verdict), for errors and for time.
 
-`python -m bench.triage_speed [reporting|tuning]`. Both use the same loaded model, text, rules and notes, and each has
+`python -m bench.triage_speed [reporting|tuning][/INBOX]`. Both use the same model, text, rules and notes, and each has
 its fixed prefix cached. Errors are counted on every mail, from the answers that `kotonia eval` keeps. Time is taken
 afresh on 16 mails of each inbox in turn: Kotonia alone and JSON take turns on each, then Kotonia has them as a backlog.
 """
