@@ -45,14 +45,16 @@ class JsonCall:
     def alerts(self, mail):
         self.model.prepare(self.prefix)
         answer = "".join(self.model.generate(self.messages(mail), max_tokens=400, schema=SCHEMA))
-        return json.loads(answer, strict=False)["alert"] if answer.rstrip().endswith("}") else True
+        alert = json.loads(answer, strict=False)["alert"] if answer.rstrip().endswith("}") else True
+        self.kept(mail).parent.mkdir(parents=True, exist_ok=True)
+        self.kept(mail).write_text(json.dumps(alert))
+        return alert
+
+    def kept(self, mail):
+        return cache_folder() / "answers" / "json" / digest(self.model.name, self.messages(mail), [])
 
     def remembered(self, mail):
-        kept = cache_folder() / "answers" / "json" / digest(self.model.name, self.messages(mail), [])
-        if not kept.exists():
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            kept.write_text(json.dumps(self.alerts(mail)))
-        return json.loads(kept.read_text())
+        return json.loads(self.kept(mail).read_text()) if self.kept(mail).exists() else self.alerts(mail)
 
 
 def errors(model, folders):
@@ -97,8 +99,8 @@ def seconds(model, folder):
 def main(half="reporting"):
     folders = labelled_folders(bundled("eval") / half)
     with closing(open_model(Config().model)) as model:
-        ours, theirs = errors(model, folders)
         spent = sum((seconds(model, folder) for folder in folders), Counter())
+        ours, theirs = errors(model, folders)
     alone, backlog = spent["alone"] / spent["json"], spent["backlog"] / spent["json"]
     print(f"Errors: {ours} against {theirs} (target: at most half)")
     print(f"One mail: {alone:.2f} times as long (target: 1.3). A backlog of {BACKLOG}: {backlog:.2f} times (target: 1)")
