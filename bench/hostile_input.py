@@ -1,7 +1,7 @@
 """Hostile mail ends within 5 s and 500 MB, and the mail after it is read.
 
-Each case is one `kotonia inspect HOSTILE BILL`. Time is the processor time of that command with its children,
-start-up included; memory is the peak of the largest of those processes.
+Each case is one `kotonia inspect HOSTILE BILL`, and one run over both mails with a scripted model. Time is the
+processor time of the slower command with its children, start-up included; memory is the peak of the largest process.
 """
 
 import json
@@ -15,6 +15,11 @@ from tests.hostile_mail import HEAD, html, message, nested_parts, pdf_bomb, with
 
 MAX_SECONDS, MAX_MEGABYTES = 5, 500
 MB = 1_000_000
+RULES = "- Tell me about bills over $10.\n- Tell me about invoices over 5000円.\n- Always tell me about subject:trip\n"
+_RUN = (
+    "import sys, pathlib; from kotonia import heartbeat, home, model; from tests.scripted import FormModel;"
+    "print(heartbeat.run(home.Home(pathlib.Path(sys.argv[1])), model.LazyModel(lambda: FormModel({}))).judged)"
+)
 
 # A child starts with its parent's peak memory, so a small process has to stand between the two.
 _MEASURE = (
@@ -47,6 +52,8 @@ CASES = {
     "50 MB of HTML text": lambda: html("Some words. " * (50 * MB // 12)),
     "50 MB of broken JIS": lambda: message("text/html; charset=iso-2022-jp", b"\x1b$B" + b"-!" * (25 * MB)),
     "50 MB of joiners": lambda: html("a\u200d" * (12 * MB)),
+    "600 kB of ligatures": lambda: message("text/plain; charset=utf-8", "\ufdfa" * 199_000),
+    "600 kB of numerals": lambda: message("text/plain; charset=utf-8", "一" * 199_000),
     "50 MB of header": lambda: HEAD + b"To: a@b\n" * (6 * MB),
     "one endless tag": lambda: html("<p " + _each("a#=1 ", 500_000)),
     "10,000 class rules": lambda: _styled(_each(".c#{color:red}", 10_000), _each("<p class=c#>x", 10_000)),
@@ -67,6 +74,20 @@ CASES = {
 }
 
 
+def run_over(folder, *files):
+    """The seconds and kilobytes of a run that fetches and judges these mails."""
+    with tempfile.TemporaryDirectory(dir=folder) as root:
+        (new := Path(root, "mail", "new")).mkdir(parents=True)
+        for file in files:
+            (new / file.name).hardlink_to(file)
+        Path(root, "config.toml").write_text('[[accounts]]\nname = "a"\nmaildir = "mail"\n')
+        Path(root, "HEARTBEAT.md").write_text(RULES)
+        command = [sys.executable, "-c", _MEASURE, sys.executable, "-c", _RUN, root]
+        judged, cost = map(json.loads, subprocess.run(command, capture_output=True).stdout.splitlines())
+        assert judged == len(files)
+        return cost
+
+
 def main():
     missed = False
     with tempfile.TemporaryDirectory() as folder:
@@ -78,7 +99,8 @@ def main():
             hostile.write_bytes(build())
             inspect = [sys.executable, "-m", "kotonia", "inspect", "--json", hostile, bill]
             output = subprocess.run([sys.executable, "-c", _MEASURE, *inspect], capture_output=True).stdout
-            first, second, (seconds, kilobytes) = map(json.loads, output.splitlines())
+            first, second, cost = map(json.loads, output.splitlines())
+            seconds, kilobytes = map(max, cost, run_over(folder, hostile, bill))
             sound = first["subject"] == "Hostile" and (first["text"] or first["unreadable"])
             ok = sound and second["text"] == "Pay $20." and seconds <= MAX_SECONDS and kilobytes / 1024 <= MAX_MEGABYTES
             missed |= not ok

@@ -3,23 +3,19 @@
 Every step commits its own results, so a run that is killed anywhere is simply resumed by the next.
 """
 
-import fcntl
 import logging
-import os
 import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from contextlib import closing, suppress
+from datetime import UTC, datetime
 
-from kotonia import progress
 from kotonia.agent import tasks
 from kotonia.checklist import load
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
-from kotonia.home import Home, last_good
+from kotonia.fast_lane import FastLane
+from kotonia.home import Home, last_good, run_lock
 from kotonia.home.config import Config
-from kotonia.mail.pull import pull
-from kotonia.mail.reading import ATTEMPTS, read_all
+from kotonia.mail.intake import Intake
+from kotonia.mail.reading import ATTEMPTS
 from kotonia.model import LazyModel, open_model
 from kotonia.notify import digest, edits, outages, outbox, reminders
 from kotonia.store import alerts, cards, retention, runs, verdicts
@@ -31,90 +27,114 @@ from kotonia.trust import QuietToken
 
 log = logging.getLogger(__name__)
 
-BATCH = 8  # mails judged together, between two deliveries
+BATCH = 8  # mails judged together
+LATECOMERS = 200  # mails that may arrive while a run judges, before it leaves the rest to the next and does its tasks
 LATE_CARDS = 32  # mails that code judged, and that one run reads into cards
 
 
 def run(home: Home, model: LazyModel | None = None) -> Report:
-    with _alone(home.require()), connect(home.database) as db:
-        problems: dict[str, str | None] = {}  # each part's error, or None
-        config, problems[home.config.name] = last_good.load_config(home)
-        text, problems[home.checklist.name] = load.good_text(home)
-        run_id, report, alerts_before = runs.start(db), Report(), alerts.count(db)
-
-        # Code fetches the mail; the model never decides whether to look.
-        if not config.accounts:
-            log.warning("No mail was checked: config.toml has no account. Run `kotonia init` in a terminal.")
-        for account in config.accounts:
-            pulled = pull(db, home, account, timedelta(days=config.look_back_days), _now())
-            report.new += pulled.new
-            problems[f"account {account.name}"] = " ".join(pulled.errors) or None
-        read_all(db)
-
+    with run_lock.alone(home.require()), connect(home.database) as db:
+        config, mistake = last_good.load_config(home)
+        run_id = runs.start(db)
         # The model loads at its first use, so a run with no mail, no edit and no due task never loads it.
-        quiet, waiting = QuietToken(), mail_store.backlog(db)
-        with closing(model or open_model(config.model)) as model:
-            checklist = load.read(text, home, config, db, tidy=True)
-            if checklist.waiting or (checklist.unread and (waiting or edits.is_edited(db, checklist))):
-                checklist = load.read(text, home, config, db, model, tidy=True)
-            edits.queue(db, checklist, config, _now())
-            config = checklist.applied_to(config)
-
-            judge = Judge(model, home, config, checklist, db=db, quiet=quiet)
-            try:
-                _judge_pending(db, config, judge)
-            except KotoniaError as error:
-                problems["model"] = f"{error} Mail waits until this is fixed."
-            report.judged = waiting - mail_store.backlog(db)
-            report.errors += tasks.run_due(db, home, config, checklist, model, quiet, _now())
-            if model.tokens:
-                problems.setdefault("model", None)
-
-            reminders.queue(db, config, _now())
-            digest.queue(db, config, _now())
-            outages.review(db, config, problems, _now())  # a failure must never look like a quiet inbox
-            report.alerts = alerts.count(db) - alerts_before
-            report.errors += [*filter(None, problems.values()), *outbox.deliver(db, config, _now())]
-
-            if report.judged and not problems.get("model"):
-                _add_late_cards(db, judge)  # only now, so that no push waits for one
-            if model.tokens:
-                load.read_again_if_new(text, home, config, db, model)
-        report.model_tokens = model.tokens
-
+        with (
+            outages.telling_of_a_crash(db, config),
+            closing(model or open_model(config.model)) as model,
+            closing(Intake(db, home, config)) as intake,
+        ):
+            outages.tell_of_losses(db, home, config, _now())
+            report = _steps(db, home, config, model, intake, {home.config.name: mistake})
         retention.prune(db, config.retention_days, _now())
         runs.finish(db, run_id, report)
         outages.ping(db, config)
         return report
 
 
-def _judge_pending(db: Db, config: Config, judge: Judge) -> None:
-    """Give every pending mail one verdict: first those that need no model, then the rest, newest first."""
-    for mail_id in mail_store.pending(db):
-        stored = mail_store.get(db, mail_id)
-        with suppress(Exception):  # it fails again below, where failures are counted and reported
-            if verdict := judge.by_code(stored.mail, stored.account):
-                verdicts.save(db, mail_id, stored.mail, verdict)
-        progress.beat()
-    if not (pending := mail_store.pending(db)):
-        return
-    outbox.deliver(db, config, _now(), gather=True)
-    judge.prepare()  # loading the model and reading the rules count against no mail
-    failure = None
-    for start in range(0, len(pending), BATCH):
-        batch = pending[start : start + BATCH]
-        if len(batch) > 1 and not any(mail_store.attempts(db, mail_id) for mail_id in batch):
-            with suppress(_Failed):
-                _judge_batch(db, judge, batch)
-        for mail_id in batch:  # after a failure or a kill each goes alone, so that one mail cannot stop the rest
-            try:
-                if not verdicts.get(db, mail_id):
-                    _judge_batch(db, judge, [mail_id])
-            except _Failed as cause:  # it is tried again at the next run
-                failure = ModelError(f"Mail {mail_id} could not be judged: {cause}")
-        outbox.deliver(db, config, _now(), gather=True)
-    if failure:
-        raise failure
+def _steps(
+    db: Db, home: Home, config: Config, model: LazyModel, intake: Intake, problems: dict[str, str | None]
+) -> Report:
+    """`problems` collects each part's error, or None."""
+    text, problems[home.checklist.name] = load.good_text(home)
+    report, quiet = Report(), QuietToken()
+    alerts_before, waiting_before = alerts.count(db), mail_store.backlog(db)
+
+    # Code fetches the mail; the model never decides whether to look.
+    if not config.accounts:
+        log.warning("No mail was checked: config.toml has no account. Run `kotonia init` in a terminal.")
+    intake.fetch()
+
+    # From here on, the fast lane gets a turn between any two calls of the model.
+    checklist = load.read(text, home, config, db, tidy=True)
+    if checklist.waiting or (checklist.unread and (mail_store.backlog(db) or edits.is_edited(db, checklist))):
+        known = checklist.applied_to(config)
+        judge = Judge(model, home, known, checklist, db=db)
+        FastLane(db, known, checklist, judge, intake, alerts_only=True).open(model)
+        checklist = load.read(text, home, config, db, model, tidy=True)
+    edits.queue(db, checklist, config, _now())
+    config = checklist.applied_to(config)
+    judge = Judge(model, home, config, checklist, db=db, quiet=quiet)
+    lane = FastLane(db, config, checklist, judge, intake)
+    lane.open(model)
+
+    try:
+        _judge_pending(db, judge, intake, lane)
+    except KotoniaError as error:
+        problems["model"] = f"{error} Mail waits until this is fixed."
+        while intake.unfinished:
+            lane.take_turn()
+    outbox.deliver(db, config, _now())  # alerts do not wait for the tasks
+    report.errors += tasks.run_due(db, home, config, checklist, model, quiet, _now())
+    if model.tokens:
+        problems = {"model": None, "GPU": model.warning} | problems
+
+    reminders.queue(db, config, _now())
+    digest.queue(db, config, _now())
+    problems |= intake.problems
+    outages.review(db, config, problems, _now())  # a failure must never look like a quiet inbox
+    report.errors += [*filter(None, problems.values()), *outbox.deliver(db, config, _now())]
+
+    if waiting_before + intake.new and not problems.get("model"):
+        _add_late_cards(db, judge)  # only now, so that no push waits for one
+    if model.tokens:
+        load.read_again_if_new(text, home, config, db, model)
+        outbox.deliver(db, config, _now())  # whatever the fast lane was still gathering
+    report.new, report.judged = intake.new, waiting_before + intake.new - mail_store.backlog(db)
+    report.alerts, report.model_tokens = alerts.count(db) - alerts_before, model.tokens
+    return report
+
+
+def _judge_pending(db: Db, judge: Judge, intake: Intake, lane: FastLane) -> None:
+    """Give each mail that needs the model one verdict. The newest goes first, even if it came during this run."""
+    queue, fetched, enough = mail_store.pending(db), intake.new, intake.new + LATECOMERS
+    failures: dict[int, ModelError] = {}
+    while (queue or intake.unfinished) and intake.new <= enough:
+        if batch := queue[:BATCH]:
+            del queue[:BATCH]
+            judge.prepare()  # loading the model and reading the rules count against no mail
+            failures |= _judge_or_isolate(db, judge, batch)
+            lane.send_if_urgent(batch)
+        if intake.unfinished:
+            lane.take_turn()
+            enough = intake.new + LATECOMERS
+        if intake.new > fetched:
+            queue, fetched = [mail_id for mail_id in mail_store.pending(db) if mail_id not in failures], intake.new
+    if failures:
+        raise failures.popitem()[1]
+
+
+def _judge_or_isolate(db: Db, judge: Judge, batch: list[int]) -> dict[int, ModelError]:
+    """Returns the mails that failed. They are tried again at the next run."""
+    if len(batch) > 1 and not any(mail_store.attempts(db, mail_id) for mail_id in batch):
+        with suppress(_Failed):
+            _judge_batch(db, judge, batch)
+    failures = {}
+    for mail_id in batch:  # after a failure or a kill each goes alone, so that one mail cannot stop the rest
+        try:
+            if not verdicts.get(db, mail_id):
+                _judge_batch(db, judge, [mail_id])
+        except _Failed as cause:
+            failures[mail_id] = ModelError(f"Mail {mail_id} could not be judged: {cause}")
+    return failures
 
 
 class _Failed(Exception):
@@ -145,6 +165,8 @@ def _add_late_cards(db: Db, judge: Judge) -> None:
     """Read the mail that code judged alone. Its verdict stands, so a failure here is only logged."""
     try:
         for mail_id in cards.waiting(db, ATTEMPTS)[:LATE_CARDS]:
+            if mail_store.backlog(db):  # new mail comes first, in the next run
+                return
             judge.prepare()
             mail_store.count_attempt(db, mail_id)
             stored, verdict = mail_store.get(db, mail_id), verdicts.get(db, mail_id)
@@ -152,20 +174,6 @@ def _add_late_cards(db: Db, judge: Judge) -> None:
             verdicts.amend(db, mail_id, with_card(verdict, stored.mail, judge.card(stored, wanted=verdict.alert)))
     except Exception as error:
         log.info("Some mail has no card yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__)
-
-
-@contextmanager
-def _alone(home: Home) -> Iterator[None]:
-    """Wait until no other run uses this home."""
-    with os.fdopen(os.open(home.root / "run.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                progress.beat()
-                time.sleep(0.2)
-        yield
 
 
 def _now() -> datetime:

@@ -3,17 +3,21 @@ import os
 import signal
 import sqlite3
 import time
+from importlib.metadata import version
 
 import pytest
 
 from kotonia import heartbeat
 from kotonia.errors import ModelError, ModelUnavailableError, StoreError
+from kotonia.home.config import Config
 from kotonia.mail import mime
 from kotonia.model import LazyModel
+from kotonia.ops.feed import entries
 from kotonia.store import alerts, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import connect
 from kotonia.triage import provisional
+from kotonia.trust import Untrusted
 from tests.factories import eml
 from tests.scripted import KeywordModel, shown
 
@@ -240,3 +244,19 @@ def test_mail_waits_while_the_weights_are_broken(home, deliver):
     home.weights.unlink()
     tick(home)
     assert outcome(home) == {"Water bill": (True, "model")}
+
+
+def test_the_last_entries_of_the_feed_are_the_end_of_all_of_it(home, deliver):
+    for number in range(6):
+        deliver(f"{'Bill' if number % 2 else 'Picnic'} {number}", age=60 * number)
+    tick(home)
+    with connect(home.database) as db:
+        alerts.add(db, "notice", "n", Untrusted("Notice"), Untrusted("Text"))
+        for everything, size in ((True, 7), (False, 4)):
+            assert len(whole := entries(db, Config(), everything=everything)) == size
+            for last in (1, 3, 10**30):
+                assert entries(db, Config(), everything=everything, last=last) == whole[-last:]
+
+
+def test_the_version(kotonia):
+    assert kotonia("--version").stdout == f"kotonia {version('kotonia')}\n"

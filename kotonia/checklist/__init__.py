@@ -64,6 +64,12 @@ class Checklist:
         matching = [exact for exact in self.exact if exact.applies(mail, account)]
         return max(matching, key=lambda exact: (exact.always, exact.urgent), default=None)
 
+    def interest(self, mail: Mail, account: str) -> tuple[int, int]:
+        """Greater for an account in which the mail is likelier to alert."""
+        if exact := self.exact_for(mail, account):
+            return (1, exact.urgent) if exact.always else (-1, 0)
+        return 0, sum(rule.applies(mail, account) for rule in self.rules if not rule.ignore)
+
     def applied_to(self, config: Config) -> Config:
         """A setting here wins over config.toml, and a later line over an earlier one."""
         settings = self.only(Setting)

@@ -4,11 +4,12 @@ import io
 import logging
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from kotonia.cli import chat, model, quality, reading, rules, run, search, service, setup, todo, triage, web
-from kotonia.cli.common import HomeOption, err
+from kotonia.cli.common import HomeOption, err, out
 from kotonia.errors import KotoniaError
 from kotonia.trust import Untrusted, inert
 
@@ -17,8 +18,19 @@ for group in (setup, run, rules, reading, triage, chat, search, todo, web, quali
     app.add_typer(group.app)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        out.print(f"kotonia {version('kotonia')}")
+        raise typer.Exit
+
+
 @app.callback()
-def options(home: HomeOption = None) -> None:
+def options(
+    home: HomeOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
     """An always-on email agent that runs on your own machine and cannot change your mailbox."""
     if home:
         os.environ["KOTONIA_HOME"] = str(home)

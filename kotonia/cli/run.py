@@ -46,7 +46,7 @@ def feed(
     from kotonia.ops.feed import entries
 
     with open_home(home) as (_, config, db):
-        shown = entries(db, config, everything=everything)[-(last or 0) :]
+        shown = entries(db, config, everything=everything, last=last)
     for entry in shown:
         if as_json:
             emit(entry.record)

@@ -6,7 +6,7 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -57,11 +57,22 @@ class _Daemon:
         systemd.notify("READY=1")
         log.info("Started for %s: a run every %g minutes.", self.home.root, self.config.daemon.interval_minutes)
         while not self.stopping:
-            self._run(tick)
+            with self._surviving():
+                self._run(tick)
             self.schedule.wait(self._look_around)
         systemd.notify("STOPPING=1")
         self.unwatch.set()
         log.info("Stopped.")
+
+    @contextlib.contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """A fault in the daemon's own work must not end it in silence. The schedule still holds."""
+        try:
+            yield
+        except Exception as error:
+            log.exception("The daemon met a fault.")
+            problem = f"The daemon met a fault ({type(error).__name__}). Its log has the details."
+            self.alarm.review(self.config, problem, datetime.now(UTC))
 
     def _stop(self, *_: object) -> None:
         self.stopping = True
@@ -93,7 +104,8 @@ class _Daemon:
         systemd.notify("WATCHDOG=1")
         if (files := self._stamps()) != self.files:
             self.files = files
-            self._reload()
+            with self._surviving():
+                self._reload()
             self.schedule.soon()  # the run reports a bad edit
         self._announce(self.schedule.next_run())
 

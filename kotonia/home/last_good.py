@@ -16,7 +16,25 @@ T = TypeVar("T")
 def load_config(home: Home) -> tuple[Config, str | None]:
     if not home.config.exists() and not _copy_of(home.config).exists():
         return Config(), None
-    return load(home.config, lambda text: parse_config(text, home))
+
+    def checked(text: str) -> Config:
+        config = parse_config(text, home)
+        if not config.model_fields_set and (last := _parsed(_copy_of(home.config), home)) and last.model_fields_set:
+            raise ConfigError(f"{home.config} has been emptied. Put its settings back.")
+        return config
+
+    return load(home.config, checked)
+
+
+def config_of_last_run(home: Home) -> Config | None:
+    """Any command may have seen an edit since, and so replaced the last good copy."""
+    return _parsed(_copy_of(home.config).with_suffix(".run"), home)
+
+
+def note_run(home: Home) -> None:
+    copy = _copy_of(home.config)
+    with contextlib.suppress(ConfigError):
+        _keep(copy.with_suffix(".run"), read_text(copy))
 
 
 def load(path: Path, parse: Callable[[str], T]) -> tuple[T, str | None]:
@@ -30,10 +48,21 @@ def load(path: Path, parse: Callable[[str], T]) -> tuple[T, str | None]:
             return parse(read_text(copy)), f"{error} Until then, the last good version is used."
         except ConfigError:
             raise error from None
+    _keep(copy, text)
+    return value, None
+
+
+def _keep(copy: Path, text: str) -> None:
     with contextlib.suppress(OSError):  # a full disk is reported by the database
         if not copy.exists() or copy.read_bytes() != text.encode():
             write_private(copy, text)
-    return value, None
+
+
+def _parsed(copy: Path, home: Home) -> Config | None:
+    try:
+        return parse_config(read_text(copy), home)
+    except ConfigError:
+        return None
 
 
 def _copy_of(path: Path) -> Path:

@@ -3,6 +3,7 @@
 import binascii
 import itertools
 import re
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import parsedate_tz
 from urllib.parse import unquote_to_bytes
@@ -31,8 +32,9 @@ _ZONES |= {"CET": 1, "MET": 1, "BST": 1, "AEST": 10, "AEDT": 11, "NZST": 12, "NZ
 class Headers:
     """Unfolded fields, by lower-case name."""
 
-    def __init__(self, fields: dict[str, list[bytes]], charset: str | None = None) -> None:
+    def __init__(self, fields: dict[str, list[bytes]], charset: str | None = None, order: Sequence[str] = ()) -> None:
         self.fields = fields
+        self._order = order  # every field's name, from the top
         self.charset = charset  # a hint for raw 8-bit text: what the body says that it uses
 
     def __contains__(self, name: str) -> bool:
@@ -41,6 +43,11 @@ class Headers:
     def raw(self, name: str) -> str:
         """The topmost field of that name, with its encoded words as they are."""
         return self._decode(self.fields.get(name, [b""])[0])
+
+    def in_order(self, *names: str) -> Iterator[tuple[str, str]]:
+        """Each field of these names, from the top."""
+        values = {name: iter(self.fields.get(name, ())) for name in names}
+        return ((name, self._decode(next(values[name]))) for name in self._order if name in values)
 
     def text(self, name: str) -> str:
         return one_line(decode_words(self.raw(name)), MAX_LINE)

@@ -26,16 +26,17 @@ log = logging.getLogger(__name__)
 def watch(home: Home, account: Account, wake: Callable[[], None], stop: threading.Event) -> None:
     """Call `wake` whenever there may be new mail, until `stop` is set. Reconnects, and never raises."""
     last: list[object] | None = None  # so the first look wakes too: mail may have come since the last run
-    failures = 0
+    failures, renewing = 0, False
     while not stop.is_set():
         try:
             for newest in _looks(home, account, stop):
                 if newest != last:
                     wake()
-                last, failures = newest, 0
+                last, failures, renewing = newest, 0, False
         except Exception as error:  # the schedule is the net, and runs report what is wrong
-            if not failures and isinstance(error, TokenExpired):
+            if isinstance(error, TokenExpired) and not renewing:  # often after a first failure: Exchange hangs up
                 wake()  # a run renews the token, which keeps msal out of the daemon
+                renewing = True
             elif not failures:
                 cause = error if isinstance(error, KotoniaError) else type(error).__name__
                 log.info("Account %s: not watching for the moment: %s", account.name, cause)

@@ -1,10 +1,11 @@
 """An IMAP mailbox, behind a class that has no way to write: it opens by EXAMINE and reads by BODY.PEEK."""
 
 import contextlib
+import math
 import select
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any, Self
@@ -18,11 +19,11 @@ from kotonia.home.config.accounts import Account
 from kotonia.mail import imap_parts
 from kotonia.mail.folders import Folder, readable
 from kotonia.mail.imap_login import hang_up, log_in, server_words
-from kotonia.mail.source import Fetched, Flags, nameless, omitted
+from kotonia.mail.source import Fetched, Flags, TurnOver, nameless, omitted
 
 WINDOW = 50_000  # UIDs in one SEARCH answer; imaplib refuses a line of a million bytes
 CHUNK = 500  # UIDs in one command, for servers that limit its length
-BODIES = 25  # whole messages in one FETCH
+BODIES = 25  # whole messages in one FETCH, if they are no more than imap_parts.LARGE in all
 PATIENCE = 60  # failed FETCHes before a folder is left for the next run; a time-out counts as twenty
 
 # imapclient's parser raises all of these on an answer that it does not expect.
@@ -54,7 +55,7 @@ class Imap:
 
     def folders(self) -> list[Folder]:
         with _explained("list the folders"):
-            listing = self._client.list_folders()
+            listing = self._or_afresh(lambda: self._client.list_folders())
             found = {"INBOX": Folder("INBOX", "INBOX")}
             for flags, _, name in listing:
                 path = name.decode(errors="replace") if isinstance(name, bytes) else name or "NIL"
@@ -65,7 +66,7 @@ class Imap:
 
     def open(self, folder: Folder) -> None:
         with _explained(f"open {folder.name}"):
-            self._state = dict(self._client.select_folder(folder.path, readonly=True))
+            self._state = dict(self._or_afresh(lambda: self._client.select_folder(folder.path, readonly=True)))
         if folder != self._folder:
             self._folder, self._failures = folder, 0
 
@@ -89,13 +90,15 @@ class Imap:
         dated = ["HEADER", "Date", "", "SENTBEFORE", moment.date()]
         return {str(uid) for some in _chunks(keys, CHUNK) for uid in self._search("UID", ",".join(some), *dated)}
 
-    def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Fetched | None]]:
-        for chunk in _chunks([int(key) for key in keys], BODIES):
-            together = self._read(chunk) if len(chunk) > 1 else {}
-            for uid in chunk:  # one message can fail a whole FETCH, so what is missing is tried alone
+    def read(self, keys: Sequence[str], until: float = math.inf) -> Iterator[tuple[str, Fetched | None]]:
+        for number, (uids, facts) in enumerate(self._downloads([int(key) for key in keys])):
+            if number and time.monotonic() > until:
+                raise TurnOver
+            together = self._read(facts) if len(facts) > 1 else {}
+            for uid in uids:  # one message can fail a whole FETCH, so what is missing is tried alone
                 if uid in together:
                     yield str(uid), together[uid]
-                elif (alone := self._read([uid])) or uid in self._search("UID", uid):
+                elif (alone := self._read(self._fetch([uid], self._fact_names()))) or uid in self._search("UID", uid):
                     yield str(uid), alone.get(uid)
                     self._keep_patience()
 
@@ -123,14 +126,17 @@ class Imap:
         with _explained(f"check {folder.name}"):
             if folder != self._folder:
                 return self._client.folder_status(folder.path, ["UIDVALIDITY", "UIDNEXT"])
-            self.open(folder)  # STATUS may be stale for the open folder
-        return self._validity, self._state.get(b"UIDNEXT") or self._state.get(b"EXISTS")
+        # STATUS may be stale for the open folder, and opening a full one again is costly: Proton Bridge rebuilds it.
+        if self._state.get(b"EXISTS") == 0:
+            self.open(folder)
+        return self._validity, [] if self._state.get(b"EXISTS") == 0 else self._search("UID", "*")
 
     def wait(self, seconds: float, stop: threading.Event) -> None:
         """IDLE until the server says anything, or for that long. The caller looks for itself what changed."""
         with _explained("wait for mail"):
             if not self._client.has_capability("IDLE"):
                 stop.wait(seconds)
+                self._client.noop()  # lets the server catch up with the folder
                 return
             self._client.idle()
             # Not `idle_check`: after a disconnect it returns nothing, at once and for ever.
@@ -171,13 +177,25 @@ class Imap:
             return self._dates(uids[:half]) | self._dates(uids[half:])
         return {uid: date.timestamp() for uid in answers if (date := answers[uid].get(b"INTERNALDATE"))}
 
-    def _read(self, uids: Sequence[int]) -> dict[int, Fetched]:
+    def _downloads(self, uids: Sequence[int]) -> Iterator[tuple[list[int], dict[int, _Items]]]:
+        """Groups that one FETCH brings soon even over a slow link, with their sizes, dates and flags."""
+        for chunk in _chunks(uids, BODIES):
+            facts = self._fetch(chunk, self._fact_names()) if len(chunk) > 1 else {}
+            groups: list[list[int]] = []
+            for uid in chunk:
+                if groups and sum(_size(facts.get(each, {})) for each in (*groups[-1], uid)) <= imap_parts.LARGE:
+                    groups[-1].append(uid)
+                else:
+                    groups.append([uid])
+            for group in groups:
+                yield group, {uid: facts[uid] for uid in group if uid in facts}
+
+    def _read(self, facts: dict[int, _Items]) -> dict[int, Fetched]:
         """Those that could be read. A large message is read only when it is asked for alone."""
-        facts = self._fetch(uids, self._fact_names())
         small = [uid for uid in facts if _size(facts[uid]) <= imap_parts.LARGE]
         answers = self._fetch(small, ["BODY.PEEK[]"])  # not RFC822: that sets \Seen, and iCloud lacks it
         raws = {uid: items.get(b"BODY[]") for uid, items in answers.items()}
-        if len(uids) == 1 and not small:
+        if len(facts) == 1 and not small:
             raws = {uid: self._by_part(uid, _size(facts[uid])) for uid in facts}
         return {
             uid: self._fetched(raw, facts[uid])
@@ -196,12 +214,25 @@ class Imap:
             self._last_failure = server_words(error) if refused else type(error).__name__  # may quote mail
         validity = self._validity
         if not (refused and self._reopened()):  # Dovecot, for one, hangs up on a message that it cannot read
-            hang_up(self._client)
-            self._client = self._log_in()
+            self._reconnect()
             self.open(self._folder)
         if self._validity != validity:
             raise MailError(f"{self._folder.name} was renumbered while it was read. The next run goes on.")
         return {}
+
+    def _or_afresh(self, command: Callable[[], Any]) -> Any:
+        """If the connection has dropped, now or at an earlier command, try once more on a new one."""
+        try:
+            return command()
+        except TimeoutError:
+            raise
+        except (IMAPClient.AbortError, OSError):
+            self._reconnect()
+            return command()
+
+    def _reconnect(self) -> None:
+        hang_up(self._client)
+        self._client = self._log_in()
 
     def _reopened(self) -> bool:
         """Opening the folder again discards half an answer."""

@@ -17,6 +17,21 @@ from kotonia.trust import Untrusted, defang, line
 
 TIMEOUT = SocketTimeout(connect=20, read=60)
 
+_UNQUOTED = re.compile(rb'^(?P<head>\([^)]*\) +(?:"\\?."|NIL) +)(?P<name>[^" ].*)')  # (\Marked) "/" Who What
+# The response codes of RFC 5530 that say "not now". Gmail gives its limit in words, under [ALERT].
+_BUSY = ("[unavailable]", "[limit]", "[inuse]", "too many simultaneous connections")
+
+
+class _Client(IMAPClient):  # type: ignore[misc]
+    def _proc_folder_list(self, folder_data: list[object]) -> object:
+        """Some servers leave a name with spaces or tabs unquoted, which throws the parser off for all the others."""
+        mended = (_UNQUOTED.sub(_quoted, row) if isinstance(row, bytes) else row for row in folder_data)
+        return super()._proc_folder_list(list(mended))
+
+
+def _quoted(row: re.Match[bytes]) -> bytes:
+    return b'%s"%s"' % (row["head"], row["name"].replace(b"\\", b"\\\\").replace(b'"', b'\\"'))
+
 
 class LoginRefused(MailError):
     """Trying again soon will not help, and may lock the account."""
@@ -67,7 +82,7 @@ def _session(account: Account, secret: str) -> IMAPClient:
     try:
         with contextlib.ExitStack() as on_failure:
             tls = account.security == "tls"
-            client = IMAPClient(account.host, account.imap_port, ssl=tls, ssl_context=context, timeout=TIMEOUT)
+            client = _Client(account.host, account.imap_port, ssl=tls, ssl_context=context, timeout=TIMEOUT)
             on_failure.callback(hang_up, client)
             client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # SEARCH is sent in pieces
             if account.security == "starttls":
@@ -103,7 +118,12 @@ def _authenticate(client: IMAPClient, account: Account, secret: str) -> None:
 def _explain(error: Exception, account: Account, secret: str) -> MailError:
     server, words = f"{account.host}:{account.imap_port}", server_words(error, secret)
     dropped = isinstance(error.__context__, IMAPClient.AbortError)
-    if isinstance(error, LoginError) and not dropped and "[UNAVAILABLE]" not in words:
+    if isinstance(error, LoginError) and any(sign in words.lower() for sign in _BUSY):
+        return MailError(
+            f"{server} is busy or has too many connections from you ({words}). The password is not at fault. "
+            "If this lasts, close other mail programs."
+        )
+    if isinstance(error, LoginError) and not dropped:
         fix = providers.login_advice(account)
         return LoginRefused(f"{server} refused the login of {account.username} ({words}). {fix}")
     if isinstance(error, ssl.SSLCertVerificationError):

@@ -1,6 +1,7 @@
 """A local Maildir. Files are opened for reading only, and none is moved from new/ to cur/."""
 
 import contextlib
+import math
 import os
 import re
 import time
@@ -13,7 +14,7 @@ from pathlib import Path
 from kotonia import progress
 from kotonia.errors import MailError
 from kotonia.mail.folders import Folder, readable
-from kotonia.mail.source import Fetched, Flags, nameless, omitted
+from kotonia.mail.source import Fetched, Flags, TurnOver, nameless, omitted
 from kotonia.store.db import moment
 
 MAX_BYTES = 50_000_000  # of one file
@@ -69,8 +70,10 @@ class Maildir:
                     older.add(key)
         return older
 
-    def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Fetched | None]]:
+    def read(self, keys: Sequence[str], until: float = math.inf) -> Iterator[tuple[str, Fetched | None]]:
         for key in keys:
+            if key != keys[0] and time.monotonic() > until:
+                raise TurnOver
             progress.beat()
             try:
                 yield key, self._read(self._locate(key))

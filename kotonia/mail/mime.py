@@ -11,6 +11,7 @@ from kotonia.mail.body import Body
 from kotonia.mail.headers import MAX_LINE, MAX_NAME, Headers, one_line
 from kotonia.mail.invitations import MAX_EVENTS
 from kotonia.mail.parts import MAX_HEADER, Part, split
+from kotonia.text.authentication import own_run
 from kotonia.text.mail import Mail
 from kotonia.text.reading import Reading
 from kotonia.trust import Untrusted
@@ -91,7 +92,9 @@ def _envelope(headers: Headers, arrived: datetime) -> Mail:
         bulk="list-unsubscribe" in headers or headers.keyword("precedence") in ("bulk", "junk"),
         automatic=headers.keyword("auto-submitted") not in ("", "no")
         or bool(_NO_REPLY.search(sender.partition("@")[0])),
-        authentication=Untrusted(one_line(headers.raw("authentication-results"), 4 * MAX_LINE)),
+        authentication=Untrusted(
+            one_line(own_run(headers.in_order("authentication-results", "received")), 4 * MAX_LINE)
+        ),
     )
 
 

@@ -79,6 +79,7 @@ class Part:
 def split(data: memoryview, default: str = "text/plain") -> Part:
     """A message or part as its header and body."""
     fields: dict[str, list[bytes]] = {}
+    order: list[str] = []
     start, cut = 0, False
     if _STARTS_HEADER.match(data):
         blank = _BLANK_LINE.search(data[:MAX_HEADER])
@@ -86,11 +87,12 @@ def split(data: memoryview, default: str = "text/plain") -> Part:
         cut = not blank and len(data) > MAX_HEADER
         for field in _FIELD.finditer(data[:end]):
             value = re.sub(rb"\r?\n[ \t]", b" ", field[2][:MAX_FIELD]).strip()
-            fields.setdefault(field[1].decode().lower(), []).append(value)
+            order.append(field[1].decode().lower())
+            fields.setdefault(order[-1], []).append(value)
             start = field.end()  # lines after the last field are a body that lacks its blank line
         if blank and start == end:
             start = blank.end()
-    headers = Headers(fields)
+    headers = Headers(fields, order=order)
     headers.charset = headers.parameter("content-type", "charset")
     kind = headers.keyword("content-type")
     return Part(headers, data[start:], kind if "/" in kind else default, cut)

@@ -1,7 +1,9 @@
 """Fetching an account's new mail into the store."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -13,15 +15,17 @@ from kotonia.mail.discover import discover
 from kotonia.mail.folders import Folder
 from kotonia.mail.imap import Imap
 from kotonia.mail.maildir import Maildir
-from kotonia.mail.source import Fetched, Source
+from kotonia.mail.source import Fetched, Source, TurnOver
 from kotonia.store import cursors, mail
-from kotonia.store.db import Db, get_state, set_state, transaction
+from kotonia.store.db import Db, get_state, moment, set_state, transaction
 
 BATCH = 50  # messages in one transaction
 BATCH_BYTES = 8_000_000
 ATTEMPTS = 3  # runs in which a message may fail before the owner gets what is known of it
 SENT_LOOK_BACK = timedelta(days=14)  # added for Sent, so that threads under way are known
 FLAGS_LOOK_BACK = timedelta(days=30)
+FILED_IF_READ, FILED_IF_UNREAD = timedelta(days=14), timedelta(days=90)  # the age of mail that was only filed
+RESCUED = 3  # so many unread mails may be of any age: the owner may have fished them out to deal with
 
 Batch = list[tuple[str, Fetched | None]]
 
@@ -30,6 +34,7 @@ Batch = list[tuple[str, Fetched | None]]
 class Pulled:
     new: int = 0
     errors: list[str] = field(default_factory=list)
+    unfinished: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,35 +64,65 @@ class Target:
         return mail.add(db, arrival, judge=judge and self.watched and not message.own)
 
 
-def pull(db: Db, home: Home, account: Account, look_back: timedelta, now: datetime) -> Pulled:
+@dataclass(frozen=True)
+class _Turn:
+    now: datetime
+    until: float  # by `time.monotonic()`
+    caught_up: datetime  # all mail that came before this has been seen
+    look_back: timedelta
+
+    def filed(self, batch: Batch) -> set[str]:
+        """The old messages that the owner has moved into the folder. They are indexed, and not judged."""
+
+        def older(limit: timedelta, *, seen: bool) -> set[str]:
+            before = self.caught_up - max(self.look_back, limit)
+            return {key for key, m in batch if m and m.flags.seen == seen and (m.arrived or self.now) < before}
+
+        unread = older(FILED_IF_UNREAD, seen=False)
+        return older(FILED_IF_READ, seen=True) | (unread if len(unread) > RESCUED else set())
+
+
+def open_source(home: Home, account: Account) -> contextlib.AbstractContextManager[Source]:
+    return contextlib.nullcontext(Maildir(account.maildir)) if account.maildir else Imap(home, account)
+
+
+def pull(
+    db: Db,
+    home: Home,
+    account: Account,
+    look_back: timedelta,
+    now: datetime,
+    seconds: float = math.inf,
+    connect: Callable[[Home, Account], contextlib.AbstractContextManager[Source]] = open_source,
+) -> Pulled:
     """Store what is new in the watched folders and in Sent. A folder or message that fails stops no other."""
     pulled = Pulled()
-    # If the very first runs fail, the look-back still begins where the first of them would have.
+    # A folder that is read for the first time looks back from the last pull that had no fault: it may be the new
+    # name of one that has been missing since.
     waiting = f"waiting since:{account.name}"
-    set_state(db, waiting, since := get_state(db, waiting) or now.timestamp())
-    look_back += timedelta(seconds=max(now.timestamp() - since, 0))
-    with reported(account, pulled.errors), open_source(home, account) as source:
+    set_state(db, waiting, since := min(get_state(db, waiting) or math.inf, now.timestamp()))
+    # The servers' dates bound this machine's, so that a clock that is ahead cannot make new mail look old.
+    caught_up = moment(min(since, cursors.latest_known(db) or since))
+    turn = _Turn(now, time.monotonic() + seconds, caught_up, look_back)
+    with reported(account, pulled.errors), connect(home, account) as source:
         listing = source.folders()
         chosen = targets(account, listing, pulled.errors)
         others = folders.unwatched(listing, [target.folder for target in chosen])
         set_state(db, f"unwatched:{account.name}", others)
         for target in chosen:
             with reported(account, pulled.errors):
-                cursor = target.discover(db, source, look_back, now)
+                cursor = target.discover(db, source, look_back + (now - moment(since)), now)
                 if target.watched:
                     _refresh_flags(db, source, cursor, now)
-                _fetch_due(db, source, target, cursor, now, pulled)
-        set_state(db, waiting, None)
+                _fetch_due(db, source, target, cursor, turn, pulled)
+    if not (pulled.errors or pulled.unfinished):
+        set_state(db, waiting, now.timestamp())
     return pulled
 
 
 def unwatched_folders(db: Db, account: Account) -> list[str]:
     """Folders that a filter might deliver to and that are not judged, as of the last run."""
     return [name for name in get_state(db, f"unwatched:{account.name}", []) if name not in account.folders]
-
-
-def open_source(home: Home, account: Account) -> contextlib.AbstractContextManager[Source]:
-    return contextlib.nullcontext(Maildir(account.maildir)) if account.maildir else Imap(home, account)
 
 
 def targets(account: Account, listing: list[Folder], errors: list[str]) -> list[Target]:
@@ -137,21 +172,27 @@ def _refresh_flags(db: Db, source: Source, cursor: int, now: datetime) -> None:
                 mail.set_flags(db, followed[key], seen=flags.seen, answered=flags.answered)
 
 
-def _fetch_due(db: Db, source: Source, target: Target, cursor: int, now: datetime, pulled: Pulled) -> None:
+def _fetch_due(db: Db, source: Source, target: Target, cursor: int, turn: _Turn, pulled: Pulled) -> None:
+    now, failing = turn.now, 0
     due = cursors.due(db, cursor, now.timestamp())
-    failing = 0
-    for batch in batches(source.read(list(due))):
-        with transaction(db):
+    try:
+        for batch in batches(source.read(list(due), turn.until)):
+            filed = turn.filed(batch)
+            with transaction(db):
+                for key, message in batch:
+                    if message:  # one that was reported as unreadable has had its verdict, and is only indexed
+                        judge = due[key] < ATTEMPTS and key not in filed
+                        mail_id, waits = target.store(db, message, now, judge=judge)
+                        cursors.settle(db, cursor, key, (message.arrived or now).timestamp(), mail_id)
+                        pulled.new += waits
             for key, message in batch:
-                if message:  # one that was reported as unreadable has had its verdict, and is only indexed
-                    mail_id, waits = target.store(db, message, now, judge=due[key] < ATTEMPTS)
-                    cursors.settle(db, cursor, key, (message.arrived or now).timestamp(), mail_id)
-                    pulled.new += waits
-        for key, message in batch:
-            failures = due.pop(key) + 1
-            if not message:
-                pulled.new += _note_failure(db, source, target, cursor, key, failures, now)
-                failing += failures < ATTEMPTS
+                failures = due.pop(key) + 1
+                if not message:
+                    pulled.new += _note_failure(db, source, target, cursor, key, failures, now)
+                    failing += failures < ATTEMPTS
+    except TurnOver:
+        pulled.unfinished = True
+        return
     if due:
         with transaction(db):
             for key in due:  # deleted or moved away since the folder was listed

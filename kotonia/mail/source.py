@@ -1,11 +1,17 @@
 """What Kotonia asks of a mailbox. Nothing here can change one."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from kotonia.errors import MailError
 from kotonia.mail.folders import Folder
+
+
+class TurnOver(MailError):
+    """The time for reading is up, and some messages are left."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,11 @@ class Source(Protocol):
     def written_before(self, keys: Sequence[str], moment: datetime) -> set[str]:
         """Those whose Date header is earlier."""
 
-    def read(self, keys: Sequence[str]) -> Iterator[tuple[str, Fetched | None]]:
-        """Each message that is still there; None for one that cannot be read now."""
+    def read(self, keys: Sequence[str], until: float = math.inf) -> Iterator[tuple[str, Fetched | None]]:
+        """Each message that is still there; None for one that cannot be read now.
+
+        Once `time.monotonic()` has passed `until`, and something has been read, it raises `TurnOver`.
+        """
 
     def salvage(self, key: str) -> Fetched:
         """Whatever can be had of a message that cannot be read, marked as incomplete."""

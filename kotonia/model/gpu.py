@@ -12,6 +12,12 @@ _BACK_ENDS = {  # that can drive each maker's GPU; `make setup` is told to build
 }
 
 
+def is_built_in() -> bool:
+    import llama_cpp
+
+    return bool(_built(Path(llama_cpp.__file__).parent / "lib"))
+
+
 def advice() -> str | None:
     """What to do, if this machine has a GPU or a GPU build, and llama.cpp can use no GPU."""
     import llama_cpp

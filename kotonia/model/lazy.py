@@ -14,6 +14,7 @@ class LazyModel:
         self._loader = loader
         self._model: Model | None = None
         self._spent = 0
+        self.meanwhile: Callable[[], None] = lambda: None  # other work, which gets its turn before each slow call
 
     def load(self) -> Model:
         if self._model is None:
@@ -32,20 +33,25 @@ class LazyModel:
     def tokens(self) -> int:
         return self._spent + (self._model.tokens if self._model else 0)
 
+    @property
+    def warning(self) -> str | None:
+        """What is amiss with a model that is loaded and works."""
+        return getattr(self._model, "warning", None)
+
     def count(self, text: str) -> int:
         return self.load().count(text)
 
     def prepare(self, prefix: Sequence[Message]) -> None:
-        self.load().prepare(prefix)
+        self._ready().prepare(prefix)
 
     def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
-        return self.load().score(messages, options)
+        return self._ready().score(messages, options)
 
     def score_each(self, questions: Sequence[Question]) -> list[list[float]]:
-        return self.load().score_each(questions) if questions else []
+        return self._ready().score_each(questions) if questions else []
 
     def line_each(self, prompts: Sequence[Sequence[Message]], *, max_tokens: int) -> list[str]:
-        return self.load().line_each(prompts, max_tokens=max_tokens) if prompts else []
+        return self._ready().line_each(prompts, max_tokens=max_tokens) if prompts else []
 
     def generate(
         self,
@@ -55,12 +61,16 @@ class LazyModel:
         schema: dict[str, Any] | None = None,
         temperature: float = 0.0,
     ) -> Iterator[str]:
-        return self.load().generate(messages, max_tokens=max_tokens, schema=schema, temperature=temperature)
+        return self._ready().generate(messages, max_tokens=max_tokens, schema=schema, temperature=temperature)
 
     def close(self) -> None:
         if self._model:
             self._spent, model, self._model = self.tokens, self._model, None
             model.close()
+
+    def _ready(self) -> Model:
+        self.meanwhile()
+        return self.load()
 
 
 def open_model(config: ModelConfig) -> LazyModel:

@@ -15,7 +15,7 @@ from llama_cpp.llama_grammar import json_schema_to_gbnf
 
 from kotonia.errors import ModelError
 from kotonia.home.config.model import ModelConfig
-from kotonia.model import prefixes
+from kotonia.model import gpu, prefixes
 from kotonia.model.download import current_model
 from kotonia.model.engine import Engine
 from kotonia.model.protocol import Message, Question
@@ -40,6 +40,12 @@ class LlamaModel:
         self._tokenize = lru_cache(512)(self._engine.tokenize)
         self.name = f"{path.resolve().stem} ({path.stat().st_size} bytes)"
         self.context = self._engine.context
+        self.warning = None
+        if config.gpu_layers and not self._engine.gpu_layers and gpu.is_built_in():
+            self.warning = (
+                "The model runs on the CPU, because the GPU is full or out of reach. `kotonia doctor` says more; "
+                "gpu_layers = 0 under [model] says that you want it so."
+            )
         log.info("Loaded %s: %d of %d layers on the GPU.", path.name, self._engine.gpu_layers, self._engine.layers)
 
     @property

@@ -1,19 +1,25 @@
 """Telling the owner once that a part has stopped working, and once that it works again."""
 
 import logging
-from collections.abc import Mapping
-from datetime import datetime, timedelta
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
-from kotonia.errors import DeliveryError
+from kotonia import progress
+from kotonia.errors import DeliveryError, KotoniaError
+from kotonia.home import Home, last_good
 from kotonia.home.config import Config
 from kotonia.notify import channels
 from kotonia.notify.clock import local
+from kotonia.notify.outbox import deliver
 from kotonia.store import alerts, outbox
 from kotonia.store.db import Db, next_id, transaction
 from kotonia.store.outbox import Outage
 from kotonia.trust import Untrusted
 
 EDITED = ("config.toml", "HEARTBEAT.md")  # these do not mend themselves, so they get no grace
+TICK = "tick"  # the part that is a run with no daemon
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +41,35 @@ def review(db: Db, config: Config, problems: Mapping[str, str | None], now: date
                 outbox.end_outage(db, part)
 
 
+@contextmanager
+def telling_of_a_crash(db: Db, config: Config) -> Iterator[None]:
+    """Under cron or a timer there is no daemon to report a run that does not reach its end."""
+    try:
+        yield
+    except sqlite3.Error:
+        raise
+    except Exception as error:  # only our own errors are known to quote no mail and no secret
+        cause = error if isinstance(error, KotoniaError) else f"{type(error).__name__}. `kotonia tick` shows more."
+        problem = f"A run failed: {cause}"
+        if not progress.has_daemon():
+            _review_and_push(db, config, problem)
+        raise
+    if TICK in outbox.outages(db):
+        _review_and_push(db, config, None)
+
+
+def tell_of_losses(db: Db, home: Home, config: Config, now: datetime) -> None:
+    """If an edit took away the last account or channel, say so. The old channels get that, and all that waited."""
+    before = last_good.config_of_last_run(home) or config
+    if before.accounts and not config.accounts:
+        _tell(db, "No mail is checked any more", "config.toml has lost its last account.", now)
+    if before.notify.channels and not config.notify.channels:
+        _tell(db, "No more pushes", "config.toml has lost its last channel. Alerts go only to `kotonia feed`.", now)
+        at_any_hour = before.notify.model_copy(update={"quiet_hours": None, "quiet": ()})
+        deliver(db, before.model_copy(update={"notify": at_any_hour}), now)
+    last_good.note_run(home)
+
+
 def ping(db: Db, config: Config) -> None:
     """Tell the owner's monitor that a run has ended. With every channel down, let its alarm go off."""
     names = {channel.name for channel in config.notify.channels}
@@ -43,6 +78,11 @@ def ping(db: Db, config: Config) -> None:
             channels.ping(config.notify.ping_url)
         except DeliveryError as error:
             log.warning("ping_url: %s", error)
+
+
+def _review_and_push(db: Db, config: Config, problem: str | None) -> None:
+    review(db, config, {TICK: problem}, datetime.now(UTC))
+    deliver(db, config, datetime.now(UTC))
 
 
 def _failed(db: Db, config: Config, outage: Outage, error: str, now: datetime) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from kotonia import progress
 from kotonia.errors import DeliveryError
@@ -16,7 +15,7 @@ from kotonia.notify import message
 from kotonia.notify.channels import Apprise, Ntfy, RefusedError, open_channel
 from kotonia.notify.clock import quiet_until
 from kotonia.store import mail, outbox
-from kotonia.store.db import Db
+from kotonia.store.db import Db, file_of, retire_ids
 from kotonia.store.outbox import Delivery
 
 GATHER = timedelta(minutes=2)  # the longest that an alert waits for the rest of a backlog
@@ -31,6 +30,7 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
     Between the batches of a backlog, `gather` lets alerts wait a little so that they become one push.
     """
     with _alone(db):
+        retire_ids(db)
         outbox.address(db, [channel.name for channel in config.notify.channels], now)
         failing = outbox.errors(db)
         for channel in sorted(config.notify.channels, key=lambda channel: channel.name in failing):
@@ -139,7 +139,7 @@ class _Courier:
 @contextmanager
 def _alone(db: Db) -> Iterator[None]:
     """Two processes that delivered at once would both push the same alert."""
-    path = Path(db.execute("PRAGMA database_list").fetchone()["file"]).with_name("outbox.lock")
+    path = file_of(db).with_name("outbox.lock")
     path.touch(mode=0o600)
     with path.open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -57,6 +57,12 @@ def since(db: Db, start: datetime | None = None) -> list[Alert]:
     return [Alert.from_row(row) for row in db.execute(sql, (start.timestamp() if start else 0,))]
 
 
+def not_for_mail(db: Db, count: int | None) -> list[Alert]:
+    """The newest so many reminders, reports and notices, or all of them. Oldest first."""
+    sql = "SELECT * FROM alerts WHERE kind != 'mail' ORDER BY created DESC, id DESC LIMIT ?"
+    return [Alert.from_row(row) for row in db.execute(sql, (min(count or -1, 2**62),))][::-1]
+
+
 def count(db: Db) -> int:
     """Alerts about mail and tasks; digests and notices about Kotonia itself are left out."""
     return int(db.execute("SELECT count(*) FROM alerts WHERE kind NOT IN ('digest', 'notice')").fetchone()[0])

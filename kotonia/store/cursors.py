@@ -93,6 +93,13 @@ def dealt_with(db: Db, cursor_id: int) -> list[tuple[float, bool]]:
     return [(arrived, bool(stored)) for arrived, stored in db.execute(sql, (cursor_id,))]
 
 
+def latest_known(db: Db) -> float | None:
+    """The last arrival of any stored mail; with none, where the last look-back began."""
+    sql = "SELECT coalesce((SELECT max(arrived) FROM mail), (SELECT max(horizon) FROM cursors))"
+    latest: float | None = db.execute(sql).fetchone()[0]
+    return latest
+
+
 def followed(db: Db, cursor_id: int, since: float) -> dict[str, int]:
     """Key to mail id, for the mail whose flags matter: it waits, or has alerted or arrived since then."""
     rows = db.execute(

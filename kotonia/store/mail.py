@@ -51,10 +51,13 @@ def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
     """
     digest = hashlib.sha256(arrival.raw.replace(b"\r\n", b"\n")).hexdigest()
     with transaction(db):
+        judge = judge and not db.execute("SELECT 1 FROM forgotten WHERE digest = ?", (digest,)).fetchone()
         known = db.execute(
-            "SELECT id FROM mail WHERE digest = ? OR gmail_id = ?", (digest, arrival.gmail_id)
+            "SELECT id, account FROM mail WHERE digest = ? OR gmail_id = ?", (digest, arrival.gmail_id)
         ).fetchone()
         if known:
+            if judge and known["account"] != arrival.account:
+                db.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", (known["id"], arrival.account))
             promoted = (
                 judge
                 and db.execute(
@@ -72,6 +75,19 @@ def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
         )
         db.execute("INSERT INTO unread VALUES (?, ?)", (mail_id, arrival.raw))
         return mail_id, judge
+
+
+def take_copies(db: Db) -> list[tuple[int, str]]:
+    """Each mail that has since turned up in a further account, with that account. Call it in a transaction."""
+    sql = "DELETE FROM copies WHERE mail_id NOT IN (SELECT mail_id FROM unread) RETURNING mail_id, account"
+    return [(mail_id, account) for mail_id, account in db.execute(sql).fetchall()]
+
+
+def reopen(db: Db, mail_id: int, account: str) -> None:
+    """Let a mail that has not alerted wait for a verdict as that account's."""
+    db.execute("DELETE FROM undigested WHERE mail_id = ?", (mail_id,))
+    db.execute("DELETE FROM verdicts WHERE mail_id = ?", (mail_id,))
+    db.execute("UPDATE mail SET account = ?, pending = 1, attempts = 0 WHERE id = ?", (account, mail_id))
 
 
 def set_flags(db: Db, mail_id: int, *, seen: bool, answered: bool) -> None:

@@ -3,9 +3,10 @@
 from datetime import datetime, timedelta
 
 from kotonia import progress
-from kotonia.store.db import Db, transaction
+from kotonia.store.db import Db, get_state, moment, set_state, transaction
 
 BATCH = 500
+JUMP = timedelta(days=2)  # a clock that has moved further since the last run may be wrong
 
 _UNSENT = "SELECT alert_id FROM outbox WHERE sent IS NULL UNION SELECT alert_id FROM unaddressed"
 _OLD_MAIL = f"""
@@ -13,17 +14,18 @@ _OLD_MAIL = f"""
     WHERE arrived < :cutoff AND NOT pending AND coalesce(judged, 0) < :cutoff AND coalesce(due, '') < :day
     AND id NOT IN (SELECT mail_id FROM feedback UNION SELECT id FROM loops WHERE remind AND NOT done)
     AND NOT EXISTS (SELECT 1 FROM alerts WHERE alerts.mail_id = mail.id AND alerts.id IN ({_UNSENT}))
-    LIMIT :batch
+    ORDER BY arrived, id LIMIT :batch
 """
 
 
 def prune(db: Db, days: int, now: datetime) -> None:
     """Keeps mail that has feedback, or waits for a verdict, a push or a reminder. 0 keeps all."""
+    believed = _believed(db, now)
     if not days:
         return
-    cutoff = now - timedelta(days)
-    values = {"cutoff": cutoff.timestamp(), "day": cutoff.date().isoformat(), "batch": BATCH}
-    while db.execute(f"DELETE FROM mail WHERE id IN ({_OLD_MAIL})", values).rowcount:
+    cutoff = believed - timedelta(days)
+    values: dict[str, object] = {"cutoff": cutoff.timestamp(), "day": cutoff.date().isoformat(), "batch": BATCH}
+    while _forget_some(db, values):
         progress.beat()
     with transaction(db):
         db.execute(
@@ -33,3 +35,21 @@ def prune(db: Db, days: int, now: datetime) -> None:
         db.execute("DELETE FROM exchanges WHERE at < :cutoff", values)
         db.execute("DELETE FROM agent_log WHERE at < :cutoff", values)
         db.execute("DELETE FROM vouched_links WHERE vouched < :cutoff", values)
+
+
+def _forget_some(db: Db, values: dict[str, object]) -> int:
+    with transaction(db):
+        judged = f"SELECT digest FROM mail JOIN verdicts ON mail_id = id WHERE id IN ({_OLD_MAIL})"
+        db.execute(f"INSERT OR IGNORE INTO forgotten {judged}", values)
+        return db.execute(f"DELETE FROM mail WHERE id IN ({_OLD_MAIL})", values).rowcount
+
+
+def _believed(db: Db, now: datetime) -> datetime:
+    """After a jump, the time before it, until a server dates a new mail as this machine does."""
+    previous_run = db.execute("SELECT max(finished) FROM runs").fetchone()[0]
+    believed = moment(get_state(db, "clock") or previous_run or now.timestamp())
+    near = ((now - JUMP).timestamp(), (now + JUMP).timestamp())
+    if now - believed <= JUMP or db.execute("SELECT 1 FROM mail WHERE arrived BETWEEN ? AND ?", near).fetchone():
+        believed = now
+    set_state(db, "clock", believed.timestamp())
+    return believed

@@ -5,14 +5,17 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from operator import attrgetter
 from typing import Literal
 
 from kotonia.store import alerts, cards, codec
 from kotonia.store.cards import Card
-from kotonia.store.db import Db, transaction
+from kotonia.store.db import Db, moment, transaction
 from kotonia.store.mail import StoredMail
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted
+
+CERTAIN = 100.0  # the score of a verdict that code gives alone
 
 _EMPTY = Untrusted()
 
@@ -39,6 +42,9 @@ class Verdict:
 def save(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> None:
     """The verdict, its card and its alert commit together. Mail that code judged waits for its card."""
     with transaction(db):
+        if verdict.alert and (first := _alerted_twin(db, mail_id, mail, verdict)):
+            note = f"the same mail came to another account, and alerted as {first}"
+            verdict = Verdict(False, -CERTAIN, "exact", notes=(note,), card=verdict.card)
         db.execute(
             "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)",
             (mail_id, time.time(), verdict.alert, verdict.score, *_columns(verdict)),
@@ -64,15 +70,46 @@ def get(db: Db, mail_id: int) -> Verdict | None:
     return _verdict(row) if row else None
 
 
-def judged(db: Db, since: datetime | None = None, *, alerts_only: bool = False) -> Iterator[tuple[StoredMail, Verdict]]:
+def judged(db: Db, since: datetime | None = None) -> Iterator[tuple[StoredMail, Verdict]]:
     """Mail judged since then, oldest first."""
     rows = db.execute(
         "SELECT mail.*, verdict, card FROM verdicts JOIN mail ON id = verdicts.mail_id LEFT JOIN cards USING (mail_id)"
-        " WHERE judged >= ? AND alert >= ? ORDER BY judged",
-        (since.timestamp() if since else 0, alerts_only),
+        " WHERE judged >= ? ORDER BY judged",
+        (since.timestamp() if since else 0,),
     )
     for row in rows:
         yield StoredMail.from_row(row), _verdict(row)
+
+
+def newest(db: Db, count: int | None, *, alerts_only: bool) -> Iterator[tuple[StoredMail, Verdict, datetime]]:
+    """So many mails, or all, each with the time of its alert, or else of its arrival. In the order of judging."""
+    rows = db.execute(
+        """SELECT mail.*, verdict, card, at FROM (
+            SELECT mail.id, coalesce(created, arrived) AS at FROM verdicts JOIN mail ON mail.id = verdicts.mail_id
+            LEFT JOIN alerts ON alerts.id = mail.id WHERE alert >= ? ORDER BY at DESC, judged DESC LIMIT ?
+        ) CROSS JOIN mail USING (id) CROSS JOIN verdicts ON verdicts.mail_id = id LEFT JOIN cards ON cards.mail_id = id
+        ORDER BY judged""",
+        (alerts_only, min(count or -1, 2**62)),
+    )
+    for row in rows:
+        yield StoredMail.from_row(row), _verdict(row), moment(row["at"])
+
+
+def _alerted_twin(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> int | None:
+    """A mail of another account that says the very same, and whose alert was no weaker."""
+    rows = db.execute(
+        "SELECT mail.*, verdict FROM mail INDEXED BY mail_message_id JOIN verdicts ON mail_id = id"
+        " WHERE message_id = ? AND message_id != '' AND alert AND account != (SELECT account FROM mail WHERE id = ?)"
+        " LIMIT 5",
+        (mail.message_id.raw, mail_id),
+    )
+    words = attrgetter("sender", "subject", "text", "attachments")
+    for row in rows.fetchall():
+        told = codec.load(Verdict, row["verdict"])
+        as_strong = told.urgent >= verdict.urgent and told.forged <= verdict.forged
+        if as_strong and words(StoredMail.from_row(row).mail) == words(mail):
+            return int(row["id"])
+    return None
 
 
 def _columns(verdict: Verdict) -> tuple[str | None, str]:

@@ -1,6 +1,8 @@
 """What an Authentication-Results header (RFC 8601) says."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from kotonia.text.domains import organisation
 
@@ -8,6 +10,31 @@ from kotonia.text.domains import organisation
 _ASIDE = re.compile(r'"(?:[^"\\]|\\.)*+"|\((?:[^()\\]|\\.|\([^()]*+\))*+\)')
 _RESULT = re.compile(r"(?:^|;)\s*([a-z-]+)(?:/\d+)?\s*=\s*([a-z]+)([^;]*)")
 _DOMAIN = re.compile(r"(?:header\.[di]|smtp\.mailfrom)=(?:[^\s@]*@)?([\w.-]+)")
+_MOST_FIELDS = 50
+
+
+def own_run(fields: Iterable[tuple[str, str]]) -> str:
+    """The receiving server's results as one header, from the Received and Authentication-Results fields, in order.
+
+    Some servers write a header for each method, and a sender's own lie below those. So the run ends at another
+    organisation's, or at the Received line under its results, and only the first header to name a method counts for it.
+    """
+    run: list[str] = []
+    methods: set[str] = set()
+    added = ""
+    for name, value in islice(fields, _MOST_FIELDS):
+        if name == "received":
+            if methods & {"dmarc", "spf", "dkim"}:
+                break
+            continue
+        if run and not (server(value) and organisation(server(value)) == organisation(server(run[0]))):
+            break
+        results = [each for each in _RESULT.findall(_bare(value)) if each[0] not in methods]
+        if run:
+            added += "".join(f"; {method}={result}{rest}" for method, result, rest in results)
+        run.append(value)
+        methods |= {method for method, _, _ in results}
+    return _bare(run[0]) + added if added else "".join(run[:1])
 
 
 def server(header: str) -> str:

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from functools import cache
+
+from publicsuffixlist import PublicSuffixList
 
 ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 
-# Stands in for the Public Suffix List, which would have to be fetched and kept fresh.
-_SECOND_LEVEL = re.compile(r"(?:ac|ad|com?|ed|edu|go|gob|gouv|gov|gr|lg|ltd|me|ne|net|nhs|or|org|sch)\.\w\w")
+_TOWN = re.compile(
+    r"(?:city|town|vill|pref|metro)\.[^.]+(?=.*\.jp$)"
+)  # the form of Japanese local governments' domains
 _HOST = re.compile(r"(?<![\w.-])(https?://|www\.)?((?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24}))(?![a-z0-9@-])")
 _ENDINGS = re.compile(
     r"com|net|org|edu|gov|info|biz|app|dev|bank|shop|store|online|site|xyz|top|example|test"
@@ -19,12 +23,13 @@ _PUBLIC = re.compile(
     r"|email|fastmail|zoho|yandex|qq|163|naver|docomo|ezweb|au|softbank)\.(?:com|net|me|(?:com?\.|ne\.)?\w\w)"
 )
 _PAIRS = {"rn": "m", "vv": "w", "cl": "d"}
+_suffixes = cache(PublicSuffixList)
 
 
 def organisation(host: str) -> str:
-    """`mail.bank.co.jp` belongs to `bank.co.jp`."""
-    labels = host.lower().rstrip(".").split(".")
-    return ".".join(labels[-3:] if _SECOND_LEVEL.fullmatch(".".join(labels[-2:])) else labels[-2:])
+    """`mail.bank.co.jp` belongs to `bank.co.jp`, by the Public Suffix List."""
+    host = host.lower().rstrip(".")
+    return _suffixes().privatesuffix(host) or host
 
 
 def party(address: str) -> str:
@@ -36,7 +41,8 @@ def party(address: str) -> str:
 
 def brand(address: str) -> str:
     """The part of an address or domain that people recognise, as a skeleton."""
-    return skeleton(organisation(address.rpartition("@")[2]).partition(".")[0])
+    domain = organisation(address.rpartition("@")[2])
+    return skeleton(town[0].replace(".", "") if (town := _TOWN.match(domain)) else domain.partition(".")[0])
 
 
 def name_key(name: str) -> str:

@@ -39,7 +39,7 @@ class Mail:
     list_id: Untrusted = _EMPTY  # without its angle brackets, in lower case
     bulk: bool = False  # has List-Unsubscribe, or Precedence: bulk
     automatic: bool = False  # has Auto-Submitted, or comes from a no-reply address
-    authentication: Untrusted = _EMPTY  # the topmost Authentication-Results header
+    authentication: Untrusted = _EMPTY  # the receiving server's Authentication-Results, as one header
     text: Untrusted = _EMPTY  # visible text, with that of invitations, PDFs and attached mail
     attachments: tuple[Untrusted, ...] = ()  # file names
     hidden: tuple[Hidden, ...] = ()  # a bounded sample; `hidden_chars` counts it all

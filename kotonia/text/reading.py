@@ -3,6 +3,7 @@
 import os
 import re
 import time
+import unicodedata
 from collections import Counter
 
 from kotonia.text.mail import Hidden
@@ -11,6 +12,7 @@ from kotonia.trust.unicode import strip_invisible
 
 MAX_TEXT = 200_000  # characters of visible text
 MAX_SECONDS = 3.0  # of processor time, so that a busy machine reads the same as an idle one
+_PIECE = 2_000  # characters
 _MAX_SAMPLES = 8
 _MAX_SAMPLE = 300  # characters
 _TAGS = re.compile("[\U000e0020-\U000e007e]+")
@@ -54,6 +56,12 @@ class Reading:
     def limit(self, text: str) -> str:
         if len(text) > MAX_TEXT:
             self.fail(f"The text is longer than {MAX_TEXT:,} characters; the rest was not read.")
+        size = 0
+        for start in range(0, min(len(text), MAX_TEXT), _PIECE):
+            size += len(unicodedata.normalize("NFKC", text[start : start + _PIECE]))
+            if size > 2 * MAX_TEXT:  # rules and search compare text in that form, where one ligature can be 18 letters
+                self.fail("The text is too long with its ligatures spelled out; the rest was not read.")
+                return text[:start]
         return text[:MAX_TEXT]
 
     def note(self, problem: str) -> None:

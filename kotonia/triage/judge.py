@@ -20,7 +20,7 @@ from kotonia.store.cards import Card
 from kotonia.store.db import Db
 from kotonia.store.feedback import corrections
 from kotonia.store.mail import StoredMail
-from kotonia.store.verdicts import Verdict
+from kotonia.store.verdicts import CERTAIN, Verdict
 from kotonia.text.mail import Mail
 from kotonia.triage import alert_line, decide, provisional, sender
 from kotonia.triage.feedback import Taste
@@ -29,7 +29,6 @@ from kotonia.triage.wishes import Wish, read_wishes
 from kotonia.trust import QuietToken, Untrusted
 
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
-CERTAIN = 100.0  # the score of a verdict that code gives alone
 
 
 class Case(NamedTuple):

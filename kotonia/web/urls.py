@@ -24,7 +24,8 @@ _AUTHORITY = re.compile(
 )
 _REST = re.compile(
     rf"[/?#](?:(?!\*\*|~~|\]\(|\.\.\.\s)[\w!#$%&'()*+,./:;=?@\[\]~\u0300-\u036f\u0900-\u0eff\u3099\u309a-]"
-    rf"|(?<=[{_JA}])[・＝〜～](?=[{_JA}]))*"
+    rf"|(?<=[{_JA}])[・＝〜～](?=[{_JA}])"
+    r"|(?<=[^\W_])(?:–|’(?!s\b))(?=[^\W_]))*"  # inside a name: 2025–26, L’Aquila
 )
 _QUERY_BAR = re.compile(r"(?:\|[\w+:,;=&%@.-]*[\w=])+(?!\S*\|)")
 # One URL carries another as a parameter, or as an archive's or reader's path.

@@ -16,11 +16,18 @@ def both(home):
         ("config.toml", b"language = ja"),
         ("config.toml", b'langauge = "ja"'),
         ("config.toml", None),
+        ("config.toml", b""),
+        ("config.toml", b"# only a remark"),
+        ("config.toml", b'[[accounts]]\nname = "a"\nmaildir = "~Maildir"'),
+        ("config.toml", b'[model]\nurl = "http://127.0.0.1:80800/v1"'),
+        ("config.toml", b"a = " + b"[" * 2000),
+        ("config.toml", b"retention_days = " + b"9" * 5000),
         ("HEARTBEAT.md", b""),
         ("HEARTBEAT.md", b"<!-- never closed\n- Tell me about geese."),
         ("HEARTBEAT.md", bytes(range(256))),
         ("HEARTBEAT.md", None),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_bad_edit_keeps_the_last_good_file(home, name, edit):
     home.config.write_text('language = "ja"')

@@ -5,8 +5,10 @@ import threading
 
 import pytest
 
+from kotonia.errors import MailError
 from kotonia.home.config.accounts import Account
 from kotonia.mail import idle
+from kotonia.mail.oauth import TokenExpired
 from tests.factories import eml
 from tests.mail.mailboxes import quirky
 from tests.parts import wait_for
@@ -89,3 +91,26 @@ def test_watching_and_fetching_import_nothing_heavy():
     code = "import sys, kotonia.mail.idle, kotonia.mail.pull; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"msal", "requests", "httpx", "html5lib", "numpy", "pypdf"} & set(modules)
+
+
+@pytest.mark.usefixtures("short_cycles")
+def test_a_folder_with_mail_is_opened_once(home, server):
+    server.deliver(eml())
+    with watching(home, server.account()) as woken:
+        wait_for(lambda: server.commands().count("IDLE") > 2)
+        assert not woken.is_set()
+        server.deliver(eml())
+        assert woken.wait(30)
+    assert sum("EXAMINE" in command for command in server.commands()) == 1
+
+
+def test_a_token_that_expires_with_its_session_asks_for_one_run(home, monkeypatch):
+    errors, wakes, stop = [MailError("hung up"), TokenExpired(), TokenExpired()], [], threading.Event()
+
+    def looks(*_):
+        raise errors.pop(0)
+
+    monkeypatch.setattr(idle, "_looks", looks)
+    stop.wait = lambda _: errors or stop.set()
+    idle.watch(home, Account(name="a", maildir="mail"), lambda: wakes.append(len(errors)), stop)
+    assert wakes == [1]

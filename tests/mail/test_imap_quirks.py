@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from imapclient import SocketTimeout
 
+from kotonia.errors import MailError
 from kotonia.mail import imap, imap_login, pull
 from kotonia.mail.imap import Imap
 from tests.dovecot import dovecot
@@ -177,3 +178,42 @@ def test_sent_is_found_by_its_mark_unless_configured(db, home, configured, read)
             server.deliver(eml(), folder)
         assert subjects(db, home, server.account(sent_folder=configured)) == []
     assert [row[0] for row in db.execute("SELECT folder FROM mail WHERE outgoing")] == read
+
+
+@pytest.mark.parametrize("name", [b"Who\tWhat\tWhen", b"Old bills", b'say "hi" (2', b"2026"])
+def test_an_unquoted_folder_name_stops_no_fetching(db, home, server, proxy, name):
+    server.deliver(eml("one"))
+    odd = b'* LIST (\\HasNoChildren) "." %s\r\n' % name
+    proxy.answer = lambda line: odd + line if line.startswith(b"* LIST") else line
+    assert subjects(db, home, proxy.account) == ["one"]
+    assert [each.split() for each in pull.unwatched_folders(db, proxy.account)] == [name.decode().split()]
+
+
+@pytest.mark.parametrize(("drops", "found"), [(1, ["bill", "one"]), (99, ["bill"])])
+def test_a_dropped_examine_fails_no_other_folder(db, home, server, proxy, drops, found):
+    server.deliver(eml("one"))
+    server.deliver(eml("bill"), "Bills")
+    left = list(range(drops))
+
+    def command(line):
+        if b"EXAMINE" in line and b"INBOX" in line and left:
+            left.pop()
+            raise Reply
+        return line
+
+    proxy.command = command
+    new, errors = fetch(db, home, proxy.account.model_copy(update={"folders": ("INBOX", "Bills")}))
+    assert (sorted(new), len(errors)) == (found, 2 - len(found))
+
+
+@pytest.mark.parametrize("words", [b"[ALERT] Too many simultaneous connections. (Failure)", b"[LIMIT] Slow down"])
+def test_a_connection_limit_is_no_wrong_password(home, proxy, words):
+    def command(line):
+        if b"LOGIN" in line:
+            raise Reply(b"TAG NO %s\r\n" % words)
+        return line
+
+    proxy.command = command
+    with pytest.raises(MailError, match="too many connections") as raised:
+        Imap(home, proxy.account)
+    assert not isinstance(raised.value, imap_login.LoginRefused)

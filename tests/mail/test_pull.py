@@ -164,3 +164,40 @@ def test_a_mail_that_takes_the_second_of_a_deleted_one_is_new(db, home, server):
     server.deliver(eml("other"), date=second)
     server.new_uidvalidity()
     assert subjects(db, home, server.account()) == ["other"]
+
+
+def test_old_mail_that_is_filed_is_only_indexed_and_rescued_mail_is_judged(db, home, server, account):
+    assert subjects(db, home, account) == []
+    for number in range(15):
+        server.deliver(eml(f"read {number}"), date=ago(days=20 + number), flags=["\\Seen"])
+        server.deliver(eml(f"unread {number}"), date=ago(days=365))
+    server.deliver(eml("rescued from spam"), date=ago(days=29))
+    server.deliver(eml("delayed", Date="1 Jan 2020 09:00 +0000"))
+    assert subjects(db, home, account) == ["delayed", "rescued from spam"]
+    assert db.execute("SELECT count(*) FROM mail").fetchone()[0] == 32
+
+
+def test_neither_downtime_nor_a_clock_that_is_ahead_makes_mail_look_filed(db, home, server, account):
+    assert subjects(db, home, account, ago(days=200)) == []
+    server.deliver(eml("downtime"), date=ago(days=150), flags=["\\Seen"])
+    assert subjects(db, home, account) == ["downtime"]
+    assert subjects(db, home, account, ago(days=-365)) == []
+    server.deliver(eml("new"), flags=["\\Seen"])
+    assert subjects(db, home, account, ago(days=-365)) == ["new"]
+
+
+def test_mail_that_came_to_a_renamed_folder_is_judged_once_the_config_follows(db, home, server, account):
+    server.deliver(eml("before"), "Bills", date=ago(days=9, hours=1))
+    old, new = (account.model_copy(update={"folders": (name,)}) for name in ("Bills", "Invoices"))
+    assert subjects(db, home, old, ago(days=9)) == ["before"]
+    server.folder("Bills").rename(server.folder("INBOX") / ".Invoices")
+    server.deliver(eml("meanwhile"), "Invoices", date=ago(days=6))
+    assert "no folder" in fetch(db, home, old, ago(days=5))[1][0]
+    assert subjects(db, home, new) == ["meanwhile"]
+
+
+def test_a_turn_that_is_over_leaves_the_rest_for_the_next(db, home, server, account):
+    for number in range(3):
+        server.deliver(eml(str(number), "word\r\n" * 100_000))
+    turns = [pull.pull(db, home, account, timedelta(1), datetime.now(UTC), seconds=0) for _ in range(3)]
+    assert turns == [pull.Pulled(1, unfinished=True), pull.Pulled(1, unfinished=True), pull.Pulled(1)]

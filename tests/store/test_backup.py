@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 from kotonia.errors import StoreError
+from kotonia.home.config import Config
+from kotonia.notify.outbox import deliver
 from kotonia.store.backup import backup
 from kotonia.store.db import connect, transaction
-from tests.factories import make_mail, store_mail
+from tests.factories import NOW, make_mail, store_mail
 
 
 def test_a_backup_during_a_write_holds_what_was_committed(db, kotonia):
@@ -43,3 +45,23 @@ def test_a_corrupt_or_newer_database_is_named_and_left_alone(home, tmp_path, fau
         backup(db, tmp_path / "copies" / "copy.db")
     assert home.database.read_bytes() == before
     assert not list(tmp_path.glob("copies/*"))
+
+
+@pytest.mark.parametrize("restored", [True, False])
+def test_no_id_that_may_have_been_pushed_is_used_again(home, tmp_path, restored):
+    with connect(home.database) as db:
+        backup(db, tmp_path / "copy.db")
+        pushed = store_mail(db, make_mail())
+        deliver(db, Config(), NOW)
+    (tmp_path / "copy.db").replace(home.database) if restored else home.database.unlink()
+    with connect(home.database) as db:
+        assert store_mail(db, make_mail()) > pushed
+
+
+def test_a_database_cut_to_nothing_does_not_start_afresh(home):
+    with connect(home.database) as db:
+        deliver(db, Config(), NOW)
+    home.database.write_bytes(b"")
+    with pytest.raises(StoreError, match="is empty"), connect(home.database):
+        pass
+    assert home.database.read_bytes() == b""

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 from kotonia.home.config import Config
 from kotonia.notify.outbox import deliver
-from kotonia.store import alerts, retention, search
+from kotonia.store import alerts, retention, search, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
@@ -47,3 +47,24 @@ def test_old_mail_that_was_only_just_judged_stays(db):
     mail_id = store_mail(db, make_mail(date=today - timedelta(days=90)), Verdict(False, -1))
     retention.prune(db, 30, today)
     assert mail_store.get(db, mail_id)
+
+
+def test_a_clock_that_jumps_ahead_deletes_nothing_until_new_mail_bears_it_out(db):
+    today = datetime.now(UTC)
+    next_year = today + timedelta(days=365)
+    store_mail(db, make_mail("Zebra", date=today), Verdict(False, -1))
+    for now in (today, next_year, next_year + timedelta(hours=1)):
+        retention.prune(db, 30, now)
+    assert search.find(db, "zebra", 10)
+    store_mail(db, make_mail(date=next_year))
+    retention.prune(db, 30, next_year)
+    assert not search.find(db, "zebra", 10)
+
+
+def test_mail_that_was_forgotten_is_not_judged_again_when_it_is_moved(db):
+    today = datetime.now(UTC)
+    mail_id, _ = mail_store.add(db, mail_store.Arrival("personal", "INBOX", b"bill", today))
+    verdicts.save(db, mail_id, make_mail(), Verdict(False, -1))
+    retention.prune(db, 7, today + timedelta(days=8))
+    again, waits = mail_store.add(db, mail_store.Arrival("personal", "Bills", b"bill", today))
+    assert again != mail_id and not waits

@@ -3,9 +3,12 @@ from datetime import timedelta
 import pytest
 
 from kotonia.home.config.accounts import Account
+from kotonia.mail.mime import parse
+from kotonia.store import correspondents
+from kotonia.store.db import connect
 from kotonia.triage.sender import check
 from kotonia.trust import Untrusted
-from tests.factories import NOW, make_mail, store_mail
+from tests.factories import NOW, eml, make_mail, store_mail
 
 FAILED = "mx.home.example; spf=pass smtp.mailfrom=evil.example; dmarc=fail header.from=bank.example"
 
@@ -140,3 +143,53 @@ def test_no_query_scans_a_table(db):
     db.set_trace_callback(None)
     steps = [row["detail"] for query in queries for row in db.execute(f"EXPLAIN QUERY PLAN {query}")]
     assert steps and not [step for step in steps if step.startswith("SCAN") and "json_each" not in step]
+
+
+RECEIVED = "Received: from out.example by mx.example"
+FASTMAIL = [f"mx3.messagingengine.com; {each}" for each in ("x-ptr=pass", "arc=none", "dkim=none; dmarc=fail")]
+ICLOUD = [
+    "bimi.icloud.com; bimi=skipped",
+    "X-ARC-Info: none",
+    "dmarc.icloud.com; dmarc=fail",
+    "spf.icloud.com; spf=pass",
+]
+PROTON = [f"mail.protonmail.ch; {each}" for each in ("dkim=fail (bad)", "dmarc=pass", "spf=pass", "arc=none")]
+
+
+@pytest.mark.parametrize(
+    ("host", "lines", "forged"),
+    [
+        ("imap.fastmail.com", FASTMAIL, True),
+        ("imap.mail.me.com", ICLOUD, True),
+        ("127.0.0.1", PROTON, False),
+        ("127.0.0.1", [RECEIVED, *PROTON, "mail.protonmail.ch; dmarc=fail"], False),
+        ("imap.fastmail.com", [*FASTMAIL, RECEIVED, "mx3.messagingengine.com; dmarc=pass"], True),
+        ("127.0.0.1", ["mx.home.example; spf=fail", RECEIVED, "mx.home.example; dmarc=pass"], True),
+        ("127.0.0.1", ["mx.home.example; spf=fail", "mx.other.example; dmarc=pass"], True),
+        ("127.0.0.1", ["mx.home.example; spf=fail; dkim=none; dmarc=none", "mx.home.example; dkim=pass"], True),
+        ("outlook.office365.com", ["spf=fail", "dmarc=pass"], True),
+    ],
+)
+def test_the_servers_own_run_of_headers_counts_and_no_other(host, lines, forged):
+    head = "".join(f"{each if ': ' in each else f'Authentication-Results: {each}'}\r\n" for each in lines)
+    assert check(None, parse(head.encode() + eml(), NOW), account(host)).forged == forged
+
+
+def test_two_wards_are_two_senders_and_neither_imitates_the_other(db):
+    write_to(db, "tax@city.shibuya.tokyo.jp")
+    assert not receive(db, "港区", "tax@city.minato.tokyo.jp")
+    assert not correspondents.history(db, "city.minato.tokyo.jp").written_to
+    assert "looks like" in receive(db, "税務課", "tax@city-shibuya.example")
+
+
+def test_stored_correspondents_are_regrouped_by_the_public_suffix_list(home):
+    with connect(home.database) as db:
+        write_to(db, "tax@city.shibuya.tokyo.jp")
+        receive(db, "Minato", "tax@city.minato.tokyo.jp", list_id="news.town.example")
+        receive(db, "Ada Byron", "ada+x@gmail.com")
+        receive(db, "Bank", "a@mail.bank.co.uk")
+        right = sorted(map(tuple, db.execute("SELECT * FROM correspondents")))
+        db.execute("UPDATE correspondents SET party = 'tokyo.jp', brand = 'tokyo' WHERE party LIKE '%.tokyo.jp'")
+        db.execute("PRAGMA user_version = 8")
+    with connect(home.database) as db:
+        assert sorted(map(tuple, db.execute("SELECT * FROM correspondents"))) == right

@@ -171,3 +171,17 @@ def test_spellings_of_one_request_are_one_url():
     assert canonical("HTTPS://A.example:443#top") == canonical("https://a.example/")
     assert canonical(WIKI + "織") == canonical(WIKI + "%e7%b9%94")
     assert canonical("https://a.example/a%2Fb") != canonical("https://a.example/a/b")
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("See [it](https://wiki.example/wiki/2025–26_League) now.", "https://wiki.example/wiki/2025–26_League"),
+        ("In https://wiki.example/wiki/L’Aquila, it says", "https://wiki.example/wiki/L’Aquila"),
+        ("‘https://wiki.example/a’ – so", "https://wiki.example/a"),
+        ("https://wiki.example/a’s first line", "https://wiki.example/a"),
+        ("https://wiki.example/wiki/Moore’s_law", "https://wiki.example/wiki/Moore’s_law"),
+    ],
+)
+def test_a_dash_or_apostrophe_inside_a_name(text, url):
+    assert extract_urls(text) == [url]

@@ -75,9 +75,13 @@ def parse_config(text: str, home: Home) -> Config:
     except tomllib.TOMLDecodeError as error:
         hint = 'Each line is key = value, with text in "quotes".'
         raise ConfigError(f"{home.config} is not valid TOML: {error}. {hint}") from None
+    except RecursionError:
+        raise ConfigError(f"{home.config} nests its brackets too deeply. Look for a stray [ or {{.") from None
     except ValidationError as error:
         problems = "; ".join(_explain(problem) for problem in error.errors())
         raise ConfigError(f"{home.config}: {problems}.") from None
+    except ValueError:
+        raise ConfigError(f"{home.config} holds a number with thousands of digits. Shorten it.") from None
 
 
 def _plain(text: str) -> str:

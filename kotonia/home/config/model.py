@@ -1,18 +1,17 @@
 """The `[model]` table."""
 
 from typing import Self
-from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from kotonia.home.config.base import HomePath, Table, is_loopback
+from kotonia.home.config.base import HomePath, Table, is_loopback, web_address
 
 
 class ModelConfig(Table):
     path: HomePath | None = Field(None, description="A GGUF file. Default: the one that `model pull` fetched.")
     context: int = Field(4096, ge=2048, le=262144, description="Context length in tokens. Less counts as 4096.")
-    gpu_layers: int = Field(-1, ge=-1, description="Layers on the GPU; -1 is all of them.")
-    threads: int | None = Field(None, ge=1, description="CPU threads. Default: one for each core.")
+    gpu_layers: int = Field(-1, ge=-1, lt=2**31, description="Layers on the GPU; -1 is all of them.")
+    threads: int | None = Field(None, ge=1, le=1024, description="CPU threads. Default: one for each core.")
     url: str | None = Field(None, description="An OpenAI-compatible server, in place of `path`.")
     name: str | None = Field(None, description="The model to ask that server for. Default: its first.")
     allow_remote: bool = Field(False, description="Let `url` be another machine. Mail then leaves this one.")
@@ -27,10 +26,10 @@ class ModelConfig(Table):
     @model_validator(mode="after")
     def _one_back_end(self) -> Self:
         if self.url:
-            address = urlsplit(self.url)
+            address = web_address(self.url, '"http://127.0.0.1:8080/v1"')
             if self.path:
                 raise ValueError("set path or url, not both")
-            if address.scheme not in ("http", "https") or not address.hostname or address.username:
+            if not address.hostname or address.username:
                 raise ValueError('url must look like "http://127.0.0.1:8080/v1"; a key goes in api_key_env')
             if not (self.allow_remote or is_loopback(address.hostname)):
                 raise ValueError("url is another machine, so mail would leave this one; set allow_remote = true")

@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator
 
-from kotonia.home.config.base import HomePath, Table, is_loopback
+from kotonia.home.config.base import HomePath, Table, is_loopback, web_address
 from kotonia.home.config.model import ModelConfig
 
 
 def _service_url(url: str) -> str:
-    address = urlsplit(url)
-    if address.scheme not in ("http", "https") or not address.hostname or address.query:
-        raise ValueError('must look like "https://search.example" or "http://127.0.0.1:8888"')
+    example = '"https://search.example" or "http://127.0.0.1:8888"'
+    if web_address(url, example).query:
+        raise ValueError(f"must look like {example}")
     return url.rstrip("/")
 
 
