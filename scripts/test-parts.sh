@@ -14,10 +14,15 @@ has searx-run || packages="$packages searx"
 has systemd-analyze || packages="$packages systemd"
 if [ -n "$packages" ]; then
     echo "Installing$packages."
-    # shellcheck disable=SC2086
-    { as_root apt-get update -qq &&
-        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $packages; } >/dev/null ||
-        echo "WARNING: could not install$packages with apt; the tests that need it will not run." >&2
+    as_root apt-get update -qq >/dev/null
+    for package in $packages; do # one by one: a release that lacks one must not cost the others
+        if ! as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends "$package" >/dev/null; then
+            echo "WARNING: could not install $package with apt; the tests that need it will not run." >&2
+        elif [ "$package" = dovecot-imapd ]; then
+            # The package starts a server on every interface. The tests start their own, on loopback.
+            { as_root systemctl disable --now dovecot.service dovecot.socket || as_root service dovecot stop; } >/dev/null 2>&1
+        fi
+    done
 fi
 
 if ! has ntfy || ! has llama-server; then

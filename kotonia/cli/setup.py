@@ -60,13 +60,14 @@ def doctor(
 @app.command()
 def login(
     account: Annotated[str | None, typer.Argument(help="Its name. Default: each that uses OAuth.")] = None,
+    browser: Annotated[bool, typer.Option("--browser", help="Use a link, where device codes are blocked.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Sign in to an Outlook or Microsoft 365 account, with a code that you enter in a browser."""
     from kotonia.ops.setup_account import sign_in
 
     place = Home.find(home).require()
-    sign_in(place, choose(load_config(place).accounts, account))
+    sign_in(place, choose(load_config(place).accounts, account), browser=browser)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Microsoft's sign-in for XOAUTH2: a device code once, then refresh tokens.
+"""Microsoft's sign-in for XOAUTH2: a device code or a browser's redirect once, then refresh tokens.
 
 msal is slow to import and calls the network as it starts, so it is used only once the saved token expires.
 """
@@ -6,10 +6,11 @@ msal is slow to import and calls the network as it starts, so it is used only on
 import contextlib
 import json
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from kotonia.errors import MailError
 from kotonia.home import Home
@@ -18,6 +19,7 @@ from kotonia.home.files import write_private
 from kotonia.trust import Untrusted, line
 
 SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All"]
+REDIRECT = "http://localhost"  # nothing listens there: the box may have no browser
 MARGIN = 120  # seconds before its end at which a token counts as expired
 
 
@@ -58,11 +60,30 @@ def sign_in(home: Home, account: Account, show: Callable[[str], None]) -> None:
         if "user_code" not in flow:
             raise MailError(
                 f"Microsoft refused to start the sign-in ({_reason(flow)}). "
-                "Check oauth_client_id, and that the app registration allows public client flows."
+                "Check oauth_client_id, and that the app registration allows public client flows. "
+                f"If your organization blocks device codes, run `kotonia login {account.name} --browser`."
             )
         page, code = (line(Untrusted(flow[name])) for name in ("verification_uri", "user_code"))
         show(f"Open {page} on any device, enter the code {code}, and sign in as {account.username}.")
         answer = app.acquire_token_by_device_flow(flow)
+    if "access_token" not in answer:
+        raise MailError(f"The sign-in was not completed ({_reason(answer)}). Try again, or add --browser.")
+    _save(home, account, app, answer)
+
+
+def sign_in_by_browser(home: Home, account: Account, ask: Callable[[str], str]) -> None:
+    """The authorization code flow with PKCE. The owner pastes the address at which their browser ends up."""
+    with _application(account, None) as app, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "response_mode")  # msal prefers a POST, which could not be pasted
+        flow = app.initiate_auth_code_flow(SCOPES, redirect_uri=REDIRECT, login_hint=account.username)
+        pasted = ask(
+            f"Open this on any device and sign in:\n{line(Untrusted(flow['auth_uri']), 4000)}\n"
+            f"The browser then fails to load a page at {REDIRECT}. Paste that page's whole address"
+        )
+        redirect = dict(parse_qsl(urlsplit(pasted).query))
+        if redirect.get("state") != flow["state"] or not {"code", "error"} & redirect.keys():
+            raise MailError(f"That is not this sign-in's address. It starts with {REDIRECT}/?code=. Try again.")
+        answer = app.acquire_token_by_auth_code_flow(flow, redirect)
     if "access_token" not in answer:
         raise MailError(f"The sign-in was not completed ({_reason(answer)}). Try again.")
     _save(home, account, app, answer)

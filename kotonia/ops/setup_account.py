@@ -50,13 +50,13 @@ def ask_account(home: Home, config: Config) -> Iterator[Keys | None]:
             file.unlink(missing_ok=True)
 
 
-def sign_in(home: Home, accounts: Sequence[Account]) -> None:
+def sign_in(home: Home, accounts: Sequence[Account], *, browser: bool = False) -> None:
     """`kotonia login`."""
     chosen = [account for account in accounts if account.oauth_client_id]
     if not chosen:
         raise ConfigError("Only an account with oauth_client_id signs in. `kotonia doctor` tests a password.")
     for account in chosen:
-        _test_login(home, account)
+        _test_login(home, account, browser=browser)
 
 
 def _password_file(home: Home, name: str) -> Path:
@@ -133,8 +133,10 @@ def _ask_host(address: str, before: Keys) -> Provider | str:
     return answer
 
 
-def _test_login(home: Home, account: Account) -> list[Folder]:
-    if account.oauth_client_id:
+def _test_login(home: Home, account: Account, *, browser: bool = False) -> list[Folder]:
+    if browser:
+        oauth.sign_in_by_browser(home, account, ask)
+    elif account.oauth_client_id:
         oauth.sign_in(home, account, say)
     with pull.open_source(home, account) as source:
         listing = source.folders()

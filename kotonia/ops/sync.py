@@ -15,11 +15,13 @@ from kotonia.mail import folders, pull
 from kotonia.mail.reading import read_all
 from kotonia.mail.source import Source
 from kotonia.store import cursors
-from kotonia.store.db import Db, transaction
+from kotonia.store.db import Db, moment, transaction
 
 Progress = Callable[[str, int, int], None]  # the folder, messages done, messages in all
 
 _DAYS = {"d": 1, "w": 7, "m": 31, "y": 366}  # long months and years, so that nothing meant is left out
+
+WINDOW = 10_000  # Yahoo and AOL show only so many messages of a folder, the newest
 
 log = logging.getLogger(__name__)
 
@@ -89,3 +91,9 @@ class Sync:
         self.progress(label, done, done)  # the rest have left the folder
         if failed:
             raise MailError(f"cannot fetch {failed} of the messages in {name}. Run sync again later.")
+        shown = source.survey()[1] if cursors.size(db, cursor) >= WINDOW else {}
+        if len(shown) == WINDOW and (oldest := moment(min(shown.values()))) > self.since:
+            raise MailError(
+                f"the server shows exactly {WINDOW:,} messages of {name}, back to {oldest:%Y-%m-%d}, and may hide "
+                "older ones, as Yahoo does. Move those to another folder, and name it with --folder."
+            )

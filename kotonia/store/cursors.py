@@ -93,6 +93,11 @@ def dealt_with(db: Db, cursor_id: int) -> list[tuple[float, bool]]:
     return [(arrived, bool(stored)) for arrived, stored in db.execute(sql, (cursor_id,))]
 
 
+def size(db: Db, cursor_id: int) -> int:
+    """How many messages the folder has been seen to hold."""
+    return int(db.execute("SELECT count(*) FROM places WHERE cursor_id = ?", (cursor_id,)).fetchone()[0])
+
+
 def latest_known(db: Db) -> float | None:
     """The last arrival of any stored mail; with none, where the last look-back began."""
     sql = "SELECT coalesce((SELECT max(arrived) FROM mail), (SELECT max(horizon) FROM cursors))"

@@ -1,7 +1,7 @@
 """Which alert waits for which channel, what the next digest covers, and which parts are failing."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,6 +9,11 @@ from kotonia.store.alerts import Alert
 from kotonia.store.db import Db, moment, transaction
 
 _THESE = "channel = ? AND alert_id IN (SELECT value FROM json_each(?))"
+_SENT_FROM_SOURCES = """sent IS NOT NULL AND (:forged OR alert_id IN (
+    WITH sources AS (SELECT value FROM json_each(:sources))
+    SELECT id FROM mail WHERE sender IN sources OR message_id IN sources
+    UNION SELECT mail_id FROM mail_references WHERE message_id IN sources
+))"""
 
 
 @dataclass(frozen=True)
@@ -46,14 +51,22 @@ def address(db: Db, channels: Sequence[str], now: datetime) -> None:
 
 
 def deliveries(db: Db, channel: str) -> list[Delivery]:
-    """Those that wait and those sent lately, oldest first."""
+    """Those that wait, oldest first, after those sent lately that may share a source with one."""
+    waiting = _deliveries(db, "sent IS NULL", {"channel": channel})
+    sources = {source for item in waiting for source in item.sources}
+    values = {"channel": channel, "sources": json.dumps(list(sources)), "forged": "forged" in sources}
+    return _deliveries(db, _SENT_FROM_SOURCES, values) + waiting
+
+
+def _deliveries(db: Db, condition: str, values: Mapping[str, object]) -> list[Delivery]:
     rows = db.execute(
         "SELECT alerts.*, outbox.attempts, retry, sent, sender, json_extract(verdict, '$.forged') AS forged,"
         " coalesce(json_extract(parsed, '$.references[0].raw'), message_id) AS thread,"
         " (SELECT account FROM mail WHERE id = alerts.mail_id) AS account"
         " FROM outbox CROSS JOIN alerts ON alerts.id = alert_id LEFT JOIN mail ON mail.id = alert_id"
-        " LEFT JOIN verdicts ON verdicts.mail_id = alert_id WHERE channel = ? ORDER BY created, alert_id",
-        (channel,),
+        " LEFT JOIN verdicts ON verdicts.mail_id = alert_id"
+        f" WHERE channel = :channel AND {condition} ORDER BY created, alert_id",
+        values,
     )
     return [
         Delivery(

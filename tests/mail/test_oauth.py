@@ -1,18 +1,22 @@
 """XOAUTH2: real msal and a real Dovecot, which both talk to a sign-in service on loopback."""
 
 import base64
+import hashlib
 import json
 import socket
 import ssl
 import threading
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from typer.testing import CliRunner
 
+from kotonia.cli.app import app
 from kotonia.errors import MailError
 from kotonia.mail import idle, oauth
+from kotonia.ops import setup_account
 from tests.dovecot import dovecot
 from tests.factories import eml
 from tests.mail.certificates import certificate
@@ -37,6 +41,7 @@ class SignInService:
             return {"email": "sam"} if path.rpartition("/")[2] in self.valid else {"error": "invalid_token"}
         if self.refusal:
             return {"error": self.refusal}
+        self.last_form = form
         serial = len(self.grants)
         self.grants.append(form.get("refresh_token", "device code"))
         self.valid.add(f"access-{serial}")
@@ -129,3 +134,21 @@ def test_the_watcher_leaves_renewing_to_a_run(home, service):
     stop = threading.Event()
     idle.watch(home, service.account, stop.set, stop)  # returns because it wakes
     assert service.grants == ["device code"]
+
+
+def test_a_sign_in_by_browser_proves_its_code_and_refuses_another_address(db, home, service, monkeypatch):
+    keys = {"password_file": None, "oauth_client_id": "app", "oauth_authority": service.authority}
+    home.config.write_text(service.dovecot.account_toml(**keys))
+    asked = {}
+
+    def browse(question):
+        asked.update(parse_qsl(urlsplit(question.splitlines()[1]).query))
+        return f"{asked['redirect_uri']}/?code=granted&state={asked['state']}"
+
+    with pytest.raises(MailError, match="not this sign-in's address"):
+        oauth.sign_in_by_browser(home, service.account, lambda _: "http://localhost/?code=granted&state=other")
+    monkeypatch.setattr(setup_account, "ask", browse)
+    assert "That works" in CliRunner().invoke(app, ["login", "--browser"]).output
+    proof = base64.urlsafe_b64encode(hashlib.sha256(service.last_form["code_verifier"].encode()).digest())
+    assert (service.last_form["code"], proof.decode().rstrip("=")) == ("granted", asked["code_challenge"])
+    assert subjects(db, home, service.account) == ["hello"]

@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from kotonia.errors import ConfigError
+from kotonia.home.config import Config
+from kotonia.ops import sync
 from kotonia.ops.sync import parse_since
 from kotonia.store import search
 from tests.factories import NOW, eml
@@ -51,3 +53,13 @@ def test_since(text, day):
 def test_a_bad_since_is_refused(text):
     with pytest.raises(ConfigError, match="2026-01-31"):
         parse_since(text, NOW)
+
+
+@pytest.mark.parametrize(("window", "days", "told"), [(3, 90, True), (3, 25, False), (2, 90, False)])
+def test_a_server_that_shows_only_its_newest_mail_is_told(db, home, server, monkeypatch, window, days, told):
+    monkeypatch.setattr(sync, "WINDOW", window)
+    for age in (10, 20, 30):
+        server.deliver(eml(), date=ago(days=age))
+    job = sync.Sync(db, home, Config(), ago(days=days), lambda *_: None, ago())
+    job.index(server.account(), [])
+    assert ["may hide older ones" in error for error in job.errors] == [True] * told
