@@ -98,7 +98,7 @@ def _steps(
     if model.tokens:
         load.read_again_if_new(text, home, config, db, model)
         outbox.deliver(db, config, _now())  # whatever the fast lane was still gathering
-    report.new, report.judged = intake.new, waiting_before + intake.new - mail_store.backlog(db)
+    report.new, report.judged = intake.new, max(waiting_before + intake.new - mail_store.backlog(db), 0)
     report.alerts, report.model_tokens = alerts.count(db) - alerts_before, model.tokens
     return report
 

@@ -1,5 +1,6 @@
 """A card's sum and dates. Code finds the values in the mail, and the model only picks among them."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, tzinfo
 
@@ -16,6 +17,7 @@ from kotonia.trust import Untrusted
 CANDIDATES = 6  # sums, and days, that the model is asked about
 _LABELLED = 4.0  # log-odds in favour of the day that the mail itself labels as due
 _UNLIKELY = -2.5  # log-odds below which a day is not asked about again
+_COUNTED_FROM = re.compile(r" (?:of|from|after) [\w ]{1,40}")  # what follows "within 30 days"
 
 
 class Picker:
@@ -68,8 +70,13 @@ class Picker:
 
     def _day(self, found: FoundDate) -> date:
         starts = start_days(self._text, found, self._dates, self._today)[-2:]  # an invoice follows the work it lists
-        days = [day for start in starts for day in counted_from(self._text, found, start)]
-        return safest(days or found.days, self._today)
+        counted = {start: counted_from(self._text, found, start) for start in starts}
+        if len(starts) > 1 and (words := _COUNTED_FROM.match(self._text, found.end)):
+            question = self._page.asking(prompt.label("start", words[0].strip()))
+            (answer,) = self._model.line_each([question], max_tokens=10)  # it gives the first day, or the last
+            named = {day for each in find_dates(answer, self._today) for day in each.days}
+            starts = [start for start in starts if named & {start, *counted[start]}] or starts
+        return safest([day for start in starts for day in counted[start]] or found.days, self._today)
 
 
 def written_on(mail: Mail, zone: tzinfo) -> date:

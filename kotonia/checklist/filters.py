@@ -9,16 +9,18 @@ from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, d
 from kotonia.checklist.limits import take_limit
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import Person, addresses_in, find_person
-from kotonia.checklist.phrasings import Lead
+from kotonia.checklist.phrasings import Lead, take_exception
 from kotonia.checklist.scope import Scope, read_scope
 from kotonia.checklist.words import listed, say
 from kotonia.home.config.notify import DAYS, QuietTime
+from kotonia.text.amounts import find_amounts
 
 
 def wish(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers) -> list[Entry]:
     scope = read_scope(words, owner, answers)
     about, written, _ = take_conditions(lead.about, bare=False)
-    about, limit = take_limit(about or lead.about, silences=False)
+    topic = about or lead.about
+    about, limit = take_limit(topic, silences=False, binds_all=lambda: _amount_binds_all(topic, answers))
     whole = scope.any_topic >= LIKELY and scope.due_within is None and not limit
     if _says_more(written):
         scope.addresses, scope.names = (), []
@@ -93,6 +95,14 @@ def _from_people(rule: Rule, exception: str, scope: Scope, owner: Owner, answers
             entries += with_exception(replace(rule, person=person), exception)
             entries.append(Flag(reason=say("no_address", person.name)))
     return entries
+
+
+def _amount_binds_all(topic: str, answers: Answers) -> bool:
+    """The model must find one sort of mail, and keep the amount with it. Asked Yes or No, it guesses."""
+    if take_exception(topic)[1]:
+        return False
+    sorts = answers.form("amount", topic).write("Sorts")
+    return ";" not in sorts and bool(find_amounts(sorts))
 
 
 def _says_more(written: Conditions) -> bool:

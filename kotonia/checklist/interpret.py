@@ -139,9 +139,10 @@ class Interpreter:
         exception = spared(words, self.answers) if exact and not is_short(topic if read_lead(words) else words) else ""
         if not exception or topic in exception or topic.startswith(exception):
             return filters.ignore(topic, words, self.owner, self.answers, exact=exact)
-        entries = filters.ignore(
-            topic.partition(exception)[0].strip(EDGES), words, self.owner, self.answers, exact=False
-        )
+        before, _, after = topic.partition(exception)
+        if not after.strip(EDGES) and before.rstrip().endswith((",", "、")):
+            return []  # nothing but a comma sets it apart, so it may be the last of a list
+        entries = filters.ignore(before.strip(EDGES), words, self.owner, self.answers, exact=False)
         return with_exception(entries[0], exception) if entries and isinstance(entries[0], Rule) else []
 
     def _quiet(self, words: str) -> list[Entry]:

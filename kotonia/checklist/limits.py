@@ -1,6 +1,7 @@
 """A rule's amount, such as "over $300" or 3万円以上, which code compares so that the model need not."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -51,10 +52,13 @@ class AmountLimit:
         return self.low <= amount.value <= self.high
 
 
-def take_limit(about: str, *, silences: bool) -> tuple[str, AmountLimit | None]:
+def take_limit(
+    about: str, *, silences: bool, binds_all: Callable[[], bool] = lambda: False
+) -> tuple[str, AmountLimit | None]:
     """The topic less its amount condition, and that condition.
 
     In "invoices over $300, and failed payments" the amount binds only a part, so it is left to the model.
+    Where the line may name several things, only `binds_all` can say that it does not.
     """
     amounts = find_amounts(about)
     if len(amounts) not in (1, 2) or len({amount.currency for amount in amounts}) > 1:
@@ -76,11 +80,9 @@ def take_limit(about: str, *, silences: bool) -> tuple[str, AmountLimit | None]:
     other_topics = re.search(
         r"\b(?:and|or|except|unless)\b|[,、]|[とや](?![ぁ-ん])", f"{tail}{'' if head.isascii() else head}"
     )
-    if (
-        other_topics
-        or re.search(r", (?:and|or) ", head)
-        or about[spans[0][1] : spans[-1][0]].strip() not in ("", "and", "but")
-    ):
+    if about[spans[0][1] : spans[-1][0]].strip() not in ("", "and", "but"):
+        return about, None
+    if (other_topics or re.search(r", (?:and|or) | or$", head)) and not binds_all():
         return about, None
     words = about[start:end].strip(" ,(の")
     return (head + tail).strip(" がの"), AmountLimit(

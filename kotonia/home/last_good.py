@@ -20,7 +20,7 @@ def load_config(home: Home) -> tuple[Config, str | None]:
     def checked(text: str) -> Config:
         config = parse_config(text, home)
         if not config.model_fields_set and (last := _parsed(_copy_of(home.config), home)) and last.model_fields_set:
-            raise ConfigError(f"{home.config} has been emptied. Put its settings back.")
+            raise ConfigError(f'{home.config} has been emptied. Put its settings back, or at least language = "en".')
         return config
 
     return load(home.config, checked)

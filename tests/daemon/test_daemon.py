@@ -59,6 +59,12 @@ def test_a_run_does_not_outlive_the_daemon(home, how):
     assert lock.running(home) is None
 
 
+def test_what_a_run_leaves_behind_is_killed(home):
+    with daemon(home, f"sleep 100 & echo $! > left; {NOTE}; {REPORT}"):
+        wait_for(lambda: runs(home))
+        wait_for(lambda: not alive(int((home.root / "left").read_text())), 30)
+
+
 def test_a_wake_up_during_a_run_causes_another_and_the_interval_follows_the_config(home):
     with daemon(home, f"{NOTE}; until [ -e go ]; do sleep 0.05; done; {REPORT}") as process:
         wait_for(lambda: runs(home))

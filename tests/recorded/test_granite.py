@@ -17,11 +17,12 @@ from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
 from kotonia.home.config import Config
 from kotonia.home.config.model import ModelConfig
-from kotonia.mail.mime import parse_file
+from kotonia.mail.mime import parse, parse_file
 from kotonia.model import open_model
 from kotonia.model.cached import CachedModel
 from kotonia.ops import evaluate, self_check, trial
 from kotonia.triage.judge import Case, Judge
+from tests.factories import NOW, eml
 from tests.scripted import ScriptedModel
 
 CASES = Path(__file__).parents[1] / "cards" / "cases"
@@ -69,6 +70,40 @@ def test_the_due_date_is_right_with_a_card_and_before_one(judge, name, due):
     mail = parse_file(CASES / f"{name}.eml")
     assert judge().card(Case(mail), wanted=True).due == due
     assert judge("- Always tell me about mail from:*").by_code(mail).due == due
+
+
+@pytest.mark.parametrize(
+    ("body", "due"),
+    [
+        ("For the visit of 25 November, please pay $90 within 14 days of the date of this email.", date(2026, 12, 15)),
+        ("Invoice dated 27 November: $90. Our terms are 14 days from the invoice date.", date(2026, 12, 11)),
+        ("Please send me your price no later than Friday week (the 11th).", date(2026, 12, 11)),
+        ("Your share is $90. Please let us have it by the first of January.", date(2027, 1, 1)),
+    ],
+)
+def test_a_due_date_in_words(judge, body, due):
+    assert judge().card(Case(parse(eml("Your account", body), NOW)), wanted=True).due == due
+
+
+@pytest.mark.parametrize(
+    ("line", "binds"),
+    [
+        ("Bills over $300 that I have to go and pay myself", True),
+        ("自分で支払いの手続きをしないといけない請求で、2万円以上のもの", True),
+        ("invoices over $300, and failed payments", False),
+        ("bills that are overdue or over $300", False),
+        ("5万円以上の請求と、督促", False),
+    ],
+)
+def test_an_amount_is_checked_by_code_if_it_binds_the_whole_line(granite, home, line, binds):
+    home.checklist.write_text(f"- {line}\n")
+    assert any(rule.limit for rule in evaluate.read_checklist(home, Config(), granite).rules) == binds
+
+
+def test_the_last_of_a_list_is_not_turned_into_a_wish(granite, home):
+    home.checklist.write_text("- メルマガ、セールや広告、ポイントのお知らせ、支払い済みの領収書は無視\n")
+    checklist = evaluate.read_checklist(home, Config(), granite)
+    assert checklist.flags and all(rule.ignore for rule in checklist.rules)
 
 
 def test_an_amount_in_groups_meets_its_rule(judge):

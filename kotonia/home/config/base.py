@@ -11,6 +11,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, field_validator
 
+from kotonia import progress
 from kotonia.errors import ConfigError
 from kotonia.home.files import read_text
 
@@ -89,8 +90,11 @@ def read_secret(
 
 
 def _output_of(command: str) -> str:
-    """One that hangs is killed with all that it started. At a terminal it stays in the foreground, to ask there."""
-    group = None if os.isatty(0) else 0
+    """One that hangs is killed with all that it started, for which it needs a process group of its own.
+
+    It stays in ours at a terminal, so that it can ask there, and in a daemon's run, whose group the daemon kills.
+    """
+    group = None if os.isatty(0) or progress.has_daemon() else 0
     pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, shell=True, text=True, process_group=group, **pipes) as shell:
         try:

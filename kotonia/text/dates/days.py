@@ -11,9 +11,11 @@ from kotonia.text.dates.words import (
     FLAGS,
     LENGTH,
     MONTH,
+    ORDINAL,
     SHORT_WEEKDAY,
     SMALL,
     WEEKDAY,
+    day_of,
     length_of,
     month_of,
     weekday_of,
@@ -93,7 +95,7 @@ def _written(match: Match, today: date) -> Reading:
         year = {"令和": 2018, "R": 2018, "平成": 1988, "昭和": 1925}[era.upper()] + number
     if word := parts.get("year_word"):
         year = today.year + {"来": 1, "翌": 1, "昨": -1, "去": -1}.get(word, 0)
-    day = int(value_of(parts["day"])) if parts.get("day") else None
+    day = day_of(parts["day"]) if parts.get("day") else None
     return _on(year, month or int(value_of(parts["month"])), day, today)
 
 
@@ -148,7 +150,7 @@ def _step(words: str) -> int:
 
 
 def _day_of_month(match: Match, today: date) -> Reading:
-    day, which = int(value_of(match["day"])), match["which"]
+    day, which = day_of(match["day"]), match["which"]
     month = add_months(today, _step(which) if which else day < today.day)
     return "relative" if which else "day only", [month.replace(day=day)]
 
@@ -230,6 +232,8 @@ _FORMS: list[tuple[str, Callable[[Match, date], Reading]]] = [
     ),
     (rf"{_BEFORE}{_MONTH}\.? (?:the )?{_DAY}{_YEAR}", _written),
     (rf"{_BEFORE}(?<![0-9:.,/$£€#])(?P<day>[0-9]{{1,2}}) {_MONTH}", _written),
+    (rf"{_BEFORE}(?P<day>{ORDINAL}) of {_MONTH}{_YEAR}", _written),
+    (rf"{_BEFORE}{_MONTH} (?:the )?(?P<day>{ORDINAL})(?! [a-z]){_YEAR}", _written),
     (rf"{START}end of {_MONTH}{_YEAR}", _written),
     (_NUMERIC.pattern, _numeric),
     (
@@ -240,7 +244,7 @@ _FORMS: list[tuple[str, Callable[[Match, date], Reading]]] = [
         _period_end,
     ),
     (rf"{START}(?:within|in) (?:the next )?{LENGTH}", _after),
-    (rf"{LENGTH}(?:以内|後| from (?:now|today)| left| to (?:pay|respond|reply))", _after),
+    (rf"{LENGTH}(?:以内|後| from (?:now|today)|(?= (?:from|after) )| left| to (?:pay|respond|reply))", _after),
     (rf"{START}net[ -]?(7|10|14|15|30|45|60|90)(?![0-9]|[.,][0-9])", _net),
     (
         rf"(?:(?P<which>再来|[今当来翌先])月の?)?(?<![0-9第])(?P<day>{SMALL})(?<!一)日"
@@ -252,6 +256,7 @@ _FORMS: list[tuple[str, Callable[[Match, date], Reading]]] = [
         r"(?: of (?P<which>this|next) month|(?! (?:floor|time|edition|year|anniversary|grade|attempt)))",
         _day_of_month,
     ),
+    (rf"{START}the (?P<day>{ORDINAL}) of (?:(?P<which>this|next)|the) month", _day_of_month),
     (
         rf"(?:(?P<which>{START}(?:(?:this|next|last)(?: week)?|coming)|(?:再来|[今来先])週)の? ?(?:on )?)?"
         rf"(?P<weekday>{WEEKDAY}|(?-i:{START}(?:Mon|Tues?|Wed|Thu(?:rs?)?|Fri){END}))"

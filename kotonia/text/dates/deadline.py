@@ -100,15 +100,22 @@ def start_days(text: str, found: FoundDate, dates: Sequence[FoundDate], today: d
 
 
 def counted_from(text: str, found: FoundDate, start: date) -> tuple[date, ...]:
-    return tuple(day for each in find_dates(text[found.start : found.end], start) for day in each.days)
+    words = text[found.start : found.end + len(" after ")]  # a bare "14 days" is a date only with what follows
+    return tuple(day for each in find_dates(words, start)[:1] for day in each.days)
 
 
 def spans_joined(text: str, dates: list[FoundDate]) -> list[FoundDate]:
-    """In "from 19 December to 8 December" only the second day counts, be it a range or a move."""
+    """In "from 19 December to 8 December" only the second day counts, be it a range or a move.
+
+    So too in "Friday week (the 22nd)", where the second says which Friday.
+    """
     joined = dates[:1]
     for found in dates[1:]:
-        if text[joined[-1].end : found.start] == " to ":
+        last, between = joined[-1], text[joined[-1].end : found.start]
+        if between == " to ":
             found = replace(found, start=len(text[: joined.pop().start].removesuffix("from ")))
+        elif between.endswith("(") and len(between) < 10 and last.weekday == found.days[0].weekday():
+            found = replace(found, start=joined.pop().start)
         joined.append(found)
     return joined
 

@@ -16,6 +16,12 @@ MONTH = (
 WEEKDAY = rf"(?:{START}(?:mon|tues|wednes|thurs|fri|satur|sun)days?{END}|[月火水木金土日]曜日?)"
 SHORT_WEEKDAY = rf"{START}(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun){END}"
 SMALL = "(?:(?<![0-9])[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
+_NTH = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_ORDINALS = {word: number for number, word in enumerate(_NTH.split(), 1)} | {"thirtieth": 30}
+ORDINAL = rf"{START}(?:(?:twenty|thirty)[- ])?(?:{'|'.join(_ORDINALS)}){END}"
 
 _HOURS = {"min": 1 / 60, "分": 1 / 60, "h": 1, "時間": 1, "d": 24, "日": 24, "w": 168, "週": 168}
 _HOURS |= {"fortnight": 336, "month": 720, "月": 720}
@@ -24,6 +30,12 @@ LENGTH = (
     r"(?P<working>(?:business|working) |営業)?(?:calendar )?"
     rf"(?P<unit>(?:min(?:ute)?|hour|hr|day|week|fortnight|month)s?{END}|時間|[日週分]間?|[かヶヵカケ]月)"
 )
+
+
+def day_of(words: str) -> int:
+    """The day of the month that is 21, 二十一 or "twenty-first"."""
+    *tens, last = re.split("[- ]", words.lower())
+    return int(value_of("".join(tens)) + _ORDINALS[last] if last in _ORDINALS else value_of(words))
 
 
 def month_of(name: str) -> int:
