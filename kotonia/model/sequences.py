@@ -30,14 +30,16 @@ class Sequences:
         self._batch: Any = c.llama_batch_init(BATCH, 0, 1)
         self._held: dict[int, Tokens] = {}  # by llama.cpp's sequence id, the least recently used first
         self._pinned: list[int] = []
+        self._fresh: set[int] = set()  # decoded for the prompts in hand, whose next step will need them
         self.evaluated = 0
 
     def evaluate(self, prompts: Sequence[Tokens]) -> Iterator[tuple[int, Logits]]:
         """Each prompt's index and the logits after it, in any order. They hold until the next is asked for."""
-        waiting = dict(enumerate(prompts))
+        waiting, self._fresh = dict(enumerate(prompts)), set()
         try:
             while waiting:
                 placed = self._place_some(waiting)
+                self._fresh.update(placed)
                 for place, logits in self._decode({place: waiting[index] for place, index in placed.items()}):
                     yield placed[place], logits
                 waiting = {index: tokens for index, tokens in waiting.items() if index not in placed.values()}
@@ -115,7 +117,7 @@ class Sequences:
     def _continue(self, source: int | None, length: int, busy: tuple[int, ...]) -> int:
         """A sequence with the first `length` tokens of `source`: the source itself, unless it is needed."""
         start = [] if source is None else self._held[source][:length]
-        if source is not None and self._rewinds and source not in (*busy, *self._pinned):
+        if source is not None and self._rewinds and source not in (*busy, *self._pinned, *self._fresh):
             c.llama_memory_seq_rm(self._memory, place := source, length, -1)
             del self._held[place]
         else:

@@ -38,6 +38,13 @@ def test_scores_come_from_the_model_and_the_shared_start_is_evaluated_once(model
     assert model.tokens - first < first / 2
 
 
+def test_a_batch_evaluates_no_prompt_twice(model):
+    texts = [f"Here is my next question. {country * 60}" for country in ("France ", "Japan ", "Peru ")]
+    prompts = [[*START, Message("user", text)] for text in texts]
+    model.line_each(prompts, max_tokens=4)
+    assert model.tokens < sum(len(model.encode(prompt)) for prompt in prompts)
+
+
 def test_a_model_that_cannot_roll_back_copies_a_sequence(model, small_model, monkeypatch):
     countries = ["France", "Japan", "Peru", "France"]
     expected = [model.score(capital(country), CITIES) for country in countries]
