@@ -56,6 +56,7 @@ class Schedule:
             self._calls.get()
 
     def close(self) -> None:
+        self._scheduler.remove_all_jobs()  # waits for a job that is being started, which a shutdown would break
         self._scheduler.shutdown()
 
     def _follow_clock(self) -> None:

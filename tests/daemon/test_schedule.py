@@ -3,6 +3,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from apscheduler.executors.base import BaseExecutor
 
 from kotonia.daemon import child, schedule
 
@@ -47,6 +48,16 @@ def test_steady_wake_ups_do_not_put_the_run_off_for_ever(timetable):
 def test_an_extra_run(timetable):
     timetable.also_at(datetime.now(UTC) + timedelta(seconds=0.1))
     looks_until_a_run(timetable)
+
+
+def test_closing_just_as_an_extra_run_starts(monkeypatch):
+    """An exception in the scheduler's thread fails the test."""
+    submit = BaseExecutor.submit_job
+    monkeypatch.setattr(BaseExecutor, "submit_job", lambda *job: submit(*job) or time.sleep(0.3))
+    with closing(schedule.Schedule()) as timetable:
+        timetable.every(timedelta(minutes=30))
+        timetable.also_at(datetime.now(UTC) + timedelta(seconds=0.1))
+        timetable._calls.get(timeout=60)
 
 
 @pytest.mark.parametrize("hours", [9, -9])
