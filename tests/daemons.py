@@ -5,10 +5,12 @@ import sys
 from contextlib import contextmanager
 
 _SERVE = """
-import sys
+import logging, sys
 import kotonia.cli.app  # so that it holds all that `kotonia daemon` does
 from kotonia.daemon.loop import serve
 from kotonia.home import Home
+logging.getLogger("kotonia").addHandler(logging.StreamHandler())
+logging.getLogger("kotonia").setLevel(logging.INFO)
 serve(Home.find(sys.argv[1]), sys.argv[2:])
 """
 REPORT = """echo '{"new": 0, "alerts": 0, "errors": []}'"""

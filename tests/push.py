@@ -40,8 +40,8 @@ class Ntfy:
         self.process.kill()
         self.process.wait()
 
-    def messages(self, **headers):
-        answer = httpx.get(f"{self.url}/json?poll=1&since=all", headers=headers, trust_env=False)
+    def messages(self, since="all", **headers):
+        answer = httpx.get(f"{self.url}/json?poll=1&since={since}", headers=headers, trust_env=False)
         return [json.loads(line) for line in answer.raise_for_status().text.split("\n") if line]
 
 

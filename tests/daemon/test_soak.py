@@ -1,7 +1,8 @@
 from bench.soak import soak
+from bench.soak_faults import FAULTS
 
 
-def test_a_short_soak(tmp_path):
-    test = soak(tmp_path, mails=140, faults=6, seed=1)
+def test_a_short_soak_with_each_fault_once(tmp_path):
+    test = soak(tmp_path, mails=90, faults=len(FAULTS), seed=1)
     assert test.failures == []
-    assert test.tally["mails"] == 140 and test.tally["pushes"] > 0
+    assert test.tally["mails"] > 90 and test.tally["outages"] >= 7

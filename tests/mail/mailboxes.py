@@ -18,13 +18,18 @@ def ago(**span):
 def fetch(db, home, account, now=None):
     """Pull and give each waiting mail a verdict. Returns those mails by subject, and the errors."""
     pulled = pull(db, home, account, timedelta(days=1), now or datetime.now(UTC))
+    new = judge_waiting(db)
+    by_subject = {stored.mail.subject.raw: stored for stored in new}
+    assert pulled.new == len(new) == len(by_subject)
+    return by_subject, pulled.errors
+
+
+def judge_waiting(db):
     read_all(db)
     new = [mail.get(db, mail_id) for mail_id in mail.pending(db)]
     for stored in new:
         verdicts.save(db, stored.id, stored.mail, verdicts.Verdict(alert=True, score=1))
-    by_subject = {stored.mail.subject.raw: stored for stored in new}
-    assert pulled.new == len(new) == len(by_subject)
-    return by_subject, pulled.errors
+    return new
 
 
 def subjects(db, home, account, now=None):
