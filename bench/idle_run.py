@@ -1,11 +1,14 @@
-"""An idle `kotonia tick` loads no model, spends no tokens, and takes under a second at any size of mailbox.
+"""An idle `kotonia tick` loads no model, spends no tokens, and takes at most half as long as at the released commit.
 
 Each mailbox is read over IMAP from a real Dovecot, and as a Maildir. One mail in a hundred is recent, so it
 is stored and its flags are refreshed at every run. An exact rule judges it, so no model is needed.
+The released code comes from git, and the two take turns.
 """
 
+import compileall
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,8 +20,10 @@ from tests.dovecot import dovecot
 from tests.factories import eml
 
 SMALL, LARGE = 100, 100_000
-ROUNDS = 9
-MAX_SECONDS, MAX_RATIO = 1.0, 2.0
+ROUNDS = 15
+RELEASED = "bd81605"
+MAX_OF_RELEASED, MAX_RATIO = 0.5, 2.0
+CHECKOUT = Path(__file__).parents[1]
 
 
 def fill(inbox: Path, count: int) -> None:
@@ -39,11 +44,11 @@ def make_home(root: Path, account: str) -> Home:
     return home
 
 
-def tick(home: Home, new: int = 0, python: tuple[str, ...] = ()) -> tuple[float, str]:
+def tick(home: Home, new: int = 0, python: tuple[str, ...] = (), code: Path = CHECKOUT) -> tuple[float, str]:
     """The seconds that it took, and its standard error."""
     command = [sys.executable, *python, "-m", "kotonia", "tick", "--json", "--home", str(home.root)]
     start = time.perf_counter()
-    run = subprocess.run(command, capture_output=True, text=True)
+    run = subprocess.run(command, capture_output=True, text=True, cwd=code)
     seconds = time.perf_counter() - start
     report = json.loads(run.stdout or "{}")
     if run.returncode or (report["new"], report["model_tokens"]) != (new, 0):
@@ -51,14 +56,16 @@ def tick(home: Home, new: int = 0, python: tuple[str, ...] = ()) -> tuple[float,
     return seconds, run.stderr
 
 
-def measure(source: str, homes: dict[int, Home]) -> bool:
+def measure(source: str, homes: dict[int, Home], old_home: Home, old_code: Path) -> bool:
+    tick(old_home, new=SMALL // 100, code=old_code)
     first = {count: tick(home, new=count // 100)[0] for count, home in homes.items()}
     loaded = "llama_cpp" in tick(homes[LARGE], python=("-X", "importtime"))[1]
-    rounds = [{count: tick(home)[0] for count, home in homes.items()} for _ in range(ROUNDS)]  # in turn
-    small, large = (min(times[count] for times in rounds) for count in (SMALL, LARGE))
-    passed = not loaded and max(small, large) < MAX_SECONDS and large / small <= MAX_RATIO
+    rounds = [(tick(homes[SMALL])[0], tick(homes[LARGE])[0], tick(old_home, code=old_code)[0]) for _ in range(ROUNDS)]
+    small, large, old = map(statistics.median, zip(*rounds, strict=True))
+    passed = not loaded and small / old <= MAX_OF_RELEASED and large / small <= MAX_RATIO
     print(
-        f"{'ok  ' if passed else 'MISS'} {source}: idle {small:.2f} s with {SMALL} messages,",
+        f"{'ok  ' if passed else 'MISS'} {source}: idle {small:.2f} s with {SMALL} messages",
+        f"({small / old:.2f} of the release's {old:.2f} s),",
         f"{large:.2f} s with {LARGE:,} (ratio {large / small:.2f});",
         f"0 tokens; llama_cpp {'' if loaded else 'not '}imported;",
         f"first run {first[SMALL]:.1f} s and {first[LARGE]:.1f} s",
@@ -68,13 +75,19 @@ def measure(source: str, homes: dict[int, Home]) -> bool:
 
 def main() -> int:
     with dovecot() as server, tempfile.TemporaryDirectory() as scratch:
-        imap, maildir = {}, {}
+        archive = subprocess.check_output(["git", "archive", RELEASED, "kotonia"], cwd=CHECKOUT)
+        subprocess.run(["tar", "-x", "-C", scratch], input=archive, check=True)
+        for code in (CHECKOUT, Path(scratch)):
+            compileall.compile_dir(code / "kotonia", quiet=1)
+        accounts: dict[str, dict[int, str]] = {"IMAP": {}, "Maildir": {}}
         for count in (SMALL, LARGE):
             fill(inbox := server.folder("INBOX", f"user{count}"), count)
-            imap[count] = make_home(Path(scratch, f"imap{count}"), server.account_toml(username=f"user{count}"))
-            account = f'[[accounts]]\nname = "local"\nmaildir = "{inbox}"'
-            maildir[count] = make_home(Path(scratch, f"maildir{count}"), account)
-        results = [measure("IMAP", imap), measure("Maildir", maildir)]
+            accounts["IMAP"][count] = server.account_toml(username=f"user{count}")
+            accounts["Maildir"][count] = f'[[accounts]]\nname = "local"\nmaildir = "{inbox}"'
+        results = []
+        for source, tables in accounts.items():
+            homes = {count: make_home(Path(scratch, f"{source}{count}"), table) for count, table in tables.items()}
+            results.append(measure(source, homes, make_home(Path(scratch, source), tables[SMALL]), Path(scratch)))
     return int(not all(results))
 
 

@@ -1,3 +1,3 @@
-from kotonia.cli.app import main
+from kotonia.cli.main import main
 
 main()

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kotonia import progress
-from kotonia.checklist import Checklist
 from kotonia.home.config import Config
 from kotonia.mail.intake import Intake
 from kotonia.model import LazyModel
@@ -21,7 +20,6 @@ from kotonia.triage.judge import Judge
 class FastLane:
     db: Db
     config: Config
-    checklist: Checklist
     judge: Judge
     intake: Intake
     alerts_only: bool = False  # for while the checklist is read: an unread line may want what the others dismiss
@@ -52,7 +50,7 @@ class FastLane:
         with transaction(self.db):
             for mail_id, account in mail_store.take_copies(self.db):
                 stored, verdict = mail_store.get(self.db, mail_id), verdicts.get(self.db, mail_id)
-                here, there = (self.checklist.interest(stored.mail, each) for each in (stored.account, account))
+                here, there = (self.judge.checklist.interest(stored.mail, each) for each in (stored.account, account))
                 if there > here and not (verdict and verdict.alert):
                     mail_store.reopen(self.db, mail_id, account)
 

@@ -33,11 +33,16 @@ if [ ! -x .venv/bin/pip ]; then
     "$python" -m venv .venv || fail "Python's venv module is missing. On Debian or Ubuntu: apt install python3-venv"
 fi
 
-# The build uses this processor's instructions, so they are part of the cache key.
+# A build uses this processor's instructions, so they are part of the cache key.
 llama=$(grep -i '^llama.cpp.python==' constraints.txt)
 processor=$({ uname -m; grep -m1 -E '^(flags|Features)' /proc/cpuinfo 2>/dev/null || true; } | cksum | cut -d' ' -f1)
 wheels=${XDG_CACHE_HOME:-$HOME/.cache}/kotonia/wheels/${llama#*==}-$gpu-$processor
-if ! ls "$wheels"/*.whl >/dev/null 2>&1; then
+index=${PREBUILT-https://abetlen.github.io/llama-cpp-python/whl} # the makers' own; empty means compile
+[ -z "${CMAKE_ARGS:-}" ] || index=
+variant=$gpu
+[ "$gpu" != cuda ] || variant=cu$("$nvcc" --version | sed -n 's/.*release \([0-9]*\)\.\([0-9]*\).*/\1\2/p')
+if ! ls "$wheels"/*.whl >/dev/null 2>&1 &&
+    ! { [ -n "$index" ] && .venv/bin/python scripts/prebuilt.py "$index/$variant" "$llama" "$gpu" "$wheels"; }; then
     echo "Compiling llama.cpp ($gpu): about 7 minutes on two cores, longer for CUDA. The result is cached."
     CMAKE_ARGS="$flags -DLLAVA_BUILD=OFF ${CMAKE_ARGS:-}" CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN) \
         .venv/bin/pip wheel --quiet --no-deps --no-cache-dir --wheel-dir "$wheels" "$llama" ||

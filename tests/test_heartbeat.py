@@ -19,6 +19,7 @@ from kotonia.store.db import connect
 from kotonia.triage import provisional
 from kotonia.trust import Untrusted
 from tests.factories import eml
+from tests.runs import tick
 from tests.scripted import KeywordModel, shown
 
 # llama.cpp's idle threads do not matter to a child that never uses them.
@@ -37,10 +38,6 @@ def deliver(home):
         os.utime(path, (time.time() - age,) * 2)
 
     return put
-
-
-def tick(home, model=None):
-    return heartbeat.run(home, LazyModel(lambda: model or KeywordModel()))
 
 
 def outcome(home):

@@ -11,18 +11,18 @@ import tomlkit
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kotonia import heartbeat, progress
+from kotonia import backlog, progress
 from kotonia.errors import ConfigError, KotoniaError
 from kotonia.home import last_good, run_lock
 from kotonia.home.config import Config, base, parse_config, table_of
 from kotonia.mail import intake
-from kotonia.model import LazyModel
 from kotonia.model.server import ServerModel
 from kotonia.notify import digest
 from kotonia.ops import status
 from tests.factories import NOW, eml
 from tests.parts import wait_for
 from tests.push import accounted, recorder
+from tests.runs import tick
 from tests.scripted import FormModel, KeywordModel, shown
 
 ACCOUNT = '[[accounts]]\nname = "personal"\nmaildir = "mail"\n'
@@ -42,10 +42,6 @@ def phone(home):
 
 def put(home, subject, folder="mail", **fields):
     (home.root / folder / "new" / subject).write_bytes(eml(subject, **fields))
-
-
-def tick(home, model=None):
-    return heartbeat.run(home, LazyModel(lambda: model or KeywordModel()))
 
 
 def calling(model, each_call):
@@ -77,7 +73,7 @@ def test_mail_that_comes_during_a_backlog_does_not_wait_for_it(home, phone, monk
 
 def test_a_flood_that_outruns_the_model_does_not_keep_a_run_from_its_end(home, phone, monkeypatch):
     monkeypatch.setattr(intake, "PAUSE", 0)
-    monkeypatch.setattr(heartbeat, "LATECOMERS", 5)
+    monkeypatch.setattr(backlog, "LATECOMERS", 5)
     put(home, "Picnic")
     report = tick(home, calling(KeywordModel(), lambda _: put(home, f"Picnic {time.time_ns()}")))
     assert 5 < report.new < 40

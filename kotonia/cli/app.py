@@ -1,17 +1,13 @@
-"""The `kotonia` program."""
+"""All the commands, as one Typer application."""
 
-import io
-import logging
 import os
-import sys
 from typing import Annotated
 
 import typer
 
 from kotonia.cli import chat, model, quality, reading, rules, run, search, service, setup, todo, triage, web
-from kotonia.cli.common import HomeOption, err, out
-from kotonia.errors import KotoniaError
-from kotonia.trust import Untrusted, inert
+from kotonia.cli.common import HomeOption
+from kotonia.cli.console import out
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 for group in (setup, run, rules, reading, triage, chat, search, todo, web, quality, model, service):
@@ -34,18 +30,3 @@ def options(
     """An always-on email agent that runs on your own machine and cannot change your mailbox."""
     if home:
         os.environ["KOTONIA_HOME"] = str(home)
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # mail is not ASCII, whatever the locale says
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    log = logging.getLogger("kotonia")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    logging.getLogger().addHandler(logging.NullHandler())  # other libraries' logs can quote mail or a secret
-    try:
-        app(prog_name="kotonia")
-    except (KotoniaError, OSError) as error:
-        err.print(f"kotonia: {inert(Untrusted(str(error)))}")
-        sys.exit(2)

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from kotonia.cli import chat_approvals
-from kotonia.cli.common import HomeOption, open_home, table
+from kotonia.cli.common import HomeOption, open_home
+from kotonia.cli.console import table
 from kotonia.store import conversations
 from kotonia.trust import Untrusted, line
 

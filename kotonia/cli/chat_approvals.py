@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, open_home, out
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.console import out
 from kotonia.store import agent_log, approvals
 from kotonia.trust import inert
 

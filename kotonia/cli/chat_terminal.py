@@ -14,7 +14,7 @@ from kotonia.agent.chat import Chat
 from kotonia.agent.context import Consent, Proposal
 from kotonia.agent.intents.commands import COMMANDS
 from kotonia.agent.policy import EXPOSED
-from kotonia.cli.common import err, out
+from kotonia.cli.console import err, out
 from kotonia.errors import KotoniaError
 from kotonia.store import conversations
 from kotonia.store.conversations import Exchange

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, err, out
+from kotonia.cli.common import HomeOption
+from kotonia.cli.console import err, out
 from kotonia.errors import ModelError
 from kotonia.home.config.model import ModelConfig
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, out, table
+from kotonia.cli.common import HomeOption, JsonOption, emit
+from kotonia.cli.console import err, out, table
 from kotonia.home import Home, bundled, cache_folder
 from kotonia.home.config import load_config
 from kotonia.trust import defang, line

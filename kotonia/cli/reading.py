@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from kotonia.cards.trim import own_words
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
+from kotonia.cli.common import HomeOption, JsonOption, emit
+from kotonia.cli.console import err, out
 from kotonia.errors import KotoniaError
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, defang, inert, line

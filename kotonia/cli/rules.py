@@ -4,7 +4,8 @@ from contextlib import closing, nullcontext
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
+from kotonia.cli.common import HomeOption, JsonOption, emit
+from kotonia.cli.console import err, out
 from kotonia.home import Home
 from kotonia.home.config import load_config
 from kotonia.trust import Untrusted, line

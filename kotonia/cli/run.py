@@ -1,17 +1,18 @@
 """Running a heartbeat, and reading its alerts."""
 
+import sys
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, open_home, out
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.errors import KotoniaError
 from kotonia.home import Home
 from kotonia.store.runs import Report
 from kotonia.trust import Untrusted, line
 
-app = typer.Typer()
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.command()
@@ -27,11 +28,11 @@ def tick(home: HomeOption = None, as_json: JsonOption = False) -> None:
         raise
     if as_json:
         emit(asdict(report))
-    else:
-        out.print(f"{report.new} new, {report.judged} judged, {report.alerts} to tell you about.", end="")
-        out.print(" See `kotonia feed`." if report.alerts else "")
+    else:  # plain `print`, so that an idle run does not wait for Rich to load
+        print(f"{report.new} new, {report.judged} judged, {report.alerts} to tell you about.", end="")
+        print(" See `kotonia feed`." if report.alerts else "")
     for problem in report.errors:
-        err.print(f"kotonia: {line(Untrusted(problem), 2000)}")
+        print(f"kotonia: {line(Untrusted(problem), 2000)}", file=sys.stderr)
     raise typer.Exit(1 if report.errors else 0)
 
 
@@ -43,6 +44,7 @@ def feed(
     as_json: JsonOption = False,
 ) -> None:
     """List alerts, oldest first."""
+    from kotonia.cli.console import out
     from kotonia.ops.feed import entries
 
     with open_home(home) as (_, config, db):

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, open_home, out, table
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.console import out, table
 from kotonia.store import mail as mail_store
 from kotonia.store import verdicts
 from kotonia.store.search import find

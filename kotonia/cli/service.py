@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
+from kotonia.cli.common import HomeOption, JsonOption, emit
+from kotonia.cli.console import err, out
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import load_config

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, open_home, out
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.console import err, out
 from kotonia.home import Home
 from kotonia.home.config import load_config
 from kotonia.home.config.accounts import choose

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, open_home, out, table
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.console import out, table
 from kotonia.errors import ConfigError
 from kotonia.store import loops
 from kotonia.trust import defang, line

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, open_home, out, table
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.console import err, out, table
 from kotonia.cli.reading import each_mail
 from kotonia.errors import ConfigError
 from kotonia.home import Home

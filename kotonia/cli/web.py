@@ -9,7 +9,8 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, err, out
+from kotonia.cli.common import HomeOption, JsonOption, emit
+from kotonia.cli.console import err, out
 from kotonia.home import Home
 from kotonia.home.config import load_config
 from kotonia.trust import inert

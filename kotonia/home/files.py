@@ -3,9 +3,8 @@
 import os
 import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-
-import chardet
 
 from kotonia.errors import ConfigError
 
@@ -30,7 +29,7 @@ def rewrite(path: Path, text: str) -> None:
     old, encoding = _decode(data, path)
     text = text.replace("\n", "\r\n") if "\r\n" in old else text
     try:
-        write_private(path, text, "utf-8" if encoding == "ascii" else encoding)
+        write_private(path, text, encoding)
     except UnicodeError:
         write_private(path, text, "utf-8-sig")  # the mark tells the editor of the change
 
@@ -52,6 +51,11 @@ def write_private(path: Path, text: str, encoding: str = "utf-8") -> None:
 
 def _decode(data: bytes, path: Path) -> tuple[str, str]:
     """The text, and its encoding."""
+    if not re.search(b"[\0\x1b]|^\xef\xbb\xbf", data):  # UTF-16, ISO-2022-JP or a mark would pass for plain UTF-8
+        with suppress(UnicodeError):
+            return data.decode(), "utf-8"
+    import chardet  # it takes a quarter of an idle run to start
+
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         return data.decode(encoding), encoding

@@ -12,10 +12,12 @@ _BACK_ENDS = {  # that can drive each maker's GPU; `make setup` is told to build
 }
 
 
-def is_built_in() -> bool:
+def back_ends() -> set[str]:
+    """The GPU back ends of this build. Each is a library of its own."""
     import llama_cpp
 
-    return bool(_built(Path(llama_cpp.__file__).parent / "lib"))
+    libraries = Path(llama_cpp.__file__).parent / "lib"
+    return {name for names in _BACK_ENDS.values() for name in names if any(libraries.glob(f"*ggml-{name}*"))}
 
 
 def advice() -> str | None:
@@ -26,7 +28,7 @@ def advice() -> str | None:
 
     if llama_cpp.llama_supports_gpu_offload():  # true if it found a device, whatever it was built for
         return None
-    maker, built = _maker(), _built(Path(llama_cpp.__file__).parent / "lib")
+    maker, built = _maker(), back_ends()
     if maker and not built.intersection(_BACK_ENDS[maker]):
         return (
             f"This machine has an {maker} GPU, but llama-cpp-python was built without support for it. Install the "
@@ -39,11 +41,6 @@ def advice() -> str | None:
             "and that CUDA_VISIBLE_DEVICES does not hide it."
         )
     return None
-
-
-def _built(libraries: Path) -> set[str]:
-    """The GPU back ends of this build. Each is a library of its own."""
-    return {name for names in _BACK_ENDS.values() for name in names if any(libraries.glob(f"*ggml-{name}*"))}
 
 
 def _maker() -> str | None:

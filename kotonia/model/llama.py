@@ -41,7 +41,7 @@ class LlamaModel:
         self.name = f"{path.resolve().stem} ({path.stat().st_size} bytes)"
         self.context = self._engine.context
         self.warning = None
-        if config.gpu_layers and not self._engine.gpu_layers and gpu.is_built_in():
+        if config.gpu_layers and not self._engine.gpu_layers and gpu.back_ends():
             self.warning = (
                 "The model runs on the CPU, because the GPU is full or out of reach. `kotonia doctor` says more; "
                 "gpu_layers = 0 under [model] says that you want it so."

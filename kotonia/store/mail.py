@@ -77,6 +77,10 @@ def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
         return mail_id, judge
 
 
+def has_copies(db: Db) -> bool:
+    return bool(db.execute("SELECT 1 FROM copies").fetchone())
+
+
 def take_copies(db: Db) -> list[tuple[int, str]]:
     """Each mail that has since turned up in a further account, with that account. Call it in a transaction."""
     sql = "DELETE FROM copies WHERE mail_id NOT IN (SELECT mail_id FROM unread) RETURNING mail_id, account"

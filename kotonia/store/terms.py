@@ -11,11 +11,12 @@ _HANGUL = "\uac00-\ud7a3"
 _CJK = f"{_HAN}\u3041-\u3096{_KATAKANA}{_HANGUL}"
 
 CJK_RUN = re.compile(f"[{_CJK}]+")
-_IDEOGRAPH = re.compile(f"[{_HAN}]")
+# These are compiled at their first use, since ranges of ideographs are slow to compile.
+_IDEOGRAPH = f"[{_HAN}]"
 _WORD = rf"[^\W_{_CJK}]+"
-_PIECE = re.compile(rf"[{_CJK}]+|{_WORD}(?:[-.,:/@_+'’]{_WORD})*")
+_PIECE = rf"[{_CJK}]+|{_WORD}(?:[-.,:/@_+'’]{_WORD})*"
 # Hiragana is mostly grammar, so what is left of a sentence without it is its nouns and verb stems.
-_KEYWORD = re.compile(rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HANGUL}]+|{_WORD}(?:[-.,:/@_+]{_WORD})*")
+_KEYWORD = rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HANGUL}]+|{_WORD}(?:[-.,:/@_+]{_WORD})*"
 
 _FILLER = frozenset(
     re.findall(
@@ -49,17 +50,17 @@ def pairs(run: str) -> list[str]:
 def indexed(text: str) -> str:
     """What the index holds. Each ideograph is also there alone, because many are words: 税, 鍵."""
     text = fold(text)
-    return " ".join([bigrams(text), *dict.fromkeys(_IDEOGRAPH.findall(text))])
+    return " ".join([bigrams(text), *dict.fromkeys(re.findall(_IDEOGRAPH, text))])
 
 
 def pieces(text: str) -> list[str]:
     """The words as typed. An address, a date or a reference such as INV-2041 stays in one piece."""
-    return _PIECE.findall(fold(text))
+    return re.findall(_PIECE, fold(text))
 
 
 def keywords(text: str) -> list[str]:
     """The words of a sentence that say what it is about."""
-    return [word for word in dict.fromkeys(_KEYWORD.findall(fold(text))) if word not in _FILLER]
+    return [word for word in dict.fromkeys(re.findall(_KEYWORD, fold(text))) if word not in _FILLER]
 
 
 def stems(texts: list[str]) -> list[set[str]]:

@@ -58,7 +58,7 @@ class Judge:
         quiet: QuietToken | None = None,
         weights: decide.Signs | None = None,
     ) -> None:
-        self._model, self._home, self._config, self._checklist = model, home, config, checklist
+        self._model, self._home, self._config, self.checklist = model, home, config, checklist
         self._db, self._quiet, self._given_weights = db, quiet or QuietToken(), weights
         self._reader = Reader(model, home, config.zone)
         self._wishes: dict[str, Wish] = {}
@@ -66,17 +66,17 @@ class Judge:
     def prepare(self) -> None:
         """Load the model and its weights, and read the rules unless that is cached."""
         _ = self._weights  # a fault in weights.toml must not count against a mail
-        self._read_rules(self._checklist.rules)
+        self._read_rules(self.checklist.rules)
         self._reader.prepare()
 
     def by_code(self, mail: Mail, account: str | None = None) -> Verdict | None:
         """The verdict, if it takes no model."""
-        if exact := self._checklist.exact_for(mail, account):
+        if exact := self.checklist.exact_for(mail, account):
             score = CERTAIN if exact.always else -CERTAIN
             verdict = Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent)
         elif mail.unreadable:
             verdict = unjudged(" ".join(mail.problems))
-        elif all(rule.ignore for rule in self._checklist.rules) and not self._checklist.waiting:
+        elif all(rule.ignore for rule in self.checklist.rules) and not self.checklist.waiting:
             return Verdict(False, -CERTAIN, "exact", notes=("no exact rule matches, and there is no other rule",))
         else:
             return None
@@ -92,7 +92,7 @@ class Judge:
         """In the order of the cases. Without `summarize`, no line is translated."""
         verdicts = [self.by_code(case.mail, case.account) for case in cases]
         left = [case for case, verdict in zip(cases, verdicts, strict=True) if not verdict]
-        matched = self._matched(left, self._checklist.rules)
+        matched = self._matched(left, self.checklist.rules)
         for case, verdict in zip(cases, verdicts, strict=True):
             yield verdict or self._verdict(case, next(matched), summarize=summarize)
 
@@ -145,7 +145,7 @@ class Judge:
 
     def _verdict(self, case: Case | StoredMail, pairings: list[Pairing], *, summarize: bool) -> Verdict:
         mail, parts = case.mail, [pairing.part for pairing in pairings]
-        unmet = [rule for rule in self._checklist.rules if rule not in pairings[0].rules]
+        unmet = [rule for rule in self.checklist.rules if rule not in pairings[0].rules]
         notes = [f"conditions or amount not met: {rule.text}" for rule in unmet] + list(own_words(mail).notes)
         notes += [f"memory used: {note}" for note in dict.fromkeys(note for part in parts for note in part.notes)]
         ranked = self._ranked(pairings)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from kotonia.home.config.base import HomePath, Table, read_secret
+from kotonia.home.config.base import HomePath, Table, read_secret, web_address
 
 
 def _time_of_day(value: object) -> time:
@@ -109,8 +109,8 @@ class NotifyConfig(Table):
     @field_validator("ping_url")
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
-        if url and not url.startswith(("http://", "https://")):
-            raise ValueError("must begin with https:// or http://")
+        if url:
+            web_address(url, "https://monitor.example/ping")
         return url
 
 

@@ -1,0 +1,93 @@
+"""The mail that waits for the model: in what order it is judged, and how one that fails is kept from the rest."""
+
+import logging
+import sqlite3
+from contextlib import suppress
+
+from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
+from kotonia.fast_lane import FastLane
+from kotonia.mail.intake import Intake
+from kotonia.mail.reading import ATTEMPTS
+from kotonia.store import cards, verdicts
+from kotonia.store import mail as mail_store
+from kotonia.store.db import Db
+from kotonia.triage.judge import Judge, unjudged, with_card
+
+log = logging.getLogger(__name__)
+
+BATCH = 8  # mails judged together
+LATECOMERS = 200  # mails that may arrive while a run judges, before it leaves the rest to the next and does its tasks
+LATE_CARDS = 32  # mails that code judged, and that one run reads into cards
+
+
+def judge_pending(db: Db, judge: Judge, intake: Intake, lane: FastLane) -> None:
+    """Give each mail that needs the model one verdict. The newest goes first, even if it came during this run."""
+    queue, fetched, enough = mail_store.pending(db), intake.new, intake.new + LATECOMERS
+    failures: dict[int, ModelError] = {}
+    while (queue or intake.unfinished) and intake.new <= enough:
+        if batch := queue[:BATCH]:
+            del queue[:BATCH]
+            judge.prepare()  # loading the model and reading the rules count against no mail
+            failures |= _judge_or_isolate(db, judge, batch)
+            lane.send_if_urgent(batch)
+        if intake.unfinished:
+            lane.take_turn()
+            enough = intake.new + LATECOMERS
+        if intake.new > fetched:
+            queue, fetched = [mail_id for mail_id in mail_store.pending(db) if mail_id not in failures], intake.new
+    if failures:
+        raise failures.popitem()[1]
+
+
+def _judge_or_isolate(db: Db, judge: Judge, batch: list[int]) -> dict[int, ModelError]:
+    """Returns the mails that failed. They are tried again at the next run."""
+    if len(batch) > 1 and not any(mail_store.attempts(db, mail_id) for mail_id in batch):
+        with suppress(_Failed):
+            _judge_batch(db, judge, batch)
+    failures = {}
+    for mail_id in batch:  # after a failure or a kill each goes alone, so that one mail cannot stop the rest
+        try:
+            if not verdicts.get(db, mail_id):
+                _judge_batch(db, judge, [mail_id])
+        except _Failed as cause:
+            failures[mail_id] = ModelError(f"Mail {mail_id} could not be judged: {cause}")
+    return failures
+
+
+class _Failed(Exception):
+    """A mail of the batch may be to blame."""
+
+
+def _judge_batch(db: Db, judge: Judge, ids: list[int]) -> None:
+    batch = [mail_store.get(db, mail_id) for mail_id in ids]
+    if max([mail_store.count_attempt(db, mail_id) for mail_id in ids]) > ATTEMPTS:
+        verdicts.save(db, ids[0], batch[0].mail, unjudged(f"judging it failed {ATTEMPTS} times"))
+        return
+    try:
+        for stored, verdict in zip(batch, judge.judge_each(batch), strict=True):
+            verdicts.save(db, stored.id, stored.mail, verdict)
+    except sqlite3.Error:
+        raise
+    except Exception as error:
+        server_is_down = isinstance(error, ModelUnavailableError)
+        if server_is_down or len(ids) > 1:  # no one mail is known to be the cause
+            for mail_id in ids:
+                mail_store.count_attempt(db, mail_id, -1)
+        if server_is_down:
+            raise
+        raise _Failed(error if isinstance(error, KotoniaError) else f"{type(error).__name__}.") from error
+
+
+def add_late_cards(db: Db, judge: Judge) -> None:
+    """Read the mail that code judged alone. Its verdict stands, so a failure here is only logged."""
+    try:
+        for mail_id in cards.waiting(db, ATTEMPTS)[:LATE_CARDS]:
+            if mail_store.backlog(db):  # new mail comes first, in the next run
+                return
+            judge.prepare()
+            mail_store.count_attempt(db, mail_id)
+            stored, verdict = mail_store.get(db, mail_id), verdicts.get(db, mail_id)
+            assert verdict
+            verdicts.amend(db, mail_id, with_card(verdict, stored.mail, judge.card(stored, wanted=verdict.alert)))
+    except Exception as error:
+        log.info("Some mail has no card yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__)
