@@ -1,6 +1,7 @@
 """A real Dovecot on loopback, which logs the commands that it receives. Any user logs in with PASSWORD."""
 
 import contextlib
+import functools
 import grp
 import itertools
 import os
@@ -28,24 +29,15 @@ log_path = {root}/log
 protocols = imap
 listen = 127.0.0.1
 ssl = no
-auth_mechanisms = plain xoauth2
+mail_uid = {uid}
+mail_gid = {gid}
 auth_failure_delay = 0
 auth_username_chars =
 first_valid_uid = 1
-mail_location = maildir:~/Maildir
 mail_fsync = never
 mail_max_userip_connections = 100
 mailbox_idle_check_interval = 1 secs
 rawlog_dir = {root}/commands
-userdb {{
-  driver = static
-  args = uid={uid} gid={gid} home={root}/mail/%u
-}}
-passdb {{
-  driver = static
-  mechanisms = plain
-  args = password={password}
-}}
 service anvil {{
   chroot =
   unix_listener anvil-auth-penalty {{
@@ -62,7 +54,46 @@ service imap-login {{
   }}
 }}
 """
+_DIALECTS = {  # 2.4 renamed many settings, and its file must start with the version
+    "2.3": {
+        "start": """
+mail_home = {root}/mail/%u
+mail_location = maildir:~/Maildir
+userdb {{
+  driver = static
+}}
+passdb {{
+  driver = static
+  mechanisms = plain
+  args = password={password}
+}}
+""",
+        "tls": "ssl = yes\nssl_cert = <{0}\nssl_key = <{1}\n",
+        "oauth": "passdb {{\ndriver = oauth2\nmechanisms = xoauth2\nargs = {root}/oauth2.conf\n}}\n",
+    },
+    "2.4": {
+        "start": """dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+mail_home = {root}/mail/%{{user}}
+mail_driver = maildir
+mail_path = ~/Maildir
+userdb static {{
+}}
+passdb static {{
+  password = {password}
+}}
+""",
+        "tls": "ssl = yes\nssl_server_cert_file = {0}\nssl_server_key_file = {1}\n",
+        "oauth": "oauth2 {{\nintrospection_mode = get\nintrospection_url = {url}\n}}\n",
+    },
+}
 _WITHOUT_ROOT = "default_internal_user = {0}\ndefault_login_user = {0}\ndefault_internal_group = {1}\n"
+
+
+@functools.cache
+def dialect():
+    version = subprocess.check_output([program("dovecot"), "--version"], text=True)
+    return _DIALECTS["2.3" if version.startswith("2.3") else "2.4"]
 
 
 class Dovecot:
@@ -75,7 +106,7 @@ class Dovecot:
         self._serial = itertools.count(1)
         self._process = None
         ids = {"uid": self._owner.pw_uid, "gid": self._owner.pw_gid}
-        text = _SETTINGS.format(**vars(self), **ids) + settings
+        text = (dialect()["start"] + _SETTINGS).format(**vars(self), **ids) + settings
         if os.getuid():
             text += _WITHOUT_ROOT.format(self._owner.pw_name, grp.getgrgid(self._owner.pw_gid).gr_name)
         (root / "dovecot.conf").write_text(text, encoding="utf-8")
@@ -98,6 +129,14 @@ class Dovecot:
             self._process = None
             wait_for(lambda: not listening(self.port))
             (self.root / "run" / "master.pid").unlink(missing_ok=True)
+
+    def accept_tokens(self, url):
+        """Restart with XOAUTH2. Dovecot asks that URL, with a token appended, whose it is."""
+        self.stop()
+        (self.root / "oauth2.conf").write_text(f"tokeninfo_url = {url}\n")
+        with (self.root / "dovecot.conf").open("a") as file:
+            file.write("auth_mechanisms = plain xoauth2\n" + dialect()["oauth"].format(root=self.root, url=url))
+        self.start()
 
     def drop_connections(self):
         if self._process:

@@ -5,7 +5,7 @@ import pytest
 from kotonia.errors import ConfigError
 from kotonia.home.config import parse_config
 from kotonia.mail import providers
-from tests.dovecot import dovecot
+from tests.dovecot import dialect, dovecot
 from tests.factories import eml
 from tests.mail.certificates import certificate
 from tests.mail.mailboxes import Reply, fetch, quirky, subjects
@@ -14,7 +14,7 @@ from tests.mail.mailboxes import Reply, fetch, quirky, subjects
 @pytest.fixture(scope="module")
 def secure(tmp_path_factory):
     cert, key = certificate(tmp_path_factory.mktemp("tls"))
-    with dovecot(settings=f"ssl = yes\nssl_cert = <{cert}\nssl_key = <{key}\n") as server:
+    with dovecot(settings=dialect()["tls"].format(cert, key)) as server:
         server.deliver(eml("secret"))
         yield server, cert
 

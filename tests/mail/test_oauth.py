@@ -22,8 +22,6 @@ from tests.factories import eml
 from tests.mail.certificates import certificate
 from tests.mail.mailboxes import fetch, subjects
 
-_DOVECOT = "passdb {{\ndriver = oauth2\nmechanisms = xoauth2\nargs = {}\n}}\n"
-
 
 class SignInService:
     def __init__(self):
@@ -84,12 +82,7 @@ def service(tmp_path, monkeypatch):
             stack.callback(each.shutdown)
         service.authority = f"https://127.0.0.1:{https.server_port}/common"
         server = service.dovecot = stack.enter_context(dovecot())
-        server.stop()
-        settings = server.root / "oauth2.conf"
-        settings.write_text(f"tokeninfo_url = http://127.0.0.1:{http.server_port}/check/\n")
-        with (server.root / "dovecot.conf").open("a") as file:
-            file.write(_DOVECOT.format(settings))
-        server.start()
+        server.accept_tokens(f"http://127.0.0.1:{http.server_port}/check/")
         keys = {"password_file": None, "oauth_client_id": "app", "oauth_authority": service.authority}
         service.account = server.account(**keys)
         server.deliver(eml("hello"))
