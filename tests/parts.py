@@ -13,7 +13,7 @@ TOOLS = Path(__file__).parents[1] / ".venv" / "tools" / "bin"
 
 def missing(what):
     """Skip loudly, or fail in CI."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NOT TESTED: {what} is missing; `make parts` installs it, or says why not")
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NOT TESTED: {what} is missing; see `make parts`")
 
 
 def program(name):
