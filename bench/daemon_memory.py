@@ -1,7 +1,7 @@
 """The idle daemon holds at most 80 MB and no GPU memory, and does not grow over 1,000 runs.
 
-The daemon is real and watches a real Dovecot. Each run is a shell command that prints a report: a run's
-own memory goes with its process.
+The daemon is real and listens to a real Dovecot, a real ntfy and the stand-in for Telegram. Each run is a shell
+command that prints a report: a run's own memory goes with its process.
 """
 
 import re
@@ -15,6 +15,8 @@ from kotonia.home import Home
 from tests.daemons import REPORT, daemon
 from tests.dovecot import dovecot
 from tests.parts import wait_for
+from tests.push import ntfy
+from tests.telegram import telegram
 
 RUNS, WARM_UP = 1000, 100
 MOST, GROWTH = 80, 1.02
@@ -25,13 +27,13 @@ def megabytes(pid):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, dovecot() as server:
-        home = Home(Path(folder))
+    with tempfile.TemporaryDirectory() as folder, dovecot() as server, ntfy(Path(folder)) as app, telegram() as bot:
+        home = Home(Path(folder, "home"))
         home.create()
-        home.config.write_text(server.account_toml())
+        home.config.write_text(app.toml() + bot.toml(home) + server.account_toml())
         (tally := home.root / "runs").touch()
         with daemon(home, f"printf . >> runs; {REPORT}") as process:
-            wait_for(lambda: "IDLE" in server.commands())
+            wait_for(lambda: "IDLE" in server.commands() and bot.calls)
             sizes = []
             for count in (WARM_UP, RUNS):
                 goal = tally.stat().st_size + count

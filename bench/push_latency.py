@@ -62,7 +62,7 @@ def main():
                 wait_for(lambda: lock.running(home).next_run)
                 subject, start = f"Your {company} Water bill", time.monotonic()
                 server.deliver(eml(subject, BILL.format(company), f"bills@{company.lower()}.example"))
-                while next(events).get("title") != subject:  # ntfy sends a keep-alive every 45 s
+                while subject not in next(events).get("title", ""):  # ntfy sends a keep-alive every 45 s
                     assert time.monotonic() - start < 300, "no push came"
                 times.append(time.monotonic() - start)
                 print(f"{times[-1]:.1f} s" + " (not counted)" * (len(times) == 1), flush=True)

@@ -171,7 +171,7 @@ class Soak:
 
 
 def named(push):
-    return set(map(int, re.findall(r"\d+", " ".join(re.findall(r"\bID:? ([\d, ]+)", push["message"])))))
+    return set(map(int, re.findall(r"\d+", " ".join(re.findall(r"\bID ([\d, ]+)", push["message"])))))
 
 
 def soak(folder, mails, faults, seed):

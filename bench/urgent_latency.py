@@ -40,7 +40,7 @@ def main():
             time.sleep(pauses.uniform(0, 8))
             started = time.monotonic()
             server.deliver(eml("Fire drill", sender=f"office{number}@school.example"))
-            wait_for(lambda: sum(push["title"] == "Fire drill" for push in phone.taken) > len(waits))
+            wait_for(lambda: sum("Fire drill" in push["title"] for push in phone.taken) > len(waits))
             waits.append(time.monotonic() - started)
         assert run.is_alive(), "the backlog ended too soon"
         run.join()

@@ -31,3 +31,19 @@ class WebError(KotoniaError):
 
 class DeliveryError(KotoniaError):
     """A channel did not take an alert."""
+
+
+class RefusedError(DeliveryError):
+    """The fault may lie in this push, not in the channel."""
+
+
+class UnansweredError(DeliveryError):
+    """The push was sent, and may have arrived."""
+
+
+class BusyError(DeliveryError):
+    """The service has asked for a pause of so many seconds."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds

@@ -23,7 +23,7 @@ not run. `kotonia --install-completion` adds shell completion.
 
 
 def commands(command: Any, name: str) -> Iterator[str]:
-    children = getattr(command, "commands", {})
+    children = {key: each for key, each in getattr(command, "commands", {}).items() if not each.hidden}
     parameters = [each for each in command.params if each.name != "home"]
     if name != "kotonia" and (not children or command.invoke_without_command):
         arguments = [each for each in parameters if each.param_type_name == "argument"]

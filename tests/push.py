@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -17,8 +17,21 @@ APPRISE_WARNS = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated")
 
 def accounted(push):
     """How many alerts a push spells out or counts."""
-    more = re.search(r"^(\d+) more in", push["message"], re.MULTILINE)
-    return len(re.findall(r"^ID: ", push["message"], re.MULTILINE)) + (int(more[1]) if more else 0)
+    counted = re.findall(r"(?m)^(\d+) more: |\(\+(\d+)\) · ID ", push["message"])
+    lines = re.findall(r"(?m)^(?!\d+ more: ).*\bID [\d, …]+$", push["message"])
+    return len(lines) + sum(int(rest or in_thread) for rest, in_thread in counted)
+
+
+def press(push, label):
+    """As the ntfy app does."""
+    [action] = [each for each in push["actions"] if each["label"] == label]
+    assert action["url"].startswith("http://127.0.0.1:")
+    httpx.request(action["method"], action["url"], content=action["body"], trust_env=False).raise_for_status()
+
+
+def subject(push):
+    """Of a push about one mail, whose title starts with the sender."""
+    return push["title"].rpartition(": ")[2]
 
 
 class Ntfy:
@@ -27,9 +40,13 @@ class Ntfy:
     def __init__(self, folder, **settings):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}/secret-topic"
+        self.reply_url = f"http://127.0.0.1:{self.port}/replies"
         self.config = folder / "ntfy.yml"
         settings |= {"listen-http": f"127.0.0.1:{self.port}", "cache-file": str(folder / "ntfy.db")}
-        self.config.write_text(json.dumps(settings | {"visitor-request-limit-exempt-hosts": "127.0.0.1"}))
+        self.config.write_text(json.dumps({"visitor-request-limit-exempt-hosts": "127.0.0.1"} | settings))
+
+    def toml(self):
+        return f'[[notify.channels]]\nurl = "{self.url}"\nreply_url = "{self.reply_url}"\n'
 
     def start(self):
         command = [program("ntfy"), "serve", "--config", self.config]
@@ -61,10 +78,11 @@ class _Handler(BaseHTTPRequestHandler):
         status = self.server.status(text)
         if status == 200:
             self.server.taken.append(json.loads(text) if text else self.path)
-        self.send_response(status)
-        self.send_header("Content-Length", "2")
-        self.end_headers()
-        self.wfile.write(b"ok")
+        with suppress(OSError):  # the client has given up
+            self.send_response(status)
+            self.send_header("Content-Length", "2")
+            self.end_headers()
+            self.wfile.write(b"ok")
 
     do_GET = do_POST
 

@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from kotonia.agent.context import Consent, Context, Proposal, Result
+from kotonia.agent.context import Context, Proposal, Result, Source
+from kotonia.agent.evidence.retrieve import source_of
 from kotonia.agent.loop import in_japanese, turn
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model import Model
-from kotonia.store import conversations
+from kotonia.notify.buttons import Consent
+from kotonia.store import conversations, search
 from kotonia.store.conversations import Exchange
 from kotonia.store.db import Db
 from kotonia.trust import QuietToken, Untrusted, defang, inert
@@ -30,6 +32,7 @@ class Chat:
     model: Model
     ask: Callable[[Proposal], Consent]
     number: int | None = None  # None until the first answer of a new conversation
+    origin: str = "chat"
 
     def resume(self, number: int | None) -> list[Exchange]:
         """Go on with a conversation, or with the last one used. Returns its ending."""
@@ -38,17 +41,28 @@ class Chat:
             raise ConfigError(f"There is no conversation {number}. `kotonia chat --list` lists them.")
         return self._ending()
 
-    def say(self, request: str, now: datetime) -> Generator[str, None, None]:
-        """The answer, piece by piece, safe to print. An answer that is cut off is kept too."""
+    def say(self, request: str, now: datetime, about: Source | tuple[int, ...] = ()) -> Generator[str, None, None]:
+        """The answer, piece by piece, safe to print. An answer that is cut off is kept too.
+
+        `about` is what the request replies to: someone's text, or the IDs in an alert.
+        """
         request = inert(Untrusted(request)).strip()
         japanese = in_japanese(self.config, request)
         now = now.astimezone(self.config.zone)
-        ctx = Context(self.db, self.home, self.config, self.model, now, QuietToken(), japanese, self.ask)
+        ctx = Context(
+            self.db, self.home, self.config, self.model, now, QuietToken(), japanese, self.ask, origin=self.origin
+        )
         last = next((each for each in reversed(self._ending()) if each.cited), None)
+        subject = about if isinstance(about, Source) else None
+        if isinstance(about, Source):
+            last = None
+        elif about:
+            last, mails = Exchange(now, "", Untrusted(), about), list(search.load(self.db, about))
+            subject = source_of(ctx, mails[0]) if len(mails) == 1 else None
         pieces: list[str] = []
         cited: dict[int, None] = {}
         try:
-            for result in turn(ctx, request, last):
+            for result in turn(ctx, request, last, subject=subject):
                 pieces.append(shown(result))
                 cited |= dict.fromkeys(int(key) for key in result.evidence if key.isdecimal())
                 yield pieces[-1]

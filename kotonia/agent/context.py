@@ -8,11 +8,10 @@ from typing import Literal
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model import Model
+from kotonia.notify.buttons import Consent
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
 from kotonia.trust import QuietToken, Untrusted, line
-
-Consent = Literal["no", "once", "always"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Proposal:
     shown: Untrusted
     exposed: bool  # the model had read mail or a page when it made the call
     can_stand: bool  # "always" is a possible answer
+    draft: str = ""  # the text of a reply, with which `shown` ends
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Context:
     ask: Callable[[Proposal], Consent] | None = None  # None in an unattended run
     task: str = ""
     known: Collection[str] = ()  # the keys of findings that the task has reported before
+    origin: str = "chat"  # where the owner is, for the log
 
     def say(self, english: str, japanese: str) -> str:
         return japanese if self.japanese else english

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kotonia.agent import calls, intents, tools
-from kotonia.agent.context import Context, Result
+from kotonia.agent import calls, intents, item_commands, tools
+from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.evidence import choose
 from kotonia.agent.evidence.answer import answer
 from kotonia.agent.evidence.question import Question, understand
@@ -55,9 +55,16 @@ def unattended_turn(
 
 
 def turn(
-    ctx: Context, request: str, last: Exchange | None = None, approved: Sequence[calls.Call] = ()
+    ctx: Context,
+    request: str,
+    last: Exchange | None = None,
+    approved: Sequence[calls.Call] = (),
+    subject: Source | None = None,
 ) -> Iterator[Result]:
-    """The answer, in pieces that are each checked and fit to show. Of the past, only `last` counts."""
+    """The answer, in pieces that are each checked and fit to show. Of the past, only `last` counts.
+
+    A question about a `subject` is answered from that alone.
+    """
     if len(request) > MAX_REQUEST:
         raise ConfigError(f"A request can have at most {MAX_REQUEST:,} characters. Shorten it.")
     if not request:
@@ -66,13 +73,20 @@ def turn(
     question = understand(intents.bare(request), memory.facts(ctx.home))
     if last and question.has(r"^(and|what about|how about)\b(?! (wh|how))"):  # "and the gas bill?"
         question = replace(question, earlier=last.question, wants=understand(last.question, ()).wants)
+    if ctx.ask and request.split()[0].lower() in item_commands.NAMES:
+        yield item_commands.carry_out(ctx, request, cited)
+        return
     if approved:
         plan: Plan | None = Plan(approved, verbatim=False)
     elif ctx.ask and request.startswith("/"):
         plan = commands.read(ctx, request, cited)
     else:
         plan = intents.recognise(ctx, request, cited)
-    for result in _carry_out(ctx, plan, question) if plan else _find_out(ctx, question, cited):
+    if plan:
+        results = _carry_out(ctx, plan, question)
+    else:
+        results = _present(ctx, question, Result(source=subject)) if subject else _find_out(ctx, question, cited)
+    for result in results:
         yield replace(result, text=ctx.quiet.remove(result.text))
 
 

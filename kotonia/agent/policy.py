@@ -1,13 +1,9 @@
 """Whether a call may run. Code decides, from the call's effect and the owner's answers."""
 
-from datetime import datetime
-
 from kotonia.agent import calls
 from kotonia.agent.context import Context, Proposal
-from kotonia.errors import ConfigError
-from kotonia.store import agent_log, alerts, approvals
-from kotonia.store.approvals import State
-from kotonia.store.db import Db, transaction
+from kotonia.store import alerts, approvals
+from kotonia.store.db import transaction
 from kotonia.trust import Untrusted, inert
 
 MAX_PENDING = 5  # for one task, so that mail cannot bury the owner in requests
@@ -23,23 +19,12 @@ def decide(ctx: Context, call: calls.Call, shown: Untrusted, *, exposed: bool) -
         return True, "standing approval"
     if ctx.ask is None:
         return _unattended(ctx, call, exposed) if call.effect == "network" else (False, "refused: unattended")
-    consent = ctx.ask(Proposal(shown, exposed, can_stand=call.effect == "network"))
+    draft = call.text if isinstance(call, calls.SaveDraft) else ""
+    consent = ctx.ask(Proposal(shown, exposed, can_stand=call.effect == "network", draft=draft))
     if consent == "always" and call.effect == "network":
         approvals.add(ctx.db, call.canonical, "", "always", ctx.now, exposed=exposed)
         return True, "approved always"
     return (True, "approved once") if consent == "once" else (False, "denied")
-
-
-def settle(db: Db, approval_id: int, state: State, now: datetime) -> Untrusted:
-    """The owner's answer to a request, or the end of an approval. Returns the call."""
-    with transaction(db):
-        approval = next((each for each in approvals.live(db, now) if each.id == approval_id), None)
-        if approval is None:
-            raise ConfigError(f"There is no approval {approval_id}, or it has expired. `kotonia approvals` lists them.")
-        approvals.set_state(db, approval_id, state, now)
-        decision = f"approved {state}" if state in ("once", "always") else state
-        agent_log.add(db, agent_log.Entry(now, "owner", approval.call, decision, Untrusted()))
-        return approval.call
 
 
 def _unattended(ctx: Context, call: calls.Call, exposed: bool) -> tuple[bool, str]:

@@ -8,9 +8,10 @@ from fnmatch import fnmatchcase
 
 from kotonia.checklist.limits import AmountLimit
 from kotonia.checklist.owner import Owner
-from kotonia.checklist.words import Words, listed, say
+from kotonia.checklist.words import say
 from kotonia.text.dates.words import FLAGS
 from kotonia.text.mail import Mail
+from kotonia.text.wording import Words, listed
 from kotonia.trust.unicode import strip_invisible
 
 KEYS = ("from", "to", "subject", "list", "account", "is", "until")

@@ -27,9 +27,10 @@ from kotonia.checklist.schedule import Schedule
 from kotonia.checklist.selection import read_selection
 from kotonia.checklist.settings import read_setting
 from kotonia.checklist.timing import take_schedule
-from kotonia.checklist.words import listed, say
+from kotonia.checklist.words import say
 from kotonia.home import bundled
 from kotonia.text.sentences import sentences
+from kotonia.text.wording import listed
 
 _FULL_STOP = re.compile(r"(?<![A-Z][a-z])(?<!Mrs)[.!?] |。")
 

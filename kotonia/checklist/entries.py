@@ -7,8 +7,9 @@ from kotonia.checklist.conditions import Filter
 from kotonia.checklist.people import Person
 from kotonia.checklist.schedule import Schedule
 from kotonia.checklist.selection import Selection
-from kotonia.checklist.words import Words, say
+from kotonia.checklist.words import say
 from kotonia.home.config.notify import QuietTime
+from kotonia.text.wording import Words
 
 
 @dataclass(frozen=True, kw_only=True)

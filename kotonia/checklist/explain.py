@@ -7,9 +7,10 @@ from datetime import datetime
 from kotonia.checklist import Checklist
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task
 from kotonia.checklist.schedule import weekday_names
-from kotonia.checklist.words import Words, listed, say
+from kotonia.checklist.words import say
 from kotonia.home.config import Config
 from kotonia.home.config.notify import DAYS
+from kotonia.text.wording import Words, listed
 
 
 @dataclass(frozen=True)

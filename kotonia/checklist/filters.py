@@ -11,9 +11,10 @@ from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import Person, addresses_in, find_person
 from kotonia.checklist.phrasings import Lead, take_exception
 from kotonia.checklist.scope import Scope, read_scope
-from kotonia.checklist.words import listed, say
+from kotonia.checklist.words import say
 from kotonia.home.config.notify import DAYS, QuietTime
 from kotonia.text.amounts import find_amounts
+from kotonia.text.wording import listed
 
 
 def wish(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers) -> list[Entry]:

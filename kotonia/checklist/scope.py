@@ -10,9 +10,10 @@ from kotonia.checklist.people import addresses_in
 from kotonia.checklist.recurrence import weekdays_in
 from kotonia.checklist.selection import days_ahead
 from kotonia.checklist.timed import account_named, may_name_account
-from kotonia.checklist.words import Words, say
+from kotonia.checklist.words import say
 from kotonia.text.dates import find_dates
 from kotonia.text.dates.words import MONTH
+from kotonia.text.wording import Words
 
 _BEYOND_DOUBT = 0.9  # for one answer alone to narrow a rule
 _DAYS = {(5, 6): "weekend", (0, 1, 2, 3, 4): "weekday"}

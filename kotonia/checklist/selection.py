@@ -11,8 +11,9 @@ from kotonia.checklist.limits import take_limit
 from kotonia.checklist.phrasings import EDGES
 from kotonia.checklist.schedule import COMMAS
 from kotonia.checklist.timing import VERB
-from kotonia.checklist.words import Words, listed, say
+from kotonia.checklist.words import say
 from kotonia.text.dates.words import FLAGS, LENGTH, length_of
+from kotonia.text.wording import Words, listed
 
 Period = str | timedelta  # a name from _PERIODS, or a length of time counted from now
 # "Awaited" is the owner's own mail, to which no reply has come.

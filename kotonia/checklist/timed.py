@@ -18,12 +18,13 @@ from kotonia.checklist.schedule import Schedule, weekday_names
 from kotonia.checklist.selection import Selection, State, narrowed
 from kotonia.checklist.settings import quiet_time, reminder
 from kotonia.checklist.timing import take_schedule
-from kotonia.checklist.words import Words, say
+from kotonia.checklist.words import say
 from kotonia.text.dates import find_dates
 from kotonia.text.dates.times import find_times, part_of_day
 from kotonia.text.dates.words import FLAGS, LENGTH, length_of, weekday_of
 from kotonia.text.numbers import NUMBER, value_of
 from kotonia.text.sentences import sentences
+from kotonia.text.wording import Words
 
 _SOME_MAIL = 0.15  # the chance of "list" that outweighs "summary"
 _ASLEEP = time(3)

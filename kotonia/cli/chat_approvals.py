@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from kotonia.agenda.actions import COMMAND_LINE, Actions
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import out
 from kotonia.store import agent_log, approvals
@@ -84,7 +85,7 @@ def log(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The agent's tool calls, and what was decided about each."""
+    """The agent's tool calls, what was decided about each, and what you did to an item and from where."""
     with open_home(home) as (_, config, db):
         entries = agent_log.latest(db, limit)
     for entry in entries:
@@ -107,8 +108,6 @@ def log(
 
 
 def _settle(home: Path | None, approval_id: int, state: approvals.State) -> None:
-    from kotonia.agent.policy import settle
-
     with open_home(home) as (_, _, db):
-        call = settle(db, approval_id, state, datetime.now(UTC))
+        call = Actions(db, COMMAND_LINE, datetime.now(UTC)).settle(approval_id, state)
     out.print(f"{_STATES.get(state, state).capitalize()}: {inert(call)}")

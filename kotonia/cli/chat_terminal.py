@@ -11,11 +11,12 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import InMemoryHistory
 
 from kotonia.agent.chat import Chat
-from kotonia.agent.context import Consent, Proposal
+from kotonia.agent.context import Proposal
 from kotonia.agent.intents.commands import COMMANDS
 from kotonia.agent.policy import EXPOSED
 from kotonia.cli.console import err, out
 from kotonia.errors import KotoniaError
+from kotonia.notify.buttons import Consent
 from kotonia.store import conversations
 from kotonia.store.conversations import Exchange
 from kotonia.trust import Untrusted, inert

@@ -38,6 +38,14 @@ def daemon(home: HomeOption = None) -> None:
     serve(Home.find(home).require())
 
 
+@app.command(hidden=True)
+def phone_chat(home: HomeOption = None) -> None:
+    """Answer the messages that have come from Telegram. The daemon starts it."""
+    from kotonia.phone.chat import answer_waiting
+
+    answer_waiting(Home.find(home).require())
+
+
 @app.command()
 def status(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Show the last and next run, the backlog, errors, unwatched folders and pending approvals."""

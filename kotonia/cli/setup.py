@@ -72,6 +72,21 @@ def login(
 
 
 @app.command()
+def pair(
+    server: Annotated[str | None, typer.Option(help="A Bot API server of your own.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Make a Telegram bot a two-way channel. It asks for the bot's token, or reads it from a pipe."""
+    from kotonia.ops import pairing
+
+    def token() -> str:
+        question = "The bot's token, from @BotFather's /newbot"
+        return str(typer.prompt(question, hide_input=True)) if sys.stdin.isatty() else sys.stdin.readline()
+
+    pairing.pair(Home.find(home).require(), token, server, out.print)
+
+
+@app.command()
 def sync(
     since: Annotated[str, typer.Option(help="A date such as 2026-01-31, or a span such as 90d, 6m or 1y.")],
     account: Annotated[str | None, typer.Option(help="Only this account.")] = None,

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from kotonia.agenda.actions import COMMAND_LINE, Actions
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import out, table
-from kotonia.errors import ConfigError
 from kotonia.store import loops
 from kotonia.trust import defang, line
 
@@ -46,7 +46,7 @@ def done(ids: Annotated[list[int], typer.Argument(metavar="ID...", help=_ID)], h
     """Close an alert or a reminder. The mailbox is not touched."""
     with open_home(home) as (_, config, db):
         for each in ids:
-            loop = loops.finish(db, each, datetime.now(config.zone))
+            loop = Actions(db, COMMAND_LINE, datetime.now(config.zone)).done(each)
             out.print(f"Done: [{loop.id}] {defang(line(loop.text, 100))}")
 
 
@@ -58,13 +58,11 @@ def snooze(
 ) -> None:
     """Hear nothing of an alert until then, and be reminded then."""
     from kotonia.notify.clock import local
-    from kotonia.text.dates import parse_when
 
     with open_home(home) as (_, config, db):
         now = datetime.now(config.zone)
-        if not (moment := parse_when(" ".join(when), now)):
-            raise ConfigError("That is not a time in the future. Try: tomorrow, Friday 15:00, 2h or 2027-01-15.")
-        loop = loops.snooze(db, loop_id, moment, now)
+        actions = Actions(db, COMMAND_LINE, now)
+        loop = actions.snooze(loop_id, moment := actions.moment(" ".join(when)))
         out.print(f"Snoozed until {local(moment, config)}: [{loop.id}] {defang(line(loop.text, 100))}")
         if loop.due and now.date() <= loop.due < moment.date():
             out.print(f"That is after its due date, {loop.due:%a %d %b}.")

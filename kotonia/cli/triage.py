@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from kotonia.agenda.actions import COMMAND_LINE, Actions
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import err, out, table
 from kotonia.cli.reading import each_mail
@@ -108,6 +109,7 @@ def feedback(
     from kotonia.store import feedback as store
 
     with open_home(home) as (_, _, db):
+        actions = Actions(db, COMMAND_LINE, datetime.now(UTC))
         if listing or (mail_id is None and not undo):
             rows = [
                 (each.stored.id, "important" if each.wanted else "noise", each.stored.mail)
@@ -125,8 +127,8 @@ def feedback(
         elif mail_id is None or undo == bool(opinion):
             raise ConfigError("Write `kotonia feedback ID important`, `ID noise` or `ID --undo`.")
         elif undo:
-            store.undo(db, mail_id)
+            actions.undo_feedback(mail_id)
             out.print(f"The feedback on mail {mail_id} no longer counts.")
         else:
-            store.give(db, mail_id, wanted=opinion == Opinion.IMPORTANT)
+            actions.feedback(mail_id, wanted=opinion == Opinion.IMPORTANT)
             out.print(f"Mail like {mail_id} now counts as {opinion}. Undo: kotonia feedback {mail_id} --undo")

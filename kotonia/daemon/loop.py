@@ -14,6 +14,7 @@ from kotonia.agent import tasks
 from kotonia.checklist.load import config_in_force
 from kotonia.daemon import child, lock, systemd
 from kotonia.daemon.alarm import Alarm
+from kotonia.daemon.listeners import Listeners
 from kotonia.daemon.schedule import Schedule
 from kotonia.errors import KotoniaError
 from kotonia.home import Home
@@ -47,6 +48,8 @@ class _Daemon:
         self.files = self._stamps()
         self.announced: datetime | None = None
         self.unwatch = threading.Event()
+        chat = (*KOTONIA, "phone-chat", "--home", str(home.root))
+        self.listeners = Listeners(home, lambda: self.config, schedule.soon, chat)
 
     def serve(self, tick: Sequence[str]) -> None:
         signal.signal(signal.SIGTERM, self._stop)
@@ -54,6 +57,7 @@ class _Daemon:
         signal.signal(signal.SIGUSR1, lambda *_: self.schedule.now())
         self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
         self._watch_accounts()
+        self.listeners.follow_config()
         systemd.notify("READY=1")
         log.info("Started for %s: a run every %g minutes.", self.home.root, self.config.daemon.interval_minutes)
         while not self.stopping:
@@ -62,6 +66,7 @@ class _Daemon:
             self.schedule.wait(self._look_around)
         systemd.notify("STOPPING=1")
         self.unwatch.set()
+        self.listeners.close()
         log.info("Stopped.")
 
     @contextlib.contextmanager
@@ -116,6 +121,7 @@ class _Daemon:
         self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
         if (old.accounts, old.daemon.idle) != (self.config.accounts, self.config.daemon.idle):
             self._watch_accounts()
+        self.listeners.follow_config()
 
     def _watch_accounts(self) -> None:
         self.unwatch.set()

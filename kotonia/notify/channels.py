@@ -1,52 +1,30 @@
-"""The ways out: ntfy, Apprise and the ping URL. Their URLs are secrets, so no error quotes a library."""
+"""The ways out: ntfy, Telegram, Apprise and the ping URL. Their URLs are secrets, so no error quotes a library."""
 
-import re
-from collections.abc import Sequence
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import Any
-from urllib.parse import urlsplit
 
-from kotonia.errors import ConfigError, DeliveryError
+from kotonia.errors import ConfigError, DeliveryError, RefusedError, UnansweredError
 from kotonia.home.config import Config
-from kotonia.home.config.base import is_loopback
 from kotonia.home.config.notify import Channel
-from kotonia.notify.message import Push
+from kotonia.notify import http, telegram
+from kotonia.notify.buttons import Button
+from kotonia.notify.message import MAX_BYTES, Push
+from kotonia.notify.ntfy import TOPIC_URL, Ntfy
+from kotonia.notify.telegram import Telegram
 
 TEST = "This is a test. Alerts will arrive here."
-TIMEOUT = 10
-MAX_BYTES = 3500  # ntfy makes an attachment of more than 4,096, and Telegram refuses as many characters
+DEADLINE = 15  # seconds for one push, however slowly the server's answer drips in
 
-_NTFY = re.compile(r"(https?://[^/?#]+/)([^/?#]*)/?(\?[^#]*)?", re.IGNORECASE)
 _NEVER_PREVIEW = {"NotifyNtfy", "NotifyDBus", "NotifyGLib", "NotifyGnome", "NotifyTelegram", "NotifyDiscord"}
 _DISCORD_SUPPRESS_EMBEDS = 4
 
 
-class RefusedError(DeliveryError):
-    """The fault may lie in this push, not in the channel."""
-
-
-class Ntfy:
-    limit = MAX_BYTES
-    may_preview = False
-
-    def __init__(self, root: str, topic: str, token: str | None) -> None:
-        if not re.fullmatch(r"[\w-]{1,64}", topic, re.ASCII):
-            raise DeliveryError("Its URL must end in a topic of at most 64 letters, digits, - and _.")
-        self._root, self._topic = root, topic
-        self._headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
-
-    def send(self, push: Push) -> None:
-        body = {"topic": self._topic, "title": push.title, "message": push.body}
-        priority = {"priority": 5 if push.urgent else 3}
-        status = _request("POST", self._root, json=body | priority, headers=self._headers)
-        if status in (401, 403):
-            raise DeliveryError(f"ntfy refused access (HTTP {status}). Check the topic and the token.")
-        if status in (429, 502, 503, 504):
-            raise DeliveryError(f"ntfy is busy or down, or its rate limit is reached (HTTP {status}).")
-        if status >= 300:
-            raise RefusedError(f"The server answered HTTP {status}. Check that the URL is an ntfy topic.")
-
-
 class Apprise:
+    name = "apprise"
+
     def __init__(self, url: str) -> None:
         import apprise
 
@@ -54,34 +32,63 @@ class Apprise:
         service: Any = apprise.Apprise.instantiate(url, asset=asset)
         if service is None:
             raise DeliveryError("Apprise does not understand its URL. Compare it with Apprise's manual.")
+        if "bcc" in service.template_args:  # each of its mail services takes one, and no other does
+            raise DeliveryError("Kotonia never sends mail, and would alert on its own. Use another URL.")
         if not service.enabled:
             raise DeliveryError(f"Apprise lacks a library for {service.service_name}. See Apprise's manual.")
         kind = type(service).__name__
-        if kind == "NotifyEmail":
-            raise DeliveryError("Kotonia never sends mail, and would alert on its own. Use another URL.")
         if kind == "NotifyTelegram":
             service.preview = False
         elif kind == "NotifyDiscord":
             service.flags = (service.flags or 0) | _DISCORD_SUPPRESS_EMBEDS
-        self._name, self._client = str(service.service_name), apprise.Apprise(service, asset=asset)
+        self._service, self._client = str(service.service_name), apprise.Apprise(service, asset=asset)
         self.limit = max(min(service.body_maxlen - 100, MAX_BYTES), 140)  # the title may count too
         self.may_preview = kind not in _NEVER_PREVIEW
 
-    def send(self, push: Push) -> None:
+    def send(self, push: Push, token: Callable[[Button], str] | None = None) -> None:
+        import apprise
+
         kind = "warning" if push.urgent else "info"
-        if not self._client.notify(push.body, push.title, notify_type=kind, body_format="text"):
-            raise RefusedError(f"{self._name} did not take the push. Check the network and the URL.")
+        # Only its log says why a push failed.
+        with apprise.LogCapture(level=logging.DEBUG) as log:  # type: ignore[no-untyped-call]
+            if self._client.notify(push.body, push.title, notify_type=kind, body_format="text"):
+                return
+            if "Read timed out" in log.getvalue():
+                raise UnansweredError(f"{self._service} did not answer in time. Check the network.")
+        raise RefusedError(f"{self._service} did not take the push. Check the network and the URL.")
 
 
-def open_channel(channel: Channel) -> Ntfy | Apprise:
+Service = Ntfy | Telegram | Apprise
+
+
+def open_channel(channel: Channel) -> Service:
     """A web address with a single path segment is an ntfy topic. Webhooks have more, and go to Apprise."""
     try:
         url, token = channel.read_url(), channel.read_token()
     except ConfigError as error:
         raise DeliveryError(str(error)) from None
-    if match := _NTFY.fullmatch(url):
-        return Ntfy(match[1] + (match[3] or ""), match[2], token)
+    if channel.telegram_user:
+        return Telegram(url or telegram.SERVER, token or "", channel.telegram_user)
+    if match := TOPIC_URL.fullmatch(url):
+        return Ntfy(match[1] + (match[3] or ""), match[2], token, channel.reply_url)
     return Apprise(url)
+
+
+def send(service: Service, push: Push, token: Callable[[Button], str] | None = None) -> None:
+    """A request that outlasts the deadline is left behind, in a thread that does not keep the process alive."""
+    outcome: Future[None] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(service.send(push, token))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        outcome.result(DEADLINE)
+    except TimeoutError:
+        raise UnansweredError(f"The server did not finish its answer in {DEADLINE} s. Check the network.") from None
 
 
 def send_now(channels: Sequence[Channel], push: Push) -> list[str]:
@@ -89,7 +96,7 @@ def send_now(channels: Sequence[Channel], push: Push) -> list[str]:
     errors = []
     for channel in channels:
         try:
-            open_channel(channel).send(push)
+            send(open_channel(channel), push)
         except DeliveryError as error:
             errors.append(f"channel {channel.name}: {error}")
     return errors
@@ -100,20 +107,6 @@ def send_test(config: Config) -> list[str]:
 
 
 def ping(url: str) -> None:
-    if (status := _request("GET", url, follow_redirects=True)) >= 300:
-        raise DeliveryError(f"The server answered HTTP {status}. Check the URL.")
-
-
-def _request(method: str, url: str, **options: Any) -> int:
-    import httpx
-
-    try:
-        # A proxy from the environment has no way to a server on this machine.
-        local = is_loopback(urlsplit(url).hostname or "")
-        with httpx.stream(method, url, timeout=TIMEOUT, trust_env=not local, **options) as response:
-            return response.status_code
-    except httpx.TimeoutException:
-        raise DeliveryError(f"The server did not answer in {TIMEOUT} s. Check the network.") from None
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-        cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else type(error).__name__
-        raise DeliveryError(f"Cannot reach the server ({cause}). Check the network and the URL.") from None
+    with http.stream("GET", url, follow_redirects=True) as response:
+        if response.status_code >= 300:
+            raise DeliveryError(f"The server answered HTTP {response.status_code}. Check the URL.")

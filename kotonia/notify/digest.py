@@ -5,6 +5,7 @@ from itertools import islice
 
 from kotonia.home.config import Config
 from kotonia.notify.clock import next_at
+from kotonia.notify.words import counted, say
 from kotonia.store import alerts, mail, outbox, verdicts
 from kotonia.store.db import Db, get_state, set_state, transaction
 from kotonia.trust import Untrusted, line
@@ -22,18 +23,18 @@ def queue(db: Db, config: Config, now: datetime) -> None:
         if due is None or now.timestamp() < due:
             return
         if config.notify.digest and (quiet := outbox.undigested(db)):
-            title = f"Digest: {len(quiet)} quiet mail{'s' * (len(quiet) > 1)}"
+            title = counted(len(quiet), "quiet_mail").to(config.language)
             key = f"digest:{now.timestamp()}"
-            alerts.add(db, "digest", key, Untrusted(title), Untrusted(_text(db, quiet)), now=now)
+            alerts.add(db, "digest", key, Untrusted(title), Untrusted(_text(db, quiet, config.language)), now=now)
         outbox.clear_undigested(db)
 
 
-def _text(db: Db, quiet: list[int]) -> str:
+def _text(db: Db, quiet: list[int], language: str) -> str:
     judged = (mail_id for mail_id in quiet if (v := verdicts.get(db, mail_id)) and v.by != "exact")
     nearest = [mail.get(db, mail_id) for mail_id in islice(judged, LISTED)]
     if not nearest:
-        return "Your Never rules kept all of it quiet."
+        return say("all_ruled_out").to(language)
     lines = [f"{m.id}  {line(m.mail.sender, 80)}: {line(m.mail.subject, 70)}" for m in nearest]
     if rest := len(quiet) - len(nearest):
-        lines.append(f"and {rest} more in `kotonia feed --all`.")
-    return "\n".join(["Nearest misses first:", *lines, "`kotonia why ID` explains one."])
+        lines.append(say("rest_of_digest", rest).to(language))
+    return "\n".join([say("nearest").to(language), *lines])

@@ -10,7 +10,6 @@ from kotonia import progress
 from kotonia.errors import DeliveryError, KotoniaError
 from kotonia.home import Home, last_good
 from kotonia.home.config import Config
-from kotonia.notify import channels
 from kotonia.notify.clock import local
 from kotonia.notify.outbox import deliver
 from kotonia.store import alerts, outbox
@@ -36,8 +35,9 @@ def review(db: Db, config: Config, problems: Mapping[str, str | None], now: date
             elif part in known:
                 _recovered(db, config, known[part], now)
         accounts = {f"account {account.name}" for account in config.accounts}
-        for part in known.keys() - parts.keys() - accounts:
-            if part.startswith(("account ", "channel ")):  # no longer in config.toml
+        listeners = {f"replies {channel.name}" for channel in config.notify.channels if channel.listens}
+        for part in known.keys() - parts.keys() - accounts - listeners:
+            if part.startswith(("account ", "channel ", "replies ")):  # no longer in config.toml
                 outbox.end_outage(db, part)
 
 
@@ -74,6 +74,8 @@ def ping(db: Db, config: Config) -> None:
     """Tell the owner's monitor that a run has ended. With every channel down, let its alarm go off."""
     names = {channel.name for channel in config.notify.channels}
     if config.notify.ping_url and not (names and names <= outbox.errors(db).keys()):
+        from kotonia.notify import channels
+
         try:
             channels.ping(config.notify.ping_url)
         except DeliveryError as error:

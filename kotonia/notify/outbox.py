@@ -1,27 +1,20 @@
-"""Delivery: which alerts go out now, in how many pushes, and what follows a failure."""
+"""Delivery: which alerts go out now, and which wait."""
 
 import fcntl
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
-from kotonia import progress
-from kotonia.errors import DeliveryError
 from kotonia.home.config import Config
 from kotonia.home.config.notify import Channel
-from kotonia.notify import message
-from kotonia.notify.channels import Apprise, Ntfy, RefusedError, open_channel
 from kotonia.notify.clock import quiet_until
 from kotonia.store import mail, outbox
-from kotonia.store.db import Db, file_of, retire_ids
-from kotonia.store.outbox import Delivery
+from kotonia.store.db import Db, connect, file_of, retire_ids
+from kotonia.store.outbox import BACK_OFF, FLOOD_PUSHES, Delivery
 
 GATHER = timedelta(minutes=2)  # the longest that an alert waits for the rest of a backlog
-FLOOD_PUSHES = 3
-BACK_OFF = [timedelta(seconds=seconds) for seconds in (1, 4, 15, 60, 240, 900)]
-PATIENCE = 2  # failures after which a push is suspected of being the cause
 
 
 def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> list[str]:
@@ -32,11 +25,13 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
     with _alone(db):
         retire_ids(db)
         outbox.address(db, [channel.name for channel in config.notify.channels], now)
-        failing = outbox.errors(db)
-        for channel in sorted(config.notify.channels, key=lambda channel: channel.name in failing):
+        turns = []
+        for channel in config.notify.channels:
             due = _due(outbox.deliveries(db, channel.name), config, now)
             if due and not (gather and mail.backlog(db) and _can_wait(due, now)):
-                _serve(db, config, channel, due, now)
+                turns.append((channel, due))
+        if turns:
+            _serve_at_once(db, config, turns, now)
         return [f"channel {name}: {error}" for name, error in outbox.errors(db).items()]
 
 
@@ -56,7 +51,7 @@ def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[
                 pushes[source].add(item.sent)
     releases = []
     for item in queue:
-        if not item.sent:
+        if not (item.sent or item.set_aside):
             holds = [min(pushes[s]) + window for s in item.sources if len(pushes[s]) >= FLOOD_PUSHES]
             if item.retry and item.retry <= now + BACK_OFF[-1]:  # any later, and the clock was set back
                 holds.append(item.retry)
@@ -67,11 +62,12 @@ def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[
 
 
 def _due(queue: Sequence[Delivery], config: Config, now: datetime) -> list[Delivery]:
-    """Once one alert is due, the others go along, unless quiet hours hold them."""
+    """Once one alert is due, the others go along, unless quiet hours hold them or they may have arrived."""
     releases, quiet = _releases(queue, config, now), _quiet(queue, config, now)
     if all(when > now for _, when in releases):
         return []
-    return [item for item, _ in releases if item.alert.urgent or not quiet[item.account]]
+    going = [item for item, when in releases if when <= now or not item.unanswered]
+    return [item for item in going if item.alert.urgent or not quiet[item.account]]
 
 
 def _quiet(queue: Sequence[Delivery], config: Config, now: datetime) -> dict[str | None, datetime | None]:
@@ -82,58 +78,21 @@ def _can_wait(due: Sequence[Delivery], now: datetime) -> bool:
     return all(abs(now - item.alert.created) < GATHER and not item.alert.urgent for item in due)
 
 
-def _serve(db: Db, config: Config, channel: Channel, due: Sequence[Delivery], now: datetime) -> None:
-    ids = [item.alert.id for item in due]
-    outbox.count_attempt(db, channel.name, ids)
-    batches: dict[object, list[Delivery]] = defaultdict(list)
-    for item in sorted(due, key=lambda item: not item.alert.urgent):
-        batches[item.alert.id if item.alert.kind == "task" else item.alert.kind].append(item)
-    try:
-        courier = _Courier(db, channel.name, open_channel(channel), config.notify.content, now)
-        courier.send_all(list(batches.values()))
-    except DeliveryError as error:
-        wait = BACK_OFF[min(min(item.attempts for item in due), len(BACK_OFF) - 1)]
-        outbox.mark_failed(db, channel.name, ids, str(error), now + wait)
+def _serve_at_once(db: Db, config: Config, turns: Sequence[tuple[Channel, list[Delivery]]], now: datetime) -> None:
+    """Each channel after the first has a thread, so that a slow one delays no other."""
+    from concurrent.futures import ThreadPoolExecutor
 
+    from kotonia.notify import courier  # an idle run has nothing to send, and does not wait for it to load
 
-@dataclass(frozen=True)
-class _Courier:
-    db: Db
-    name: str
-    channel: Ntfy | Apprise
-    content: bool
-    now: datetime
+    def serve(path: Path, channel: Channel, due: list[Delivery]) -> None:
+        with connect(path) as own:
+            courier.serve(own, config, channel, due, now)
 
-    def send_all(self, batches: Sequence[Sequence[Delivery]]) -> None:
-        """A refused push does not stop the next. An unreachable channel stops them all."""
-        refusal = None
-        for batch in batches:
-            try:
-                self._send(batch)
-            except RefusedError as error:
-                refusal = error
-        if refusal:
-            raise refusal
-
-    def _send(self, batch: Sequence[Delivery]) -> None:
-        """Halve a push that keeps being refused. The alert at fault ends up alone, and goes without text."""
-        links = frozenset() if self.channel.may_preview else outbox.vouched(self.db)
-        push = message.compose(self.db, batch, self.channel.limit, links) if self.content else None
-        try:
-            self._push(batch, push or message.bare(batch))
-        except RefusedError:
-            if not push or max(item.attempts for item in batch) < PATIENCE:
-                raise
-            if half := len(batch) // 2:
-                self._send(batch[:half])
-                self._send(batch[half:])
-            else:
-                self._push(batch, message.bare(batch))
-
-    def _push(self, batch: Sequence[Delivery], push: message.Push) -> None:
-        progress.beat()
-        self.channel.send(push)
-        outbox.mark_sent(self.db, self.name, [item.alert.id for item in batch], self.now)
+    with ThreadPoolExecutor(len(turns)) as threads:
+        others = [threads.submit(serve, file_of(db), *turn) for turn in turns[1:]]
+        courier.serve(db, config, *turns[0], now)
+    for other in others:
+        other.result()
 
 
 @contextmanager

@@ -6,10 +6,12 @@ from typing import Literal
 
 from kotonia.home.config import Config
 from kotonia.notify.clock import quiet_until
+from kotonia.notify.words import day, say
 from kotonia.store import alerts, cards, loops, mail, verdicts
 from kotonia.store.db import Db, moment, transaction
 from kotonia.store.loops import Loop
 from kotonia.store.mail import StoredMail
+from kotonia.text.wording import Words
 from kotonia.trust import Untrusted, line
 
 RAISE_AFTER = timedelta(days=2)
@@ -82,26 +84,24 @@ def _remind(db: Db, config: Config, loop: Loop, reasons: list[Reason], now: date
     if "request" in reasons:
         loops.mark(db, loop.id, "raised")
     key = f"reminder:{loop.id}:{chosen.timestamp() if chosen else reasons[0]}"
-    title = Untrusted(f"{_heading(loop, reasons, config, now)}: {line(loop.text, 150)}")
+    title = Untrusted(f"{_heading(loop, reasons, config, now).to(config.language)}: {line(loop.text, 150)}")
     urgent = bool(chosen and quiet_until(config, chosen))  # the owner asked for that very hour
     mail_id = loop.mail.id if loop.mail else None
-    alerts.add(db, "reminder", key, title, _body(db, loop), mail_id=mail_id, urgent=urgent, now=now)
+    alerts.add(db, "reminder", key, title, _body(db, loop, config.language), mail_id=mail_id, urgent=urgent, now=now)
 
 
-def _heading(loop: Loop, reasons: list[Reason], config: Config, now: datetime) -> str:
-    words = ("Still unanswered", "未返信") if "request" in reasons else ("Reminder", "リマインダー")
-    if loop.due and "due" in reasons:
-        days = (loop.due - now.astimezone(config.zone).date()).days
-        words = (f"Due in {days} days", f"期限まで{days}日") if days > 0 else ("Overdue", "期限超過")
-        words = {1: ("Due tomorrow", "明日が期限"), 0: ("Due today", "今日が期限")}.get(days, words)
-    return words[config.language == "ja"]
+def _heading(loop: Loop, reasons: list[Reason], config: Config, now: datetime) -> Words:
+    if not (loop.due and "due" in reasons):
+        return say("unanswered" if "request" in reasons else "reminding")
+    days = (loop.due - now.astimezone(config.zone).date()).days
+    return say("due_in", days) if days > 1 else say({1: "due_tomorrow", 0: "due_today"}.get(days, "overdue"))
 
 
-def _body(db: Db, loop: Loop) -> Untrusted:
-    lines = [line(loop.text)]
-    if loop.mail:
-        verdict = verdicts.get(db, loop.id)
-        lines = [f"From: {line(Untrusted(loop.mail.mail.sender.raw[-150:]))}"]
-        lines += [line(verdict.summary)] if verdict and verdict.summary else []
-        lines += [f"Due: {loop.due:%a %d %b %Y}"] if loop.due else []
-    return Untrusted("\n".join([*lines, f"`kotonia done {loop.id}` closes it."]))
+def _body(db: Db, loop: Loop, language: str) -> Untrusted:
+    if not loop.mail:
+        return Untrusted(line(loop.text))
+    verdict = verdicts.get(db, loop.id)
+    lines = [say("from", line(Untrusted(loop.mail.mail.sender.raw[-150:]))).to(language)]
+    lines += [line(verdict.summary)] if verdict and verdict.summary else []
+    lines += [say("due_on", day(loop.due)).to(language)] if loop.due else []
+    return Untrusted("\n".join(lines))

@@ -14,9 +14,11 @@ from kotonia.errors import ConfigError, KotoniaError
 from kotonia.home import Home, last_good
 from kotonia.home.config import Config, load_config
 from kotonia.home.config.accounts import Account
+from kotonia.home.config.notify import Channel
 from kotonia.mail import folders, pull
 from kotonia.model import download, gpu, open_model
 from kotonia.notify import channels
+from kotonia.notify.ntfy import Ntfy
 from kotonia.ops import self_check, service
 from kotonia.store.db import connect
 
@@ -48,6 +50,8 @@ def examine(home: Home, *, push: bool) -> Iterator[Check]:
             yield Check("login", "warning", "There is no account, so no mail is read. Run `kotonia init`.")
         parts |= {f"login {account.name}": partial(_login, home, account) for account in config.accounts}
         parts |= {"model": partial(_model, config), "push": partial(_push, config, push)}
+        for channel in config.notify.channels if push else ():
+            parts[f"buttons {channel.name}"] = partial(_buttons, channel)
     parts |= {"file modes": partial(_modes, home, config), "service": _service}
     for name, part in parts.items():
         try:
@@ -121,6 +125,15 @@ def _push(config: Config, send: bool) -> Findings:
         yield from (("failed", error) for error in errors)
     else:
         yield "ok", f"A test went to {', '.join(channel.name for channel in config.notify.channels)}."
+
+
+def _buttons(channel: Channel) -> Findings:
+    if not channel.reply_url:
+        return
+    if not isinstance(service := channels.open_channel(channel), Ntfy):
+        raise ConfigError("reply_url works only with an ntfy url. Remove it.")
+    service.try_replies()
+    yield "ok", "What a button posts comes back. The daemon acts on it."
 
 
 def _modes(home: Home, config: Config) -> Findings:

@@ -4,8 +4,8 @@ import os
 import re
 import secrets
 from collections.abc import Mapping
-from urllib.parse import urlsplit
 
+import segno
 import tomlkit
 import typer
 
@@ -15,6 +15,7 @@ from kotonia.home.config import Config, load_config, parse_config
 from kotonia.home.files import read_text, write_private
 from kotonia.model import download
 from kotonia.notify import channels
+from kotonia.notify.ntfy import TOPIC_URL
 from kotonia.ops.setup_account import ask, ask_account, say
 
 NTFY = "https://ntfy.sh"
@@ -27,7 +28,7 @@ def interview(home: Home) -> None:
         with ask_account(home, load_config(home)) as keys:
             if not keys:
                 break
-            write_private(home.config, _with_table(home, {"accounts": [keys]}))
+            write_private(home.config, with_table(home, {"accounts": [keys]}))
         first = False
     if "timezone" not in config.model_fields_set:
         _ask_setting(home, "timezone", "\nTime zone", str(config.zone))
@@ -58,14 +59,14 @@ def _ask_channel(home: Home) -> None:
     say("The server sees each alert's sender, subject and summary, unless you set notify.content = false.")
     while url := ask(f"ntfy server (such as {NTFY}), topic URL or Apprise URL; blank for none", ""):
         url = url if "://" in url else f"https://{url}"
-        topic = f"kotonia-{secrets.token_hex(12)}" if re.fullmatch(r"https?://[^/]+/?", url) else None
-        if topic:
-            say(f"In the ntfy app, subscribe to the topic {topic} on {urlsplit(url).netloc}.")
-            say("Keep the topic to yourself: it is the password.")
-            ask("Press Enter when you have", "")
-            url = f"{url.rstrip('/')}/{topic}"
+        keys = {"name": "phone", "url": url}
+        if re.fullmatch(r"https?://[^/]+/?", url):
+            keys["url"] = f"{url.rstrip('/')}/{_new_topic()}"
+            _show_subscription(keys["url"])
+        if (topic := TOPIC_URL.fullmatch(keys["url"])) and "@" not in topic[1]:
+            keys["reply_url"] = topic[1] + _new_topic()
         try:
-            text = _with_table(home, {"notify": {"channels": [{"name": "phone", "url": url}]}})
+            text = with_table(home, {"notify": {"channels": [keys]}})
             errors = channels.send_test(parse_config(text, home))
         except ConfigError as error:
             say(str(error))
@@ -74,6 +75,19 @@ def _ask_channel(home: Home) -> None:
         if typer.confirm("Keep this channel anyway?" if errors else "Did it arrive?", default=not errors):
             write_private(home.config, text)
             return
+
+
+def _new_topic() -> str:
+    return f"kotonia-{secrets.token_hex(12)}"
+
+
+def _show_subscription(url: str) -> None:
+    scheme, _, place = url.partition("://")
+    server, _, topic = place.partition("/")
+    segno.make(f"ntfy://{place}{'?secure=false' if scheme == 'http' else ''}", micro=False).terminal(compact=True)
+    say(f"Scan this on Android, or subscribe in the ntfy app to the topic {topic} on {server}.")
+    say("Keep the topic to yourself: it is the password. `kotonia pair` adds Telegram, with chat.")
+    ask("Press Enter when you have", "")
 
 
 def _offer_model(config: Config) -> None:
@@ -88,7 +102,7 @@ def _offer_model(config: Config) -> None:
         say("Run `kotonia model pull` before the first run.")
 
 
-def _with_table(home: Home, table: Mapping[str, object]) -> str:
+def with_table(home: Home, table: Mapping[str, object]) -> str:
     """Added at the end, so that every line and comment stays as the owner wrote it."""
     return _checked(home, f"{read_text(home.config).rstrip()}\n\n{tomlkit.dumps(table)}")
 

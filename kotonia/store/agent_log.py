@@ -1,4 +1,4 @@
-"""Every tool call of the agent, and every decision about one."""
+"""Every tool call of the agent, every decision about one, and what the owner did to an item."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ KEPT = 10_000
 @dataclass(frozen=True)
 class Entry:
     at: datetime
-    origin: str  # "chat", "owner" or the task
+    origin: str  # "chat", "owner" (the command line), "phone: " and a channel, or the task
     call: Untrusted
     decision: str
     detail: Untrusted

@@ -20,11 +20,13 @@ class Alert:
     title: Untrusted
     body: Untrusted
     urgent: bool
+    key: str
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Alert":
         text = Untrusted(row["title"]), Untrusted(row["body"])
-        return cls(row["id"], row["kind"], moment(row["created"]), row["mail_id"], *text, bool(row["urgent"]))
+        created, urgent = moment(row["created"]), bool(row["urgent"])
+        return cls(row["id"], row["kind"], created, row["mail_id"], *text, urgent, row["key"])
 
 
 def add(

@@ -8,6 +8,10 @@ from datetime import datetime, timedelta
 from kotonia.store.alerts import Alert
 from kotonia.store.db import Db, moment, transaction
 
+FLOOD_PUSHES = 3  # that one sender or thread gets in `flood_minutes`
+BACK_OFF = [timedelta(seconds=seconds) for seconds in (1, 4, 15, 60, 240, 900)]
+COPIES = 3  # unanswered pushes of one alert. It gets one more when the channel has answered another.
+
 _THESE = "channel = ? AND alert_id IN (SELECT value FROM json_each(?))"
 _SENT_FROM_SOURCES = """sent IS NOT NULL AND (:forged OR alert_id IN (
     WITH sources AS (SELECT value FROM json_each(:sources))
@@ -24,6 +28,12 @@ class Delivery:
     sent: datetime | None
     sources: tuple[str, ...]  # a mail's sender and thread; forged mail cannot use up those of real mail
     account: str | None = None  # of the mail that the alert or its reminder is about
+    thread: str | None = None  # forged mail is in none
+    unanswered: int = 0
+
+    @property
+    def set_aside(self) -> bool:
+        return self.unanswered >= COPIES and self.retry is not None
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,8 @@ def deliveries(db: Db, channel: str) -> list[Delivery]:
 
 def _deliveries(db: Db, condition: str, values: Mapping[str, object]) -> list[Delivery]:
     rows = db.execute(
-        "SELECT alerts.*, outbox.attempts, retry, sent, sender, json_extract(verdict, '$.forged') AS forged,"
+        "SELECT alerts.*, outbox.attempts, retry, sent, unanswered, sender,"
+        " json_extract(verdict, '$.forged') AS forged,"
         " coalesce(json_extract(parsed, '$.references[0].raw'), message_id) AS thread,"
         " (SELECT account FROM mail WHERE id = alerts.mail_id) AS account"
         " FROM outbox CROSS JOIN alerts ON alerts.id = alert_id LEFT JOIN mail ON mail.id = alert_id"
@@ -76,6 +87,8 @@ def _deliveries(db: Db, condition: str, values: Mapping[str, object]) -> list[De
             moment(row["sent"]) if row["sent"] else None,
             ("forged",) if row["forged"] else tuple(filter(None, (row["sender"], row["thread"]))),
             row["account"],
+            None if row["forged"] else row["thread"],
+            row["unanswered"],
         )
         for row in rows
     ]
@@ -87,7 +100,19 @@ def count_attempt(db: Db, channel: str, ids: Sequence[int]) -> None:
 
 
 def mark_sent(db: Db, channel: str, ids: Sequence[int], now: datetime) -> None:
-    sql = f"UPDATE outbox SET sent = ?, retry = NULL, error = NULL WHERE {_THESE}"
+    """The channel answers, so the alerts that got no answer from it need wait no longer."""
+    with transaction(db):
+        sql = f"UPDATE outbox SET sent = ?, retry = NULL, error = NULL WHERE {_THESE}"
+        db.execute(sql, (now.timestamp(), channel, json.dumps(ids)))
+        db.execute("UPDATE outbox SET retry = NULL WHERE channel = ? AND sent IS NULL AND unanswered", (channel,))
+
+
+def count_unanswered(db: Db, channel: str, ids: Sequence[int], now: datetime) -> None:
+    """After its last copy an alert counts as sent."""
+    sql = (
+        "UPDATE outbox SET unanswered = unanswered + 1, error = NULL,"
+        f" sent = CASE WHEN unanswered >= {COPIES} THEN ? END WHERE {_THESE}"
+    )
     db.execute(sql, (now.timestamp(), channel, json.dumps(ids)))
 
 

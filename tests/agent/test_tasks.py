@@ -3,7 +3,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from kotonia.agent import policy, tasks, tasks_mail
+from kotonia.agenda.actions import Actions
+from kotonia.agent import tasks, tasks_mail
 from kotonia.agent.loop import Turn
 from kotonia.checklist import parse_checklist
 from kotonia.errors import ModelError, WebError
@@ -233,7 +234,7 @@ def test_an_approved_task_goes_on_before_its_next_slot(owner):
     owner.writes(f"Every Wednesday, fetch {url}")
     assert owner.run(NOW + DAY) == []
     (request,) = approvals.pending(owner.db, NOW + DAY)
-    policy.settle(owner.db, request.id, "once", NOW + DAY)
+    Actions(owner.db, "owner", NOW + DAY).settle(request.id, "once")
     (report,) = owner.run(NOW + DAY + HOUR)
     assert "127.0.0.1" in report  # it was tried, and the fetcher refuses a private address
     assert owner.run(NOW + DAY + 2 * HOUR) == []

@@ -11,7 +11,7 @@ from tests.daemons import REPORT, daemon
 from tests.dovecot import dovecot
 from tests.factories import eml
 from tests.parts import wait_for
-from tests.push import ntfy, recorder
+from tests.push import ntfy, recorder, subject
 
 NOTE = "echo $$ >> runs"
 
@@ -39,7 +39,7 @@ def test_mail_reaches_ntfy_with_no_wait_for_the_schedule(home, tmp_path, kotonia
             home.config.write_text('timezone = "Asia/Tokyo"\n' + channel + server.account_toml())
             wait_for(lambda: "IDLE" in server.commands() and "LOGOUT" in server.commands())
             server.deliver(eml("Trip", sender="office@school.example"))
-            assert [push["title"] for push in wait_for(phone.messages)] == ["Trip"]
+            assert [subject(push) for push in wait_for(phone.messages)] == ["Trip"]
             wait_for(lambda: lock.running(home).next_run)
             status = json.loads(kotonia("status", "--json").stdout)
             process.terminate()

@@ -7,8 +7,8 @@ import pytest
 from kotonia.errors import ConfigError, DeliveryError
 from kotonia.home.config import Config, parse_config
 from kotonia.home.config.notify import Channel
-from kotonia.notify.channels import MAX_BYTES, open_channel, send_now, send_test
-from kotonia.notify.message import Push
+from kotonia.notify.channels import open_channel, send_now, send_test
+from kotonia.notify.message import MAX_BYTES, Push
 from tests.parts import program
 from tests.push import APPRISE_WARNS, ntfy
 
@@ -81,6 +81,8 @@ def test_slack_cannot_switch_previews_off_so_it_gets_no_links(phone, monkeypatch
         "http://{host}/hunter2 x",
         "tgram://hunter2",
         "mailto://sam:hunter2@{host}",
+        "sendgrid://hunter2:sam@home.example",
+        "mailgun://sam@home.example/hunter2",
     ],
 )
 def test_a_bad_url_is_an_error_that_does_not_quote_it(url, phone, monkeypatch):
@@ -88,6 +90,11 @@ def test_a_bad_url_is_an_error_that_does_not_quote_it(url, phone, monkeypatch):
     with pytest.raises(DeliveryError, match="URL") as raised:
         open_channel(Channel(url_env="PUSH"))
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_mail_service_is_refused_as_such():
+    with pytest.raises(DeliveryError, match="never sends mail"):
+        open_channel(Channel(url="sendgrid://key:sam@home.example"))
 
 
 def test_a_missing_secret_is_named():
@@ -102,6 +109,9 @@ def test_a_missing_secret_is_named():
         ("[notify]\ndigest_at = 18", "24-hour"),
         ('[notify]\nping_url = "hunter2"', "https://"),
         ('[[notify.channels]]\nurl = "hunter2"', "ntfy.sh/TOPIC"),
+        ('[[notify.channels]]\nurl = "http://a/b"\nreply_url = "hunter2"', "ANOTHER-TOPIC"),
+        ('[[notify.channels]]\nurl = "tgram://hunter2"\nreply_url = "http://a/b"', "only with an ntfy url"),
+        ("[[notify.channels]]\ntelegram_user = 5", "token_file"),
         ('[[notify.channels]]\nname = "x"', "set one of url"),
         ('[[notify.channels]]\nurl = "a://b"\ntoken = "hunter2"', "token_env"),
         ('[[notify.channels]]\nurl = "a://b"\n[[notify.channels]]\nurl = "a://c"', "same name"),

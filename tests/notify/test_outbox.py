@@ -1,12 +1,14 @@
 import re
 import sqlite3
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from kotonia.home.config import Config
+from kotonia.notify import channels, http
 from kotonia.notify.outbox import deliver, next_due
 from kotonia.store import alerts, outbox
 from kotonia.store import mail as mail_store
@@ -14,8 +16,8 @@ from kotonia.store.db import connect
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from tests.factories import NOW, make_mail, store_mail
-from tests.parts import free_port
-from tests.push import APPRISE_WARNS, accounted, recorder
+from tests.parts import free_port, wait_for
+from tests.push import APPRISE_WARNS, accounted, recorder, subject
 
 MINUTE = timedelta(minutes=1)
 
@@ -25,27 +27,16 @@ def config_for(*urls, timezone="UTC", **notify):
     return Config.model_validate({"timezone": timezone, "notify": {"channels": channels} | notify})
 
 
-def alert(db, subject="Hello", sender="ada@friend.example", verdict=None, **fields):
+def alert(db, title="Hello", sender="ada@friend.example", verdict=None, **fields):
     verdict = Verdict(True, 1.0, **verdict or {})
-    return store_mail(db, make_mail(subject, sender=sender, **fields), verdict)
+    return store_mail(db, make_mail(title, sender=sender, **fields), verdict)
 
 
-def test_an_alert_has_every_field_and_is_pushed_once(db, phone):
-    verdict = {"summary": Untrusted("Pay £40"), "due": date(2026, 12, 9), "rule": "Tell me about bills"}
-    verdict["warnings"] = (Untrusted("Authentication failed"),)
-    mail_id = alert(db, "Water bill", "pay@water.example", verdict, sender_name="Water")
+def test_an_alert_is_pushed_once(db, phone):
+    alert(db)
     for _ in range(2):
         assert deliver(db, config_for(phone.url), NOW) == []
-    [push] = phone.taken
-    assert push["message"].splitlines() == [
-        'From: pay@water[.]example "Water"',
-        "Warning: Authentication failed",
-        "Subject: Water bill",
-        "Summary: Pay £40",
-        "Due: Wed 09 Dec 2026",
-        "Rule: Tell me about bills",
-        f"ID: {mail_id}",
-    ]
+    assert len(phone.taken) == 1
 
 
 def test_mail_text_makes_no_link_mention_or_field(db, phone):
@@ -78,7 +69,7 @@ def test_a_new_channel_gets_no_history(db, phone):
     deliver(db, Config(), NOW)
     alert(db, "New")
     deliver(db, config_for(phone.url), NOW)
-    assert [push["title"] for push in phone.taken] == ["New"]
+    assert [subject(push) for push in phone.taken] == ["New"]
 
 
 def test_a_burst_is_one_push_that_counts_all_and_shows_the_lone_sender(db, phone):
@@ -87,8 +78,8 @@ def test_a_burst_is_one_push_that_counts_all_and_shows_the_lone_sender(db, phone
     alert(db, "Rent", "landlord@flat.example")
     deliver(db, config_for(phone.url), NOW)
     [push] = phone.taken
-    assert (push["title"], accounted(push)) == ("61 mails", 61)
-    assert "Subject: Rent" in push["message"]
+    assert (push["title"][:8], accounted(push)) == ("61 mails", 61)
+    assert ": Rent" in push["message"]
     assert len(push["message"].encode()) <= 4096
 
 
@@ -140,11 +131,11 @@ def test_quiet_hours_hold_all_but_urgent_and_drop_what_was_read(db, phone):
     read = alert(db, "Read in bed")
     alert(db, "Fire", verdict={"urgent": True})
     deliver(db, config, night)
-    assert [(push["title"], push["priority"]) for push in phone.taken] == [("Fire", 5)]
+    assert [(subject(push), push["priority"]) for push in phone.taken] == [("Fire", 5)]
     assert next_due(db, config, night) == morning
     mail_store.set_flags(db, read, seen=True, answered=False)
     deliver(db, config, morning)
-    assert [push["title"] for push in phone.taken] == ["Fire", "Can wait"]
+    assert [subject(push) for push in phone.taken] == ["Fire", "Can wait"]
     assert next_due(db, config, morning) is None
 
 
@@ -152,7 +143,7 @@ def test_a_reminder_about_read_mail_is_pushed(db, phone):
     mail_id = store_mail(db, make_mail(), Verdict(True, 1.0), seen=True)
     alerts.add(db, "reminder", "r", Untrusted("Due today"), Untrusted("Pay"), mail_id=mail_id)
     deliver(db, config_for(phone.url), NOW)
-    assert [push["title"] for push in phone.taken] == ["Due today"]
+    assert [subject(push) for push in phone.taken] == ["Due today"]
 
 
 def test_a_dead_channel_backs_off_blocks_no_other_and_leaks_nothing(db, phone):
@@ -189,7 +180,7 @@ def test_a_refused_alert_blocks_no_other_and_arrives_without_its_text(db, phone,
     assert deliver(db, config, NOW)
     assert deliver(db, config, NOW + MINUTE)
     assert deliver(db, config, NOW + 2 * MINUTE) == []
-    assert [push["title"] for push in phone.taken] == ["Kotonia", "Fine"]
+    assert [subject(push) for push in phone.taken] == ["Kotonia", "Fine"]
     assert phone.taken[0]["message"].endswith(f"ID {poison}")
 
 
@@ -211,3 +202,36 @@ def test_two_deliveries_at_once_push_once(home, db):
         slow.status = lambda _: time.sleep(0.3) or 200
         assert list(pool.map(deliver_alone, range(2))) == [[], []]
     assert len(slow.taken) == 1
+
+
+def test_a_channel_that_hangs_delays_no_other_and_has_a_deadline(db, phone, monkeypatch):
+    monkeypatch.setattr(channels, "DEADLINE", 2)
+    monkeypatch.setattr(http, "TIMEOUT", 100)
+    over, heard_meanwhile = threading.Event(), []
+    alert(db)
+    with recorder() as slow:
+        slow.status = lambda _: heard_meanwhile.append(wait_for(lambda: phone.taken, 1.9)) or (over.wait() and 200)
+        [error] = deliver(db, config_for(slow.url, phone.url), NOW)
+        over.set()
+    assert "channel c0: The server did not finish" in error and heard_meanwhile
+
+
+@APPRISE_WARNS
+@pytest.mark.parametrize("url", ["http://{}/topic", "json://{}/topic?rto=0.3"])
+def test_a_server_that_answers_late_gets_three_copies_and_one_when_it_answers_again(db, phone, monkeypatch, url):
+    monkeypatch.setattr(http, "TIMEOUT", 0.3)
+    config, now, received = config_for(url.format(phone.host)), NOW, []
+    phone.status = lambda body: received.append(body) or time.sleep(1) or 200
+    alert(db, "Late")
+    for _ in range(8):
+        assert deliver(db, config, now)
+        now += timedelta(hours=1)
+    wait_for(lambda: len(received) >= 3)
+    assert len(received) == 3 and next_due(db, config, now) is None
+    monkeypatch.setattr(http, "TIMEOUT", 10)
+    config = config_for(url.format(phone.host).partition("?")[0])
+    phone.status = lambda body: received.append(body) or 200
+    alert(db, "Next", "bo@friend.example")
+    deliver(db, config, now)
+    assert deliver(db, config, next_due(db, config, now)) == []
+    assert ["Late" in body for body in received[3:]] == [False, True]

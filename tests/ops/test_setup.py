@@ -82,6 +82,8 @@ def test_the_whole_interview_with_mistakes_on_the_way(home, server):
     assert account.password_file.read_text() == f"{PASSWORD}\n" and PASSWORD not in text + screen
     assert account.password_file.stat().st_mode & 0o777 == 0o600
     assert channel.url.endswith(f"/{pushes[0]['topic']}") and pushes[0]["topic"] in screen
+    assert channel.reply_url.startswith(f"http://127.0.0.1:{ntfy.server_port}/") and channel.reply_url != channel.url
+    assert "▀" in screen  # the QR code
     lost = set(before.splitlines()) - set(text.splitlines())
     assert {line.split()[1] for line in lost} <= {"timezone", "language"}  # the examples that were filled in
 

@@ -5,6 +5,7 @@ import pytest
 from kotonia.home.config.accounts import Account
 from kotonia.mail.mime import parse
 from kotonia.store import correspondents
+from kotonia.store import db as database
 from kotonia.store.db import connect
 from kotonia.triage.sender import check
 from kotonia.trust import Untrusted
@@ -182,7 +183,8 @@ def test_two_wards_are_two_senders_and_neither_imitates_the_other(db):
     assert "looks like" in receive(db, "税務課", "tax@city-shibuya.example")
 
 
-def test_stored_correspondents_are_regrouped_by_the_public_suffix_list(home):
+def test_stored_correspondents_are_regrouped_by_the_public_suffix_list(home, monkeypatch):
+    monkeypatch.setattr(database, "_MIGRATIONS", database._MIGRATIONS[:9])  # the last is then run again
     with connect(home.database) as db:
         write_to(db, "tax@city.shibuya.tokyo.jp")
         receive(db, "Minato", "tax@city.minato.tokyo.jp", list_id="news.town.example")

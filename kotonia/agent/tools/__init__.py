@@ -38,7 +38,7 @@ def perform(ctx: Context, call: calls.Call, author: Author) -> Result:
 
 
 def record(ctx: Context, call: Untrusted, decision: str, detail: str = "") -> None:
-    agent_log.add(ctx.db, agent_log.Entry(ctx.now, ctx.task or "chat", call, decision, Untrusted(detail)))
+    agent_log.add(ctx.db, agent_log.Entry(ctx.now, ctx.task or ctx.origin, call, decision, Untrusted(detail)))
 
 
 def _run(ctx: Context, call: calls.Call) -> Result:

@@ -36,6 +36,10 @@ class Account(Table):
     sent_folder: str | None = Field(
         None, description='Where your replies are. Default: found by its mark or name; "" reads none.'
     )
+    open_in: Literal["gmail", "fastmail", "apple", "thunderbird", "none"] | None = Field(
+        None,
+        description="Where a tap on a push opens its mail. Default: known for Gmail, Fastmail and iCloud.",
+    )
     authserv_id: str | None = Field(
         None, description="The name that this account's server signs Authentication-Results with."
     )

@@ -39,9 +39,21 @@ class Channel(Table):
     url_env: str | None = Field(None, description="The environment variable with the URL.")
     url_file: HomePath | None = Field(None, description="A file with the URL.")
     url_credential: str | None = Field(None, description="The systemd credential with the URL.")
-    token_env: str | None = Field(None, description="The environment variable with an ntfy access token.")
+    token_env: str | None = Field(None, description="The environment variable with an ntfy or bot token.")
     token_file: HomePath | None = Field(None, description="A file with that token.")
     token_credential: str | None = Field(None, description="The systemd credential with that token.")
+    reply_url: str | None = Field(
+        None,
+        repr=False,
+        description="Gives alerts buttons, which post to this second ntfy topic.",
+    )
+    telegram_user: int | None = Field(
+        None, ge=1, description="Makes this a two-way Telegram channel, for that user. `kotonia pair` sets it."
+    )
+
+    @property
+    def listens(self) -> bool:
+        return bool(self.reply_url or self.telegram_user)
 
     def read_url(self) -> str:
         secret = read_secret("its URL", env=self.url_env, file=self.url_file, credential=self.url_credential)
@@ -50,9 +62,22 @@ class Channel(Table):
     def read_token(self) -> str | None:
         return read_secret("its token", env=self.token_env, file=self.token_file, credential=self.token_credential)
 
+    @field_validator("reply_url")
+    @classmethod
+    def _a_topic(cls, url: str | None) -> str | None:
+        example = "https://ntfy.sh/ANOTHER-TOPIC"
+        if url and (re.search("[?#@]", url) or not re.fullmatch(r"(?a)/[\w-]{1,64}/?", web_address(url, example).path)):
+            raise ValueError(f"must look like {example}")
+        return url
+
     @model_validator(mode="after")
     def _one_url(self) -> Self:
-        if sum(map(bool, (self.url, self.url_env, self.url_file, self.url_credential))) != 1:
+        if self.telegram_user and not (self.token_env or self.token_file or self.token_credential):
+            raise ValueError("put the bot's token in token_env, token_file or token_credential")
+        if self.reply_url and (self.telegram_user or (self.url and not self.url.lower().startswith("http"))):
+            raise ValueError('reply_url works only with an ntfy url, such as "https://ntfy.sh/TOPIC"; remove it')
+        urls = sum(map(bool, (self.url, self.url_env, self.url_file, self.url_credential)))
+        if urls > 1 or not (urls or self.telegram_user):
             raise ValueError("set one of url, url_env, url_file and url_credential")
         if self.url and "://" not in self.url:
             raise ValueError('url must look like "https://ntfy.sh/TOPIC" or "tgram://TOKEN/CHAT"')

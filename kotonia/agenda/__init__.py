@@ -1,0 +1,1 @@
+"""What is open, and what the owner can do about it."""

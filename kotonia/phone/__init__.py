@@ -1,0 +1,1 @@
+"""Presses and messages from the owner's phone, and who may send them. The daemon only ever connects outwards."""
