@@ -15,15 +15,7 @@ NAMES = ("/done", "/snooze", "/noise", "/important")
 def carry_out(ctx: Context, request: str, cited: Sequence[int]) -> Result:
     """With no ID, on the one mail that was last shown or is replied to."""
     name, *words = request.lower().split()
-    named = words and words[0].lstrip("#").isdecimal() and len(words[0]) < 13
-    if (
-        named
-        and name == "/snooze"
-        and parse_when(" ".join(words), ctx.now)
-        and not parse_when(" ".join(words[1:]), ctx.now)
-    ):
-        named = False  # "/snooze 3 days"
-    items = [int(words.pop(0).lstrip("#"))] if named else cited
+    items = [int(words.pop(0).lstrip("#"))] if _starts_with_id(words, ctx) else cited
     if len(items) != 1 or bool(words) != (name == "/snooze"):
         return Result(Untrusted(f"Usage: {name} {COMMANDS[name][0]}"))
     item, actions = items[0], Actions(ctx.db, ctx.origin, ctx.now)
@@ -37,3 +29,10 @@ def carry_out(ctx: Context, request: str, cited: Sequence[int]) -> Result:
         actions.feedback(item, wanted=name == "/important")
         said = ctx.say(f"Mail like {item} now counts as {name[1:]}.", f"メール {item} への評価を記録しました。")
     return Result(Untrusted(said), (str(item),))
+
+
+def _starts_with_id(words: Sequence[str], ctx: Context) -> bool:
+    """The 3 of "/snooze 3 days" is none."""
+    if not (words and words[0].lstrip("#").isdecimal() and len(words[0]) < 13):
+        return False
+    return len(words) == 1 or bool(parse_when(" ".join(words[1:]), ctx.now)) or not parse_when(" ".join(words), ctx.now)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from kotonia.cards.trim import own_words
 from kotonia.home.config import Config
 from kotonia.notify.buttons import CONSENTS, Action, Button
 from kotonia.notify.mail_links import link_to
@@ -13,13 +14,19 @@ from kotonia.notify.message import Push, address, flat, report_text
 from kotonia.notify.words import counted, day, say
 from kotonia.store import mail, verdicts
 from kotonia.store.alerts import Alert
+from kotonia.store.cards import Sum
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
 from kotonia.store.outbox import Delivery
 from kotonia.store.verdicts import Verdict
+from kotonia.text.amounts import find_amounts
+from kotonia.text.dates import find_dates
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted
 
 LINES = 6  # threads that a batch spells out
 _IDS = 10  # that one line lists
+_SEARCHED = 30_000  # characters
 _WARNING = "⚠"
 
 
@@ -127,13 +134,10 @@ class Composer:
 
     def _point(self, stored: StoredMail, verdict: Verdict, most: int, title: str) -> str:
         """The summary, with the sum and the due date unless it or the title has them."""
-        from kotonia.text.amounts import find_amounts  # slow to import, and an idle run composes nothing
-        from kotonia.text.dates import find_dates
-
         summary = flat(verdict.summary, most)
         if summary.rstrip(".。") in title:
             summary = ""
-        said, amount = f"{title}\n{summary}", verdict.card and verdict.card.amount
+        said, amount = f"{title}\n{summary}", verdict.card.amount if verdict.card else _only_sum(stored.mail)
         parts = [self._say("quote", summary) if summary and verdict.quoted else summary]
         if amount and amount.value not in [each.value for each in find_amounts(said)]:
             parts.append(flat(amount.words, 40))
@@ -196,6 +200,13 @@ def _threads(items: Sequence[_Item]) -> list[list[_Item]]:
         return turns[sender[0]] if sender else 1
 
     return sorted(threads.values(), key=turn)
+
+
+def _only_sum(message: Mail) -> Sum | None:
+    """For an alert that does not wait for its card: with one amount in the mail, there is nothing to choose."""
+    text = own_words(message).text.raw[:_SEARCHED]
+    found = {(each.value, each.currency): Untrusted(text[each.start : each.end]) for each in find_amounts(text)}
+    return next(Sum(*amount, words) for amount, words in found.items()) if len(found) == 1 else None
 
 
 def _paced(push: Push, batch: Sequence[Delivery]) -> Push:

@@ -63,7 +63,7 @@ def _ask_channel(home: Home) -> None:
         if re.fullmatch(r"https?://[^/]+/?", url):
             keys["url"] = f"{url.rstrip('/')}/{_new_topic()}"
             _show_subscription(keys["url"])
-        if (topic := TOPIC_URL.fullmatch(keys["url"])) and "@" not in topic[1]:
+        if (topic := TOPIC_URL.fullmatch(keys["url"])) and not re.search("[@?]", url):  # a button carries no login
             keys["reply_url"] = topic[1] + _new_topic()
         try:
             text = with_table(home, {"notify": {"channels": [keys]}})

@@ -49,6 +49,8 @@ class Listener:
                     failures, working = 0, True
                 raise DeliveryError("The server closed the connection.")
             except Exception as error:  # only our own errors are known to quote no secret
+                if self.stop.is_set():  # its successor may have taken the connection
+                    return
                 cause = str(error) if isinstance(error, KotoniaError) else type(error).__name__
                 if not failures:
                     log.info("Channel %s: not listening for the moment: %s", self.channel.name, cause)

@@ -47,12 +47,18 @@ def test_the_first_line_has_the_sum_and_the_date_once(db, phone, summary, langua
     assert push["actions"][0]["label"] == {"en": "Done", "ja": "完了"}[language]
 
 
+@pytest.mark.parametrize(("text", "point"), [("Fees: £12", "Trip. · £12"), ("It was £9, and is £12", "Trip.")])
+def test_before_its_card_a_mail_shows_a_sum_only_if_it_has_just_one(db, phone, text, point):
+    alert(db, summary="Trip.", text=text)
+    deliver(db, config_for(phone), NOW)
+    assert phone.taken[0]["message"].splitlines()[0] == point
+
+
 def test_a_warning_stays_alone_in_a_batch_and_in_a_reminder(db, phone):
     warned = {"warnings": (Untrusted("Looks like bank.example"),), "due": DUE}
     alert(db, verdict=warned, sender="a@bnak.example", sender_name="Bank")
     deliver(db, config_for(phone), NOW)
-    reminders.queue(db, config_for(phone), NOW.replace(year=2099))
-    db.execute("UPDATE loops SET opened = ?, done = 0", (NOW.timestamp(),))
+    db.execute("UPDATE loops SET opened = ?", (NOW.timestamp(),))
     reminders.queue(db, config_for(phone), NOW.replace(day=8, hour=12))
     alert(db, verdict=warned, sender="a@bnak.example", sender_name="Bank"), alert(db)
     deliver(db, config_for(phone), NOW)
