@@ -26,9 +26,9 @@ SMALL, LARGE, MAX_RATIO = 200, 2000, 12
 
 def timed(work, spent):
     def run(*given, **options):
-        started = time.thread_time()
+        started = time.process_time()
         result = work(*given, **options)
-        spent.append(time.thread_time() - started)
+        spent.append(time.process_time() - started)
         return result
 
     return run

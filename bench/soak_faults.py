@@ -62,7 +62,7 @@ def bad_config_value(soak):
 def emptied_file(soak):
     file = soak.random.choice([soak.home.config, soak.home.checklist])
     _run_with(soak, file, "")
-    return f"{file.name} has a mistake"
+    return f"{file.suffix[1:]} has a mistake"  # a push respells HEARTBEAT.md, which could be a domain
 
 
 def last_account_lost(soak):

@@ -11,12 +11,13 @@ from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, grounded, line
 
 LENGTH = 240
+_SEARCHED = 60_000  # characters: twice what a card is read from, since link tails and history are set aside
 
 
 def checked(answer: Untrusted, mail: Mail, notes: Sequence[str], today: date) -> Untrusted | None:
     """The model's line, unless it strays from the mail or holds an amount, date, name or contact that it lacks."""
     text = line(answer, LENGTH)
-    source = f"{mail.from_line.raw}\n{mail.subject.raw}\n{mail.text.raw}"
+    source = f"{mail.from_line.raw}\n{mail.subject.raw}\n{mail.text.raw[:_SEARCHED]}"
     # Memory may lend a name, never a figure.
     noted = " ".join(notes)
     for word in unsupported(text, source, today):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from kotonia.text.domains import ADDRESS
@@ -46,6 +47,7 @@ class _Head:
     certain: bool  # neither prose nor a form looks like this
 
 
+@lru_cache(16)  # judging one mail asks for it many times
 def own_words(mail: Mail) -> Trimmed:
     """The text without a reply's quoted history, link tails and rulers. Nothing is cut for length."""
     text, notes = mail.text.raw, []

@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from pathlib import Path
 
 from kotonia.errors import KotoniaError
 from kotonia.trust import Untrusted, inert
@@ -23,12 +24,22 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     logging.getLogger().addHandler(logging.NullHandler())  # other libraries' logs can quote mail or a secret
-    if sys.argv[1:2] == ["tick"]:  # the daemon's command does not wait for all the others to load
-        from kotonia.cli.run import app
-    else:
-        from kotonia.cli.app import app
     try:
-        app(prog_name="kotonia")
+        sys.exit(_run(sys.argv[1:]))
     except (KotoniaError, OSError) as error:
         print(f"kotonia: {inert(Untrusted(str(error)))}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(arguments: list[str]) -> int:
+    """A plain `tick`, which runs all day, does not wait for the other commands to load."""
+    words = [word for word in arguments if word != "--json"]
+    if arguments[:1] == ["tick"] and (len(words) == 1 or (len(words) == 3 and words[1] == "--home")):
+        from kotonia.cli.tick import tick
+
+        return tick(Path(words[2]) if words[1:] else None, as_json="--json" in arguments)
+    from kotonia.cli.app import app
+
+    return int(app(prog_name="kotonia"))

@@ -1,39 +1,21 @@
 """Running a heartbeat, and reading its alerts."""
 
-import sys
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
-from kotonia.errors import KotoniaError
-from kotonia.home import Home
-from kotonia.store.runs import Report
-from kotonia.trust import Untrusted, line
+from kotonia.cli.console import out
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer()
 
 
 @app.command()
 def tick(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Run one heartbeat now. Exits 1 if a part failed, and 2 if the run itself did."""
-    from kotonia import heartbeat
+    from kotonia.cli import tick as command
 
-    try:
-        report = heartbeat.run(Home.find(home))
-    except (KotoniaError, OSError) as error:
-        if as_json:
-            emit(asdict(Report(errors=[str(error)])))
-        raise
-    if as_json:
-        emit(asdict(report))
-    else:  # plain `print`, so that an idle run does not wait for Rich to load
-        print(f"{report.new} new, {report.judged} judged, {report.alerts} to tell you about.", end="")
-        print(" See `kotonia feed`." if report.alerts else "")
-    for problem in report.errors:
-        print(f"kotonia: {line(Untrusted(problem), 2000)}", file=sys.stderr)
-    raise typer.Exit(1 if report.errors else 0)
+    raise typer.Exit(command.tick(home, as_json=as_json))
 
 
 @app.command()
@@ -44,7 +26,6 @@ def feed(
     as_json: JsonOption = False,
 ) -> None:
     """List alerts, oldest first."""
-    from kotonia.cli.console import out
     from kotonia.ops.feed import entries
 
     with open_home(home) as (_, config, db):

@@ -13,6 +13,7 @@ from kotonia.text.mail import Mail
 from kotonia.text.sentences import sentence_spans
 from kotonia.trust import Untrusted, line
 
+_READ = 30_000  # characters, as many as a card is read from
 _ASKING = re.compile(
     r"[?？]|\b(please|pls|(can|could|would|will) you|let (me|us) know|get back to|i need you|let's)\b"
     r"|ください|お願い(でき|したい|いたします)|でしょうか|[まで]すか",
@@ -22,7 +23,7 @@ _ASKING = re.compile(
 
 def filled(verdict: Verdict, mail: Mail, today: date) -> Verdict:
     """The verdict with a quote if it has no line, a due date, and whether a reply is asked for."""
-    own = own_words(mail).text.raw
+    own = own_words(mail).text.raw[:_READ]
     if not verdict.summary:
         verdict = replace(verdict, summary=_key_sentence(own or mail.subject.raw, today), quoted=True)
     asks = is_from_person(mail) and bool(_ASKING.search(own))
@@ -38,5 +39,5 @@ def _key_sentence(text: str, today: date) -> Untrusted:
         facts = bool(find_amounts(sentence)) + bool(find_dates(sentence, today)) + bool(_ASKING.search(sentence))
         return facts + min(len(sentence), 40) / 40
 
-    sentences = [text[start:end][:1000] for start, end in sentence_spans(text[:30_000])[:200]]
+    sentences = [text[start:end][:1000] for start, end in sentence_spans(text)[:200]]
     return Untrusted(line(Untrusted(max(sentences, key=worth, default="")), QUOTE))
