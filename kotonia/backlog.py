@@ -3,11 +3,16 @@
 import logging
 import sqlite3
 from contextlib import suppress
+from datetime import datetime
 
+from kotonia.agenda import sequels
+from kotonia.agenda.items import Items
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
 from kotonia.fast_lane import FastLane
+from kotonia.home.config import Config
 from kotonia.mail.intake import Intake
 from kotonia.mail.reading import ATTEMPTS
+from kotonia.model import Model
 from kotonia.store import cards, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db
@@ -91,3 +96,13 @@ def add_late_cards(db: Db, judge: Judge) -> None:
             verdicts.amend(db, mail_id, with_card(verdict, stored.mail, judge.card(stored, wanted=verdict.alert)))
     except Exception as error:
         log.info("Some mail has no card yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__)
+
+
+def read_sequels(db: Db, config: Config, model: Model, now: datetime) -> None:
+    """Until later mail is read against an item, the item stays open. So a failure here is only logged."""
+    try:
+        sequels.read_new(Items(db, config, now), model)
+    except Exception as error:
+        log.info(
+            "Some threads are not read yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__
+        )

@@ -102,6 +102,8 @@ class _Run:
             while intake.unfinished:
                 lane.take_turn()
         outbox.deliver(db, config, _now())  # alerts do not wait for the tasks
+        if model.tokens and not problems.get("model"):
+            backlog.read_sequels(db, config, model, _now())  # so that a bill that was paid gets no reminder
         self.errors += tasks.run_due(db, home, config, checklist, model, quiet, _now())
         if model.tokens:
             self.problems = {"model": None, "GPU": model.warning} | problems
@@ -109,6 +111,7 @@ class _Run:
 
         if (had_mail or intake.new) and not problems.get("model"):
             backlog.add_late_cards(db, judge)  # only now, so that no push waits for one
+            backlog.read_sequels(db, config, model, _now())
         if model.tokens:
             load.read_again_if_new(text, home, config, db, model)
             outbox.deliver(db, config, _now())  # whatever the fast lane was still gathering

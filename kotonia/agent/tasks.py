@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from kotonia import progress
-from kotonia.agent.brief import brief
+from kotonia.agenda import brief
+from kotonia.agenda.items import Items
+from kotonia.agenda.lines import Lines
 from kotonia.agent.tasks_mail import Search, Unfinished, listing
 from kotonia.checklist import Checklist, Task
 from kotonia.errors import KotoniaError, ModelError
@@ -124,7 +126,9 @@ class _Runner:
         if task.say:
             return Outcome(Untrusted(task.text))
         if task.brief:
-            return Outcome(brief(self.db, self.config, state.ran or self.now - timedelta(days=1)))
+            items = Items(self.db, self.config, self.now)
+            found = brief.gather(items, state.ran or self.now - timedelta(days=1))
+            return Outcome(Untrusted("\n".join(brief.written(Lines(items), found))))
         if not task.selection:
             return self._turn(task, state)
         local_slot = slot.replace(tzinfo=self.now.tzinfo)

@@ -11,6 +11,7 @@ from kotonia.cards.trim import own_words
 from kotonia.checklist import Task
 from kotonia.checklist.selection import Period, Selection
 from kotonia.home.config import Config
+from kotonia.mail import sender
 from kotonia.store import loops, mail, tasks, verdicts
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
@@ -18,7 +19,6 @@ from kotonia.store.tasks import TaskState
 from kotonia.store.verdicts import Verdict
 from kotonia.text.dates import due_date
 from kotonia.text.dates.days import period_days
-from kotonia.triage import sender
 from kotonia.triage.judge import Judge
 from kotonia.trust import Untrusted, line
 

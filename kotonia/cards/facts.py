@@ -10,7 +10,7 @@ from kotonia.store.cards import Sum
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import FoundDate, due_date, find_dates, find_times
 from kotonia.text.dates.deadline import counted_from, safest, spans_joined, start_days
-from kotonia.text.mail import Mail
+from kotonia.text.mail import Event, Mail
 from kotonia.text.numbers import fold
 from kotonia.trust import Untrusted
 
@@ -60,6 +60,9 @@ class Picker:
         times = [at for each in find_times(answer)[:1] for at in each.times if at in known]
         return datetime.combine(days[0], _by_day(times), self._zone) if days else None
 
+    def called_off(self, event: datetime) -> bool:
+        return self._ask("called_off", [self._days(self._dates)[event.date()]])[0] > 0
+
     def _ask(self, question: str, values: Sequence[str]) -> list[float]:
         return prompt.odds(self._model, [self._page.about(question, value) for value in values])
 
@@ -86,10 +89,11 @@ def written_on(mail: Mail, zone: tzinfo) -> date:
 
 def invited_to(mail: Mail, zone: tzinfo) -> datetime | None:
     """The start of the mail's calendar event, in the owner's zone. That needs no model."""
-    if not mail.events:
-        return None
-    start = mail.events[0].start
-    start = start if isinstance(start, datetime) else datetime.combine(start, time())
+    return start_of(mail.events[0], zone) if mail.events else None
+
+
+def start_of(event: Event, zone: tzinfo) -> datetime:
+    start = event.start if isinstance(event.start, datetime) else datetime.combine(event.start, time())
     return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)
 
 

@@ -94,7 +94,8 @@ class Reader:
         asks = lead.action > 0
         pickers = [facts.Picker(self._model, part.page, mail, part.body, self._zone) for part in ranked[:_SEARCHED]]
         pressing = pickers if wanted or asks or lead.kind == "bill" else []
-        planned = pickers if lead.kind in ("personal", "change", "notice") else []
+        planned = pickers if lead.kind not in ("bill", "marketing", "news") else []
+        event, called_off = self._event(mail, planned)
         return Card(
             points=tuple(part.point for part in parts if part.point),
             gist=self.borne_out(lead.gist, ranked[0]) or lead.quote,
@@ -102,9 +103,18 @@ class Reader:
             asks=asks,
             amount=next(filter(None, map(facts.Picker.amount, pressing)), None),
             due=next(filter(None, map(facts.Picker.due, pressing)), None),
-            event=facts.invited_to(mail, self._zone) or next(filter(None, map(facts.Picker.event, planned)), None),
+            event=event,
             unread=split(mail)[1],
+            called_off=called_off,
         )
+
+    def _event(self, mail: Mail, pickers: Sequence[facts.Picker]) -> tuple[datetime | None, bool]:
+        if mail.events:
+            return facts.invited_to(mail, self._zone), mail.events[0].cancelled
+        for picker in pickers:
+            if event := picker.event():
+                return event, picker.called_off(event)
+        return None, False
 
     def borne_out(self, line: Untrusted, part: Part) -> Untrusted | None:
         return gist.checked(line, part.mail, [*self.notes, *part.notes], facts.written_on(part.mail, self._zone))

@@ -32,6 +32,10 @@ def pull(
 
     path = download.pull(name, force=force)
     out.print(f"The model is ready: {path}")
+    try:
+        download.fetch(download.ENCODER)
+    except ModelError as error:
+        err.print(f"Warning: search is by words alone until `kotonia index` can fetch its model. {error}")
     err.print("Checking it on a few plain mails.")
     with closing(open_model(ModelConfig(path=path))) as model:
         try:

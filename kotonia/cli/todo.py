@@ -1,15 +1,13 @@
-"""Open loops: `kotonia todo`, `done` and `snooze`."""
+"""Open and settled items: `kotonia todo`, `done`, `reopen` and `snooze`."""
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from kotonia.agenda.actions import COMMAND_LINE, Actions
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import out, table
-from kotonia.store import loops
 from kotonia.trust import defang, line
 
 app = typer.Typer()
@@ -18,36 +16,65 @@ _ID = "The ID of a mail or a reminder, as `kotonia todo` shows it."
 
 
 @app.command()
-def todo(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """List the alerts that you have not dealt with, and your reminders."""
+def todo(
+    settled: Annotated[bool, typer.Option("--settled", help="List what was settled lately, and why.")] = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the alerts that you have not dealt with, one to a thread, and your reminders."""
+    from kotonia.agenda.items import Items
+
     with open_home(home) as (_, config, db):
+        items = Items(db, config, datetime.now(config.zone))
         records = [
             {
-                "id": loop.id,
-                "due": loop.due,
-                "remind": loop.remind and loop.remind.astimezone(config.zone).isoformat(" ", "minutes"),
-                "asks_reply": loop.asks_reply,
-                "from": loop.mail and line(loop.mail.mail.sender),
-                "subject": line(loop.text),
+                "id": item.id,
+                "due": item.due,
+                "remind": item.remind and item.remind.astimezone(config.zone).isoformat(" ", "minutes"),
+                "asks_reply": item.asks_reply,
+                "from": item.stored and line(item.stored.mail.sender),
+                "subject": line(item.text),
+                "warnings": [line(warning) for warning in items.warnings(item.stored)],
+                "settled": item.settled,
             }
-            for loop in loops.open_loops(db)
+            for item in (items.settled() if settled else items.alerted)
         ]
     if as_json:
         for record in records:
             emit(record)
     elif records:
-        table(["ID", "Due", "Remind", "Reply", "From", "Subject"], map(_row, records))
+        table(["ID", "Due", "Settled" if settled else "Remind", "Reply", "From", "Subject"], map(_row, records))
     else:
-        out.print("Nothing is open.")
+        out.print("Nothing was settled lately." if settled else "Nothing is open.")
 
 
 @app.command()
-def done(ids: Annotated[list[int], typer.Argument(metavar="ID...", help=_ID)], home: HomeOption = None) -> None:
+def done(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help=f"{_ID} Or a range, such as 3-7, or all.")],
+    home: HomeOption = None,
+) -> None:
     """Close an alert or a reminder. The mailbox is not touched."""
+    from kotonia.agenda.actions import COMMAND_LINE, Actions, chosen
+    from kotonia.agenda.items import Items
+
     with open_home(home) as (_, config, db):
-        for each in ids:
-            loop = Actions(db, COMMAND_LINE, datetime.now(config.zone)).done(each)
+        now = datetime.now(config.zone)
+        for each in chosen(Items(db, config, now), ids):
+            loop = Actions(db, COMMAND_LINE, now).done(each)
             out.print(f"Done: [{loop.id}] {defang(line(loop.text, 100))}")
+
+
+@app.command()
+def reopen(
+    item: Annotated[int, typer.Argument(metavar="ID", help="As `kotonia todo --settled` shows it.")],
+    home: HomeOption = None,
+) -> None:
+    """Open a settled item again."""
+    from kotonia.agenda.actions import COMMAND_LINE, Actions
+
+    with open_home(home) as (_, config, db):
+        loop = Actions(db, COMMAND_LINE, datetime.now(config.zone)).reopen(item)
+        out.print(f"Open again: [{loop.id}] {defang(line(loop.text, 100))}")
 
 
 @app.command()
@@ -57,6 +84,7 @@ def snooze(
     home: HomeOption = None,
 ) -> None:
     """Hear nothing of an alert until then, and be reminded then."""
+    from kotonia.agenda.actions import COMMAND_LINE, Actions
     from kotonia.notify.clock import local
 
     with open_home(home) as (_, config, db):
@@ -68,12 +96,8 @@ def snooze(
             out.print(f"That is after its due date, {loop.due:%a %d %b}.")
 
 
-def _row(record: Mapping[str, object]) -> list[object]:
-    texts = [defang(str(record[key] or "")) for key in ("from", "subject")]
-    return [
-        record["id"],
-        record["due"],
-        str(record["remind"] or "")[:16],
-        "owed" * bool(record["asks_reply"]),
-        *texts,
-    ]
+def _row(record: Mapping[str, Any]) -> list[object]:
+    subject = " WARNING: ".join([record["subject"], *record["warnings"]])
+    state = record["settled"] or (record["remind"] or "")[:16]
+    reply = "owed" if record["asks_reply"] and not record["settled"] else ""
+    return [record["id"], record["due"], state, reply, defang(record["from"] or ""), defang(subject)]

@@ -113,13 +113,15 @@ class Imap:
         )
         return self._fetched(omitted(_size(facts) - len(raw)) + raw, facts)
 
-    def flags(self, keys: Sequence[str]) -> dict[str, Flags]:
-        return {
-            str(uid): _flags(items)
-            for chunk in _chunks([int(key) for key in keys], CHUNK)
-            for uid, items in self._fetch(chunk, ["FLAGS"]).items()
-            if b"FLAGS" in items
-        }
+    def flags(self, keys: Sequence[str]) -> dict[str, Flags | None]:
+        found: dict[str, Flags | None] = {}
+        for chunk in _chunks([int(key) for key in keys], CHUNK):
+            failures = self._failures
+            fetched = self._fetch(chunk, ["FLAGS"])
+            if self._failures == failures:
+                found |= {str(uid): None for uid in chunk if uid not in fetched}
+            found |= {str(uid): _flags(items) for uid, items in fetched.items() if b"FLAGS" in items}
+        return found
 
     def newest(self, folder: Folder) -> object:
         """A value that changes when mail arrives in a folder."""
@@ -249,7 +251,7 @@ class Imap:
             )
 
     def _fact_names(self) -> list[str]:
-        gmail = ["X-GM-MSGID", "X-GM-LABELS"] if self._client.has_capability("X-GM-EXT-1") else []
+        gmail = ["X-GM-MSGID", "X-GM-LABELS", "X-GM-THRID"] if self._client.has_capability("X-GM-EXT-1") else []
         return ["RFC822.SIZE", "INTERNALDATE", "FLAGS", *gmail]
 
     def _fetched(self, raw: bytes, facts: _Items) -> Fetched:
@@ -260,6 +262,7 @@ class Imap:
             _flags(facts),
             f"{self._user}:{gmail_id}" if gmail_id else None,
             own=bool(labels & {b"\\Sent", b"\\Draft"}) and "\\all" in self._folder.marks,
+            thread=f"{self._user}:{thread}" if (thread := facts.get(b"X-GM-THRID")) else None,
         )
 
     def _by_part(self, uid: int, size: int) -> bytes | None:
@@ -286,7 +289,7 @@ def _size(items: _Items) -> int:
 
 def _flags(items: _Items) -> Flags:
     flags = {flag.lower() for flag in items.get(b"FLAGS") or () if isinstance(flag, bytes)}
-    return Flags(seen=b"\\seen" in flags, answered=b"\\answered" in flags)
+    return Flags(seen=b"\\seen" in flags, answered=b"\\answered" in flags, starred=b"\\flagged" in flags)
 
 
 def _chunks(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:

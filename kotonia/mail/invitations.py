@@ -40,8 +40,10 @@ def _event(event: Any, method: str) -> Event | None:
         return None
     if isinstance(start, datetime) and start.tzinfo:
         start = start.astimezone(UTC)
-    title, place = (Untrusted(one_line(str(_first(event, name) or ""), MAX_NAME)) for name in ("SUMMARY", "LOCATION"))
-    return Event(title, start, place, _cancelled(event, method))
+    title, place, uid = (
+        Untrusted(one_line(str(_first(event, name) or ""), MAX_NAME)) for name in ("SUMMARY", "LOCATION", "UID")
+    )
+    return Event(title, start, place, _cancelled(event, method), uid, answer=method in ("REPLY", "COUNTER"))
 
 
 def _cancelled(event: Any, method: str) -> bool:

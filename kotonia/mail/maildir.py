@@ -84,9 +84,10 @@ class Maildir:
     def salvage(self, key: str) -> Fetched:
         return Fetched(omitted(0) + nameless(self.origin, self._folder, key), None, Flags())
 
-    def flags(self, keys: Sequence[str]) -> dict[str, Flags]:
-        files = self._files or {}  # not listed means not changed
-        return {key: _flags(files[key]) for key in keys if key in files}
+    def flags(self, keys: Sequence[str]) -> dict[str, Flags | None]:
+        if (files := self._files) is None:  # not listed means not changed
+            return {}
+        return {key: _flags(files[key]) if key in files else None for key in keys}
 
     def newest(self, folder: Folder) -> tuple[int, ...]:
         """When new/ and cur/ last changed."""
@@ -157,4 +158,4 @@ def _key(name: str) -> str:
 
 def _flags(name: str) -> Flags:
     letters = info[1] if (info := _INFO.search(name)) else ""
-    return Flags(seen="S" in letters, answered="R" in letters)
+    return Flags(seen="S" in letters, answered="R" in letters, starred="F" in letters)

@@ -60,6 +60,8 @@ class Target:
             outgoing=self.sent or message.own,
             seen=message.flags.seen,
             answered=message.flags.answered,
+            starred=message.flags.starred,
+            thread=message.thread,
         )
         return mail.add(db, arrival, judge=judge and self.watched and not message.own)
 
@@ -169,7 +171,9 @@ def _refresh_flags(db: Db, source: Source, cursor: int, now: datetime) -> None:
     if current := source.flags(list(followed)):
         with transaction(db):
             for key, flags in current.items():
-                mail.set_flags(db, followed[key], seen=flags.seen, answered=flags.answered)
+                cursors.set_gone(db, cursor, key, gone=not flags)
+                if flags:
+                    mail.set_flags(db, followed[key], seen=flags.seen, answered=flags.answered, starred=flags.starred)
 
 
 def _fetch_due(db: Db, source: Source, target: Target, cursor: int, turn: _Turn, pulled: Pulled) -> None:

@@ -18,6 +18,7 @@ class TurnOver(MailError):
 class Flags:
     seen: bool = False
     answered: bool = False
+    starred: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Fetched:
     flags: Flags
     gmail_id: str | None = None
     own: bool = False  # the owner wrote it, though it is not in the Sent folder: Gmail's All Mail has both
+    thread: str | None = None  # the provider's id of the conversation
 
 
 class Source(Protocol):
@@ -58,8 +60,8 @@ class Source(Protocol):
     def salvage(self, key: str) -> Fetched:
         """Whatever can be had of a message that cannot be read, marked as incomplete."""
 
-    def flags(self, keys: Sequence[str]) -> dict[str, Flags]:
-        """May leave out messages whose flags cannot have changed."""
+    def flags(self, keys: Sequence[str]) -> dict[str, Flags | None]:
+        """None for a message that has left the folder. May leave out those of which nothing new is known."""
 
 
 def omitted(size: int) -> bytes:

@@ -46,7 +46,7 @@ class Tensor(NamedTuple):
 
 def check(checkpoint: Path) -> None:
     """Refuse a checkpoint that cannot be converted. This needs none of its weights."""
-    config = _read(checkpoint / "config.json")
+    config = read_json(checkpoint / "config.json")
     if (config.get("model_type"), config.get("vocab_size")) not in _PRE_TOKENIZERS or config.get("rope_scaling"):
         raise ModelError(
             f"Only SmolLM2, SmolLM3 and Granite 3 can be converted, not this {config.get('model_type')} checkpoint. "
@@ -73,11 +73,11 @@ def convert(checkpoint: Path, target: Path, quantization: str) -> None:
 
 
 def write_unquantized(checkpoint: Path, target: Path) -> None:
-    config = _read(checkpoint / "config.json")
-    tensors = list(_index(checkpoint, config))
+    config = read_json(checkpoint / "config.json")
+    tensors = list(entries(checkpoint, gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"]))
     with closing(gguf.GGUFWriter(target, config["model_type"])) as writer:
         _describe(writer, config)
-        _add_tokenizer(writer, _read(checkpoint / "tokenizer.json"), config)
+        _add_tokenizer(writer, read_json(checkpoint / "tokenizer.json"), config)
         writer.add_chat_template(_chat_template(checkpoint))
         for tensor in tensors:
             writer.add_tensor_info(tensor.name, tensor.shape, tensor.dtype, tensor.size * tensor.dtype.itemsize)
@@ -88,7 +88,7 @@ def write_unquantized(checkpoint: Path, target: Path) -> None:
             writer.write_tensor_data(_load(tensor, _head_size(config)))
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> dict[str, Any]:
     return dict(json.loads(path.read_bytes()))
 
 
@@ -99,7 +99,7 @@ def _head_size(config: dict[str, Any]) -> int:
 def _chat_template(checkpoint: Path) -> str:
     if (file := checkpoint / "chat_template.jinja").exists():
         return file.read_text("utf-8")
-    if isinstance(template := _read(checkpoint / "tokenizer_config.json").get("chat_template"), str):
+    if isinstance(template := read_json(checkpoint / "tokenizer_config.json").get("chat_template"), str):
         return template
     raise ModelError("This checkpoint has no chat template. Name the Instruct version of the model.")
 
@@ -137,26 +137,31 @@ def _add_tokenizer(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], config: d
     writer.add_eos_token_id(config["eos_token_id"])
 
 
-def _index(checkpoint: Path, config: dict[str, Any]) -> Iterator[Tensor]:
+def entries(checkpoint: Path, family: gguf.MODEL_ARCH, layers: int, unwanted: str = "__") -> Iterator[Tensor]:
     """A safetensors file is the length of a JSON index, the index, and the data."""
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(family, layers)
     for shard in sorted(checkpoint.glob("*.safetensors")):
         with shard.open("rb") as file:
-            entries = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
             data_start = file.tell()
-        entries.pop("__metadata__", None)
-        for source, entry in entries.items():
-            name = names.get_name(source, try_suffixes=[".weight"])
+        for source, entry in index.items():
+            if source.startswith(("__metadata__", unwanted)):
+                continue
+            name = names.get_name(source, try_suffixes=[".weight", ".bias"])
             if name is None or entry["dtype"] != "BF16":
                 raise ModelError(f"Cannot convert the {entry['dtype']} tensor {source}. {_INSTEAD}")
             yield Tensor(name, entry["shape"], shard, data_start + entry["data_offsets"][0])
 
 
-def _load(tensor: Tensor, head_size: int) -> NDArray[Any]:
+def load(tensor: Tensor) -> NDArray[Any]:
     # BF16 is the upper half of a float32.
     bits = np.fromfile(tensor.shard, "<u2", tensor.size, offset=tensor.offset).astype(np.uint32)
     bits <<= 16
-    values = bits.view(np.float32).astype(tensor.dtype).reshape(tensor.shape)
+    return bits.view(np.float32).astype(tensor.dtype).reshape(tensor.shape)
+
+
+def _load(tensor: Tensor, head_size: int) -> NDArray[Any]:
+    values = load(tensor)
     if ".attn_q." in tensor.name or ".attn_k." in tensor.name:
         # Rotary pairs lie half a head apart in the checkpoint, and side by side in llama.cpp.
         rows = np.arange(len(values)).reshape(-1, 2, head_size // 2)

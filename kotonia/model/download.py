@@ -23,6 +23,7 @@ PRESETS = {  # repository:file, or repository:quantization
     "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0",
     "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0",  # for tests; too weak to judge mail
 }
+ENCODER = "ibm-granite/granite-embedding-107m-multilingual:F16"  # for search by meaning
 _QUANTIZATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0")
 _NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>\w[\w./-]*))?")
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -58,15 +59,24 @@ def pull(name: str | None = None, *, force: bool = False) -> Path:
     return path
 
 
-def fetch(name: str, *, force: bool = False) -> Path:
-    """The GGUF for a preset or a hub name, downloaded or converted unless the cache has it."""
+def location(name: str) -> Path:
+    """Where the cache keeps a model, whether or not it is there."""
+    repository, variant = _parts(name)
+    file = variant if variant.endswith(".gguf") else f"{repository.split('/')[1]}-{variant.upper()}.gguf"
+    return _folder() / repository / Path(file).name
+
+
+def _parts(name: str) -> tuple[str, str]:
     if not (parts := _NAME.fullmatch(PRESETS.get(name.lower(), name))) or ".." in name:
         raise ModelError(
             f"{name!r} is not a model. Use a preset ({', '.join(PRESETS)}) or OWNER/REPOSITORY[:FILE or :Q4_K_M]."
         )
-    repository, variant = parts["repository"], parts["variant"] or "Q4_K_M"
-    file = variant if variant.endswith(".gguf") else f"{repository.split('/')[1]}-{variant.upper()}.gguf"
-    target = _folder() / repository / Path(file).name
+    return parts["repository"], parts["variant"] or "Q4_K_M"
+
+
+def fetch(name: str, *, force: bool = False) -> Path:
+    """The GGUF for a preset or a hub name, downloaded or converted unless the cache has it."""
+    (repository, variant), target = _parts(name), location(name)
     if target.exists() and not force:
         return target
     scratch = target.parent / "partial"  # kept after a failure, so that whole files are not fetched again
@@ -99,13 +109,18 @@ def _obtain(repository: str, variant: str, scratch: Path) -> Path:
     os.environ.setdefault("HF_XET_CACHE", str(cache_folder() / "xet"))  # hf_xet fails if it cannot make its own
     import huggingface_hub as hub
 
-    from kotonia.model import convert
+    from kotonia.model import convert, convert_encoder
 
     def download(file: str) -> Path:
         with _explained(repository):
             return Path(hub.hf_hub_download(repository, file, local_dir=scratch))
 
     log.info("Fetching %s (%s) from Hugging Face.", repository, variant)
+    if f"{repository}:{variant}" == ENCODER:
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            download(file)
+        convert_encoder.convert(scratch, scratch / "model.gguf")
+        return scratch / "model.gguf"
     with _explained(repository):
         files = [variant] if variant.endswith(".gguf") else hub.list_repo_files(repository)
     if ggufs := [file for file in files if file.endswith(".gguf")]:

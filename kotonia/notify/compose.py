@@ -11,7 +11,7 @@ from kotonia.home.config import Config
 from kotonia.notify.buttons import CONSENTS, Action, Button
 from kotonia.notify.mail_links import link_to
 from kotonia.notify.message import Push, address, flat, report_text
-from kotonia.notify.words import counted, day, say
+from kotonia.notify.words import counted, say
 from kotonia.store import mail, verdicts
 from kotonia.store.alerts import Alert
 from kotonia.store.cards import Sum
@@ -22,6 +22,7 @@ from kotonia.store.verdicts import Verdict
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates
 from kotonia.text.mail import Mail
+from kotonia.text.wording import day
 from kotonia.trust import Untrusted
 
 LINES = 6  # threads that a batch spells out

@@ -27,7 +27,7 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
         outbox.address(db, [channel.name for channel in config.notify.channels], now)
         turns = []
         for channel in config.notify.channels:
-            due = _due(outbox.deliveries(db, channel.name), config, now)
+            due = _due(db, outbox.deliveries(db, channel.name), config, now)
             if due and not (gather and mail.backlog(db) and _can_wait(due, now)):
                 turns.append((channel, due))
         if turns:
@@ -38,12 +38,12 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
 def next_due(db: Db, config: Config, now: datetime) -> datetime | None:
     """When an alert that is held or has failed can next go out."""
     queues = (outbox.deliveries(db, channel.name) for channel in config.notify.channels)
-    return min((when for queue in queues for _, when in _releases(queue, config, now)), default=None)
+    return min((when for queue in queues for _, when in _releases(db, queue, config, now)), default=None)
 
 
-def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[tuple[Delivery, datetime]]:
+def _releases(db: Db, queue: Sequence[Delivery], config: Config, now: datetime) -> list[tuple[Delivery, datetime]]:
     """Each waiting alert, with the time from which it may cause a push."""
-    window, quiet = timedelta(minutes=config.notify.flood_minutes), _quiet(queue, config, now)
+    window, quiet = timedelta(minutes=config.notify.flood_minutes), _quiet(db, queue, config, now)
     pushes: dict[str, set[datetime]] = defaultdict(set)
     for item in queue:
         if item.sent and now - window < item.sent <= now:
@@ -61,17 +61,21 @@ def _releases(queue: Sequence[Delivery], config: Config, now: datetime) -> list[
     return releases
 
 
-def _due(queue: Sequence[Delivery], config: Config, now: datetime) -> list[Delivery]:
+def _due(db: Db, queue: Sequence[Delivery], config: Config, now: datetime) -> list[Delivery]:
     """Once one alert is due, the others go along, unless quiet hours hold them or they may have arrived."""
-    releases, quiet = _releases(queue, config, now), _quiet(queue, config, now)
+    releases, quiet = _releases(db, queue, config, now), _quiet(db, queue, config, now)
     if all(when > now for _, when in releases):
         return []
     going = [item for item, when in releases if when <= now or not item.unanswered]
     return [item for item in going if item.alert.urgent or not quiet[item.account]]
 
 
-def _quiet(queue: Sequence[Delivery], config: Config, now: datetime) -> dict[str | None, datetime | None]:
-    return {account: quiet_until(config, now, account) for account in {item.account for item in queue}}
+def _quiet(db: Db, queue: Sequence[Delivery], config: Config, now: datetime) -> dict[str | None, datetime | None]:
+    """A pause is a quiet time, and may run into the quiet hours."""
+    paused = outbox.paused_until(db, now)
+    return {
+        account: quiet_until(config, paused or now, account) or paused for account in {item.account for item in queue}
+    }
 
 
 def _can_wait(due: Sequence[Delivery], now: datetime) -> bool:

@@ -6,12 +6,12 @@ from typing import Literal
 
 from kotonia.home.config import Config
 from kotonia.notify.clock import quiet_until
-from kotonia.notify.words import day, say
+from kotonia.notify.words import say
 from kotonia.store import alerts, cards, loops, mail, verdicts
 from kotonia.store.db import Db, moment, transaction
 from kotonia.store.loops import Loop
 from kotonia.store.mail import StoredMail
-from kotonia.text.wording import Words
+from kotonia.text.wording import Words, day
 from kotonia.trust import Untrusted, line
 
 RAISE_AFTER = timedelta(days=2)
@@ -53,7 +53,8 @@ def _events(db: Db, config: Config, now: datetime) -> Iterator[tuple[StoredMail,
     for mail_id, start in cards.alerted_events(db, now):
         stored, timed = mail.get(db, mail_id), start.astimezone(config.zone).time() != time()
         if timed and stored.arrived < start - ahead and not any(event.cancelled for event in stored.mail.events):
-            yield stored, start, start - ahead
+            if not loops.is_replanned(db, mail_id):
+                yield stored, start, start - ahead
 
 
 def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:

@@ -41,6 +41,7 @@ def gather(home: Home, now: datetime) -> Status:
     with connect(home.database) as db:
         last = next(iter(runs.latest(db)), None)
         report = last.report if last and last.finished else None
+        paused = outbox.paused_until(db, now)
         return Status(
             daemon=daemon is not None,
             service=service.state(),
@@ -52,7 +53,7 @@ def gather(home: Home, now: datetime) -> Status:
                 channel.name: sum(not item.sent for item in outbox.deliveries(db, channel.name))
                 for channel in config.notify.channels
             },
-            quiet_until=in_zone(quiet_until(config, now)),
+            quiet_until=in_zone(quiet_until(config, paused or now) or paused),
             errors=_errors(db, config, [mistake or "", *(report.errors if report else ())]),
             unwatched_folders={a.name: found for a in config.accounts if (found := unwatched_folders(db, a))},
             pending_approvals=len(approvals.pending(db, now)),

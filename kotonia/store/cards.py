@@ -41,6 +41,7 @@ class Card:
     due: date | None = None
     event: datetime | None = None  # aware; midnight if only the day is known
     unread: int = 0  # characters past the limit
+    called_off: bool = False  # the mail says that its event will not take place
 
 
 def save(db: Db, mail_id: int, card: Card | None) -> None:
@@ -60,13 +61,30 @@ def waiting(db: Db, attempts: int) -> list[int]:
 
 
 def alerted_events(db: Db, after: datetime) -> list[tuple[int, datetime]]:
-    """The ID and the event's start, of alerted mail that is neither forged nor done."""
+    """The ID and the event's start, of alerted mail that is not forged, done or noise, or of mail that moved such."""
     sql = (
         "SELECT mail_id, json_extract(card, '$.event') AS start FROM verdicts CROSS JOIN cards USING (mail_id)"
-        " WHERE alert AND json_extract(verdict, '$.forged') IS NOT 1 AND datetime(start) > datetime(?, 'unixepoch')"
+        " WHERE (alert OR mail_id IN (SELECT later FROM sequels JOIN loops ON id = earlier WHERE relation != 'separate'))"
+        " AND json_extract(verdict, '$.forged') IS NOT 1 AND datetime(start) > datetime(?, 'unixepoch')"
         " AND NOT EXISTS (SELECT 1 FROM loops WHERE id = verdicts.mail_id AND done = 1)"
+        " AND json_extract(card, '$.called_off') IS NOT 1"
+        " AND mail_id NOT IN (SELECT mail_id FROM feedback WHERE NOT wanted)"
     )
     return [(mail_id, datetime.fromisoformat(start)) for mail_id, start in db.execute(sql, (after.timestamp(),))]
+
+
+def pressing(db: Db, since: datetime) -> list[int]:
+    """Mail that is a bill or asks for something, and came or is due since then."""
+    sql = """SELECT mail_id FROM cards WHERE mail_id IN (
+            SELECT id FROM mail WHERE arrived >= ? UNION SELECT mail_id FROM cards WHERE json_extract(card, '$.due') >= ?
+        ) AND (json_extract(card, '$.kind') = 'bill' OR json_extract(card, '$.asks'))
+        AND json_extract(card, '$.kind') NOT IN ('marketing', 'news')"""
+    return [row[0] for row in db.execute(sql, (since.timestamp(), since.date().isoformat()))]
+
+
+def with_event(db: Db, first: date, last: date) -> list[int]:
+    sql = "SELECT mail_id FROM cards WHERE substr(json_extract(card, '$.event'), 1, 10) BETWEEN ? AND ?"
+    return [row[0] for row in db.execute(sql, (first.isoformat(), last.isoformat()))]
 
 
 def answer(db: Db, mail_id: int, prompt: str) -> float | None:

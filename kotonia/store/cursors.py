@@ -65,6 +65,10 @@ def settle(db: Db, cursor_id: int, key: str, arrived: float | None, mail_id: int
     db.execute(sql, (arrived, mail_id, cursor_id, key))
 
 
+def set_gone(db: Db, cursor_id: int, key: str, *, gone: bool) -> None:
+    db.execute("UPDATE places SET gone = ?1 WHERE cursor_id = ?2 AND key = ?3 AND gone != ?1", (gone, cursor_id, key))
+
+
 def postpone(db: Db, cursor_id: int, key: str, until: float) -> None:
     sql = "UPDATE places SET due = ?, failures = failures + 1 WHERE cursor_id = ? AND key = ?"
     db.execute(sql, (until, cursor_id, key))

@@ -8,13 +8,15 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 from kotonia.errors import ConfigError
-from kotonia.store import mail, verdicts
+from kotonia.store import cards, mail, threads, verdicts
 from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted
 
 _FORWARD = re.compile(r"\s*(?:fwd?|転送)\s*[:：]", re.IGNORECASE)
 _SKEW = timedelta(days=1)  # between the clocks that dated a mail and its reply
+
+Settled = Literal["done", "noise", "ended", "updated", "replied", "filed", "lapsed"]
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,55 @@ class Loop:
 
 def open_loops(db: Db) -> list[Loop]:
     """Those with a date first, soonest first; then the oldest."""
-    rows = db.execute("SELECT * FROM loops WHERE NOT done").fetchall()
-    loops = [(_loop(db, row), row["kept"]) for row in rows]
-    still_open = [loop for loop, kept in loops if kept or not (loop.mail and replied(db, loop.mail))]
+    loops = [_loop(db, row) for row in db.execute("SELECT * FROM loops WHERE NOT done").fetchall()]
+    still_open = [loop for loop in loops if not settled(db, loop.id, loop.mail)]
     return sorted(still_open, key=lambda loop: (loop.due or (loop.remind.date() if loop.remind else date.max), loop.id))
+
+
+def get(db: Db, loop_id: int) -> Loop | None:
+    row = db.execute("SELECT * FROM loops WHERE id = ?", (loop_id if 0 < loop_id < 2**63 else 0,)).fetchone()
+    return _loop(db, row) if row else None
+
+
+def not_done(db: Db) -> list[int]:
+    return [row[0] for row in db.execute("SELECT id FROM loops WHERE NOT done")]
+
+
+def closed_since(db: Db, since: datetime) -> list[int]:
+    return [row[0] for row in db.execute("SELECT id FROM loops WHERE done AND opened >= ?", (since.timestamp(),))]
+
+
+def settled(db: Db, item_id: int, stored: StoredMail | None = None) -> Settled | None:
+    """Why a mail or a reminder needs nothing more. What the owner has reopened, only they can close."""
+    done, kept = db.execute("SELECT done, kept FROM loops WHERE id = ?", (item_id,)).fetchone() or (0, 0)
+    if done == 1:
+        return "done"
+    if stored and not kept:
+        relations = threads.sequels(db, item_id).values()
+        if db.execute("SELECT 1 FROM feedback WHERE mail_id = ? AND NOT wanted", (item_id,)).fetchone():
+            return "noise"
+        if "ends" in relations or "updates" in relations:
+            return "ended" if "ends" in relations else "updated"
+        if replied(db, stored):
+            return "replied"
+        if _is_filed(db, stored):
+            return "filed"
+    return "lapsed" if done else None
+
+
+def is_replanned(db: Db, mail_id: int) -> bool:
+    """Whether a later mail has the last word on this one's event. Paying for a trip does not call it off."""
+    own = cards.get(db, mail_id)
+    for later, relation in threads.sequels(db, mail_id).items():
+        card = cards.get(db, later)
+        if card and (card.event or (relation == "ends" and card.kind != "receipt" and not (own and own.amount))):
+            return True
+    return False
+
+
+def invitations_sent(db: Db, since: datetime) -> list[int]:
+    sql = "SELECT id FROM mail WHERE arrived >= ? AND outgoing AND json_array_length(parsed, '$.events')"
+    return [row[0] for row in db.execute(sql, (since.timestamp(),))]
 
 
 def add_reminder(db: Db, text: str, when: datetime) -> int:
@@ -59,9 +106,30 @@ def snooze(db: Db, any_id: int, when: datetime, now: datetime) -> Loop:
     """Say nothing of it until then, and remind the owner then. It opens again if it was closed."""
     with transaction(db):
         loop = _find(db, any_id, now)
-        kept = bool(loop.mail and replied(db, loop.mail))
-        sql = "UPDATE loops SET done = 0, remind = ?, kept = ? WHERE id = ?"
-        db.execute(sql, (when.timestamp(), kept, loop.id))
+        db.execute("UPDATE loops SET done = 0, remind = ?, kept = 0 WHERE id = ?", (when.timestamp(), loop.id))
+        db.execute("UPDATE loops SET kept = ? WHERE id = ?", (bool(settled(db, loop.id, loop.mail)), loop.id))
+        return loop
+
+
+def reopen(db: Db, any_id: int, now: datetime) -> Loop:
+    with transaction(db):
+        loop = _find(db, any_id, now)
+        db.execute("UPDATE loops SET done = 0, kept = 0, opened = ? WHERE id = ?", (now.timestamp(), loop.id))
+        db.execute("UPDATE loops SET kept = ? WHERE id = ?", (bool(settled(db, loop.id, loop.mail)), loop.id))
+        return loop
+
+
+def reconsider(db: Db, mail_id: int) -> None:
+    """The owner's feedback has changed, so the next look decides afresh whether it is settled."""
+    db.execute("UPDATE loops SET done = done % 2, kept = 0 WHERE id = ?", (mail_id,))
+
+
+def cancel_reminder(db: Db, any_id: int, now: datetime) -> Loop:
+    """A reminder of the owner's own is closed. A snoozed mail stays open."""
+    with transaction(db):
+        if not (loop := _find(db, any_id, now)).remind:
+            raise ConfigError(f"No reminder is set for {loop.id}. `kotonia todo` shows those that are.")
+        db.execute("UPDATE loops SET remind = NULL, done = mail_id IS NULL WHERE id = ?", (loop.id,))
         return loop
 
 
@@ -107,13 +175,13 @@ def replied(db: Db, stored: StoredMail) -> bool:
 
 
 def unanswered(db: Db, since: datetime) -> list[StoredMail]:
-    """Mail from people that the owner has neither answered, called done nor ruled out. Newest first."""
+    """Mail from people that the owner has neither settled nor ruled out. Newest first."""
     found = []
     for stored in arrived_since(db, since):
         message, verdict = stored.mail, verdicts.get(db, stored.id)
         personal = not (message.bulk or message.automatic or message.list_id) or (verdict and verdict.asks_reply)
         ruled_out = verdict and not verdict.alert and verdict.by == "exact" and verdict.rule
-        if personal and not ruled_out and not is_done(db, stored.id) and not replied(db, stored):
+        if personal and not ruled_out and settled(db, stored.id, stored) in (None, "lapsed"):
             found.append(stored)
     return found
 
@@ -122,6 +190,20 @@ def arrived_since(db: Db, since: datetime, *, outgoing: bool = False) -> Iterato
     """Newest first."""
     sql = "SELECT id FROM mail WHERE arrived >= ? AND outgoing = ? AND parsed IS NOT NULL ORDER BY arrived DESC"
     return (mail.get(db, row[0]) for row in db.execute(sql, (since.timestamp(), outgoing)).fetchall())
+
+
+def _is_filed(db: Db, stored: StoredMail) -> bool:
+    """Read, and gone from every watched folder, with no sum or date that a card or its verdict knows."""
+    if not stored.seen or stored.outgoing:
+        return False
+    sql = "SELECT min(gone) FROM places JOIN cursors ON id = cursor_id WHERE mail_id = ? AND watched"
+    if not db.execute(sql, (stored.id,)).fetchone()[0]:
+        return False
+    if db.execute("SELECT 1 FROM loops WHERE id = ? AND remind", (stored.id,)).fetchone():
+        return False
+    verdict = verdicts.get(db, stored.id)
+    known = [cards.get(db, each) for each in (stored.id, *threads.updated(db, stored.id))]
+    return not (verdict and verdict.due) and all(card and not (card.amount or card.due) for card in known)
 
 
 def _find(db: Db, any_id: int, now: datetime) -> Loop:
@@ -145,4 +227,7 @@ def _loop(db: Db, row: sqlite3.Row) -> Loop:
     if not row["mail_id"]:
         return Loop(row["id"], Untrusted(row["text"]), *state)
     stored, verdict = mail.get(db, row["id"]), verdicts.get(db, row["id"]) or verdicts.Verdict(False, 0)
-    return Loop(row["id"], stored.mail.subject, *state, stored, verdict.due, verdict.asks_reply, verdict.forged)
+    older = [each for mail_id in threads.updated(db, stored.id) if (each := verdicts.get(db, mail_id))]
+    dates = [verdict.due, older and verdict.card and verdict.card.due, *(each.due for each in older)]
+    due, asks = next((each for each in dates if each), None), any(each.asks_reply for each in (verdict, *older))
+    return Loop(row["id"], stored.mail.subject, *state, stored, due, asks, verdict.forged)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kotonia.errors import ConfigError
-from kotonia.store import codec, correspondents, search
+from kotonia.store import codec, correspondents, terms
 from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.text.mail import Mail
 
@@ -23,6 +23,8 @@ class Arrival:
     outgoing: bool = False
     seen: bool = False
     answered: bool = False
+    starred: bool = False
+    thread: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,14 @@ class StoredMail:
     seen: bool
     answered: bool
     mail: Mail
+    starred: bool = False
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "StoredMail":
         """From `SELECT mail.*`, for a mail whose `parsed` is not NULL."""
         flags = bool(row["outgoing"]), bool(row["seen"]), bool(row["answered"])
         mail = codec.load(Mail, row["parsed"])
-        return cls(row["id"], row["account"], row["folder"], moment(row["arrived"]), *flags, mail)
+        return cls(row["id"], row["account"], row["folder"], moment(row["arrived"]), *flags, mail, bool(row["starred"]))
 
 
 def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
@@ -69,8 +72,9 @@ def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
             return known["id"], bool(promoted)
         mail_id = next_id(db)
         db.execute(
-            "INSERT INTO mail (id, digest, gmail_id, account, folder, arrived, outgoing, seen, answered, pending)"
-            " VALUES (:id, :digest, :gmail_id, :account, :folder, :at, :outgoing, :seen, :answered, :judge)",
+            "INSERT INTO mail (id, digest, gmail_id, account, folder, arrived, outgoing, seen, answered, starred,"
+            " thread, pending) VALUES (:id, :digest, :gmail_id, :account, :folder, :at, :outgoing, :seen, :answered,"
+            " :starred, :thread, :judge)",
             vars(arrival) | {"id": mail_id, "digest": digest, "at": arrival.arrived.timestamp(), "judge": judge},
         )
         db.execute("INSERT INTO unread VALUES (?, ?)", (mail_id, arrival.raw))
@@ -94,8 +98,8 @@ def reopen(db: Db, mail_id: int, account: str) -> None:
     db.execute("UPDATE mail SET account = ?, pending = 1, attempts = 0 WHERE id = ?", (account, mail_id))
 
 
-def set_flags(db: Db, mail_id: int, *, seen: bool, answered: bool) -> None:
-    db.execute("UPDATE mail SET seen = ?, answered = ? WHERE id = ?", (seen, answered, mail_id))
+def set_flags(db: Db, mail_id: int, *, seen: bool, answered: bool, starred: bool = False) -> None:
+    db.execute("UPDATE mail SET seen = ?, answered = ?, starred = ? WHERE id = ?", (seen, answered, starred, mail_id))
 
 
 def next_unread(db: Db) -> tuple[int, bytes, datetime] | None:
@@ -134,7 +138,7 @@ def save_read(db: Db, mail_id: int, mail: Mail) -> None:
         )
         references = [(mail_id, reference.raw) for reference in mail.references]
         db.executemany("INSERT OR IGNORE INTO mail_references VALUES (?, ?)", references)
-        search.index(db, mail_id, mail)
+        _index_words(db, mail_id, mail)
         correspondents.index(db, mail_id, mail)
 
 
@@ -156,3 +160,12 @@ def pending(db: Db) -> list[int]:
 
 def backlog(db: Db) -> int:
     return int(db.execute("SELECT count(*) FROM mail WHERE pending").fetchone()[0])
+
+
+def _index_words(db: Db, mail_id: int, mail: Mail) -> None:
+    body = "\n".join(part.raw for part in (mail.text, *mail.attachments, *mail.recipients))
+    db.execute(
+        "INSERT INTO mail_search (rowid, subject, sender, body)"
+        " SELECT (CAST(arrived / 86400 AS INTEGER) << 32) + id, ?, ?, ? FROM mail WHERE id = ?",
+        (*map(terms.indexed, (mail.subject.raw, mail.from_line.raw, body)), mail_id),
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from kotonia.store.alerts import Alert
-from kotonia.store.db import Db, moment, transaction
+from kotonia.store.db import Db, get_state, moment, set_state, transaction
 
 FLOOD_PUSHES = 3  # that one sender or thread gets in `flood_minutes`
 BACK_OFF = [timedelta(seconds=seconds) for seconds in (1, 4, 15, 60, 240, 900)]
@@ -158,3 +158,12 @@ def save_outage(db: Db, outage: Outage) -> None:
 
 def end_outage(db: Db, part: str) -> None:
     db.execute("DELETE FROM outages WHERE part = ?", (part,))
+
+
+def pause(db: Db, until: datetime | None) -> None:
+    set_state(db, "paused until", until and until.timestamp())
+
+
+def paused_until(db: Db, now: datetime) -> datetime | None:
+    until = get_state(db, "paused until")
+    return moment(until) if until and until > now.timestamp() else None

@@ -1,76 +1,130 @@
-"""Full-text search over stored mail. A query is only ever words: nothing in it is FTS5 syntax."""
+"""The one query over stored mail, for chat, tasks and `kotonia search`. Nothing in it is FTS5 syntax or SQL."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 from kotonia.store import terms
+from kotonia.store.cards import Kind
 from kotonia.store.db import Db
-from kotonia.text.mail import Mail
-
-if TYPE_CHECKING:
-    from kotonia.store.mail import StoredMail
+from kotonia.store.mail import StoredMail
 
 MAX_TERMS = 24
 MAX_QUERY = 1000  # characters
 
 _PART = re.compile(r'(?:\b(from|subject):)?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _COLUMNS = {"from": "sender: ", "subject": "subject: ", "": ""}
+_CONDITIONS = {
+    "sender": "instr(lower(mail.sender || ' ' || sender_name), lower(:sender))",
+    "recipient": """EXISTS (
+        SELECT 1 FROM json_each(parsed, '$.recipients') WHERE instr(json_extract(value, '$.raw'), lower(:recipient))
+    )""",
+    "account": "account = :account COLLATE NOCASE",
+    "since": "arrived >= :since",
+    "until": "arrived < :until",
+    "outgoing": "outgoing = :outgoing",
+    "unread": "(NOT seen AND NOT outgoing) = :unread",
+    "starred": "starred = :starred",
+    "attachment": "(json_array_length(parsed, '$.attachments') IS NOT NULL) = :attachment",
+    "kind": "(SELECT json_extract(card, '$.kind') FROM cards WHERE mail_id = id) = :kind",
+    "among": "id IN (SELECT value FROM json_each(:among))",
+}
 
 
-def index(db: Db, mail_id: int, mail: Mail) -> None:
-    body = "\n".join(part.raw for part in (mail.text, *mail.attachments, *mail.recipients))
-    db.execute(
-        "INSERT INTO mail_search (rowid, subject, sender, body)"
-        " SELECT (CAST(arrived / 86400 AS INTEGER) << 32) + id, ?, ?, ? FROM mail WHERE id = ?",
-        (*map(terms.indexed, (mail.subject.raw, mail.from_line.raw, body)), mail_id),
-    )
+@dataclass(frozen=True)
+class Query:
+    """None means any."""
+
+    words: str = ""  # with "a phrase", from:word, subject:word and OR
+    sender: str | None = None  # a part of the name or the address
+    recipient: str | None = None
+    account: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    outgoing: bool | None = None
+    unread: bool | None = None
+    starred: bool | None = None
+    attachment: bool | None = None
+    kind: Kind | None = None
+    among: Collection[int] | None = None  # such as the open items, or the settled ones
+
+    @property
+    def is_narrowed(self) -> bool:
+        return any(getattr(self, name) is not None for name in _CONDITIONS)
 
 
-def find(db: Db, query: str, limit: int = 20) -> list["StoredMail"]:
+def find(db: Db, query: Query | str, limit: int = 20) -> list[StoredMail]:
+    return load(db, ids(db, Query(query) if isinstance(query, str) else query, limit))
+
+
+def ids(db: Db, query: Query, limit: int = -1) -> list[int]:
     """Mail with all the words: those with them in the subject and sender, then the rest, newest first.
 
-    Takes "a phrase", from:word and subject:word. If nothing has every word, filler words are dropped.
+    If nothing has every word, filler words are dropped.
     """
-    query = query[:MAX_QUERY]
-    for wanted in dict.fromkeys([_as_typed(query), all_of(terms.keywords(query))]):
-        headed = matching(db, f"{{subject sender}}: ({wanted})", limit) if wanted else []
-        if found := list(dict.fromkeys(headed + matching(db, wanted, limit))):
-            return load(db, found[:limit])
+    if not (words := query.words[:MAX_QUERY].strip()):
+        return _select(db, query, "mail", "arrived DESC", limit) if query.is_narrowed else []
+    for wanted in dict.fromkeys([_as_typed(words), " AND ".join(_phrases(terms.keywords(words)))]):
+        headed = _matching(db, query, f"{{subject sender}}: ({wanted})", limit) if wanted else []
+        if found := list(dict.fromkeys(headed + _matching(db, query, wanted, limit))):
+            return found[:limit] if limit > 0 else found
     return []
 
 
-def matching(db: Db, expression: str, limit: int) -> list[int]:
-    """The newest mail that fits an expression made by `all_of` or `any_of`."""
-    if not expression:
-        return []
-    sql = "SELECT rowid & 0xffffffff FROM mail_search WHERE mail_search MATCH ? ORDER BY rowid DESC LIMIT ?"
-    return [row[0] for row in db.execute(sql, (expression, limit))]
+def with_word(db: Db, query: Query, word: str, limit: int, *, headed: bool = False) -> list[int]:
+    """The newest mail with that one word, or with `headed`, with it in the subject or the sender."""
+    return _matching(db, query, f"{{subject sender}}: {_phrase(word)}" if headed else _phrase(word), limit)
 
 
-def all_of(words: Sequence[str]) -> str:
-    return " AND ".join(map(_phrase, words[:MAX_TERMS]))
-
-
-def any_of(words: Sequence[str]) -> str:
-    return " OR ".join(map(_phrase, words[:MAX_TERMS]))
-
-
-def load(db: Db, ids: Iterable[int]) -> list["StoredMail"]:
-    from kotonia.store.mail import StoredMail  # which imports this module, to index what it stores
-
-    rows = (db.execute("SELECT * FROM mail WHERE id = ?", (mail_id,)).fetchone() for mail_id in ids)
+def load(db: Db, mail_ids: Iterable[int]) -> list[StoredMail]:
+    sql = "SELECT * FROM mail WHERE id = ? AND parsed IS NOT NULL"
+    rows = (db.execute(sql, (mail_id,)).fetchone() for mail_id in mail_ids if 0 < mail_id < 2**63)
     return [StoredMail.from_row(row) for row in rows if row]
 
 
+def size(db: Db) -> int:
+    return int(db.execute("SELECT count(*) FROM mail").fetchone()[0])
+
+
+def _matching(db: Db, query: Query, expression: str, limit: int) -> list[int]:
+    if not expression:
+        return []
+    source = "mail_search(:expression) CROSS JOIN mail ON id = mail_search.rowid & 0xffffffff"
+    return _select(db, query, source, "mail_search.rowid DESC", limit, expression)
+
+
+def _select(db: Db, query: Query, source: str, order: str, limit: int, expression: str = "") -> list[int]:
+    values = {name: value for name in _CONDITIONS if (value := getattr(query, name)) is not None}
+    where = " AND ".join(["parsed IS NOT NULL", *(_CONDITIONS[name] for name in values)])
+    values |= {name: values[name].timestamp() for name in ("since", "until") if name in values}
+    values |= {"among": json.dumps(list(query.among or ())), "expression": expression, "limit": limit}
+    return [
+        row[0] for row in db.execute(f"SELECT id FROM {source} WHERE {where} ORDER BY {order} LIMIT :limit", values)
+    ]
+
+
 def _as_typed(query: str) -> str:
-    parts = []
-    for field, quoted, word in _PART.findall(query):
+    """OR joins the two words beside it, as in Gmail."""
+    groups: list[list[str]] = []
+    joining = False
+    for field, quoted, word in _PART.findall(query)[: 2 * MAX_TERMS]:
+        if word == "OR" and groups and not field:
+            joining = True
+            continue
         pieces = terms.pieces(quoted or word)
         if quoted and pieces and not terms.CJK_RUN.search(quoted):
             pieces = [" ".join(pieces)]
-        parts += [_COLUMNS[field.casefold()] + _phrase(piece) for piece in pieces]
-    return " AND ".join(list(dict.fromkeys(parts))[:MAX_TERMS])
+        if part := " AND ".join(_COLUMNS[field.casefold()] + phrase for phrase in _phrases(pieces)):
+            groups = [*groups[:-1], [*groups[-1], part]] if joining else [*groups, [part]]
+            joining = False
+    either = (" OR ".join(f"({part})" for part in group) for group in groups)
+    return " AND ".join(f"({each})" for each in list(dict.fromkeys(either))[:MAX_TERMS])
+
+
+def _phrases(words: Sequence[str]) -> list[str]:
+    return [_phrase(word) for word in words[:MAX_TERMS]]
 
 
 def _phrase(words: str) -> str:

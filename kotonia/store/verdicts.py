@@ -24,7 +24,7 @@ _EMPTY = Untrusted()
 class Verdict:
     alert: bool
     score: float  # higher is more wanted; the threshold is 0
-    by: Literal["model", "exact", "quiet token", "feedback", "unjudged"] = "model"
+    by: Literal["model", "exact", "quiet token", "feedback", "habit", "unjudged"] = "model"
     rule: str | None = None  # the checklist item that decided, word for word
     summary: Untrusted = _EMPTY
     quoted: bool = False  # the summary is the mail's own sentence
@@ -79,6 +79,13 @@ def judged(db: Db, since: datetime | None = None) -> Iterator[tuple[StoredMail, 
     )
     for row in rows:
         yield StoredMail.from_row(row), _verdict(row)
+
+
+def quiet_since(db: Db, since: datetime) -> list[tuple[int, bool]]:
+    """The mail that came since then and did not alert, the nearest miss first, and whether the model judged it."""
+    sql = """SELECT id, json_extract(verdict, '$.by') IS NOT 'exact' FROM mail CROSS JOIN verdicts ON mail_id = id
+        WHERE arrived >= ? AND NOT alert ORDER BY score DESC"""
+    return [(mail_id, bool(by_model)) for mail_id, by_model in db.execute(sql, (since.timestamp(),))]
 
 
 def newest(db: Db, count: int | None, *, alerts_only: bool) -> Iterator[tuple[StoredMail, Verdict, datetime]]:

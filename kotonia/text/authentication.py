@@ -53,6 +53,12 @@ def failed(header: str) -> bool:
     return bool(results & {"spf=fail", "dkim=fail"})
 
 
+def passed(header: str, address: str) -> bool:
+    """Whether the server found the mail to be from that address's domain."""
+    results = {f"{method}={result}" for method, result, _ in _RESULT.findall(_bare(header))}
+    return "dmarc=pass" in results or organisation(address.rpartition("@")[2]) in vouchers(header)
+
+
 def vouchers(header: str) -> set[str]:
     """The organisations that passed SPF or DKIM."""
     passes = (rest for _, result, rest in _RESULT.findall(_bare(header)) if result == "pass")

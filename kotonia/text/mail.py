@@ -24,6 +24,8 @@ class Event:
     start: datetime | date  # in UTC if the calendar's zone is known, else naive; a date if it lasts all day
     place: Untrusted
     cancelled: bool
+    uid: Untrusted = _EMPTY  # the same in each update
+    answer: bool = False  # a guest's acceptance, refusal or other proposal, which changes no plan
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Mail:
     unreadable: bool = False  # the body itself was not read whole, so silence would be a guess
     events: tuple[Event, ...] = ()
     to: tuple[Untrusted, ...] | None = None  # the To addresses alone; None if an earlier release stored the mail
+
+    @property
+    def is_from_person(self) -> bool:
+        return not (self.bulk or self.automatic)
 
     @property
     def from_line(self) -> Untrusted:

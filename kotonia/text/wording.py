@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,10 @@ def listed(parts: Iterable[object], marks: tuple[str, str] = ("; ", "。")) -> W
     """Empty parts are left out."""
     kept = [_both(part) for part in parts if part]
     return Words(marks[0].join(each.en for each in kept), marks[1].join(each.ja for each in kept))
+
+
+def day(when: date) -> Words:
+    return Words(f"{when:%a} {when.day} {when:%b}", f"{when.month}月{when.day}日({'月火水木金土日'[when.weekday()]})")
 
 
 def _both(value: object) -> Words:

@@ -1,8 +1,8 @@
 """Why a mail alerted or stayed quiet, in words."""
 
 from kotonia.cards.reader import split
+from kotonia.store import learned, verdicts
 from kotonia.store import mail as mail_store
-from kotonia.store import verdicts
 from kotonia.store.cards import Card
 from kotonia.store.db import Db
 from kotonia.store.verdicts import Verdict
@@ -15,6 +15,7 @@ _DECIDED = {
     "exact": "an exact rule, without the model",
     "quiet token": "the quiet token: it was a borderline match, and the model declined it",
     "feedback": "your feedback on similar mail",
+    "habit": "what you answer, star and write to",
     "unjudged": "nothing: it could not be judged, so you are told",
 }
 _SIGNS = {
@@ -33,6 +34,8 @@ def explain(db: Db, mail_id: int) -> str:
     lines = [f"Mail {mail_id} in {stored.account}/{stored.folder}", f"From: {line(mail.from_line)}"]
     lines += [f"Subject: {line(mail.subject)}"]
     lines += _verdict(verdict) if verdict else ["It has no verdict: it is waiting, or was only indexed."]
+    if learned.corrections(db, mail_id):
+        lines.append(f"You answered or starred it, which counts as important. Undo: kotonia feedback {mail_id} --undo")
     lines += [f"Header facts: {', '.join(header_facts(mail)) or 'none'}"]
     lines += [f"Not read: {problem}" for problem in mail.problems]
     lines += [f"Hidden from a reader, and so from the model: {mail.hidden_chars} characters"]

@@ -14,21 +14,23 @@ from kotonia.cards.trim import own_words
 from kotonia.checklist import Checklist, Rule
 from kotonia.home import Home
 from kotonia.home.config import Config
+from kotonia.mail import sender
 from kotonia.model import Model
-from kotonia.store import cards
+from kotonia.store import cards, learned
 from kotonia.store.cards import Card
 from kotonia.store.db import Db
 from kotonia.store.feedback import corrections
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import CERTAIN, Verdict
 from kotonia.text.mail import Mail
-from kotonia.triage import alert_line, decide, provisional, sender
+from kotonia.triage import alert_line, decide, provisional
 from kotonia.triage.feedback import Taste
 from kotonia.triage.matching import Pairing, match
 from kotonia.triage.wishes import Wish, read_wishes
 from kotonia.trust import QuietToken, Untrusted
 
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
+WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
 
 class Case(NamedTuple):
@@ -114,6 +116,10 @@ class Judge:
         return Taste(corrections(self._db) if self._db else [])
 
     @cached_property
+    def _habits(self) -> Taste:
+        return Taste(learned.corrections(self._db) if self._db else [])
+
+    @cached_property
     def _weights(self) -> decide.Signs:
         return self._given_weights or decide.weights_for(self._model.name, self._home)
 
@@ -163,10 +169,20 @@ class Judge:
             notes.append(f"your feedback on mail {nudge.correction.stored.id} moved the score to {moved:+.2f}")
             by = verdict.by if (moved >= 0) == verdict.alert else "feedback"
             verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
+        elif lifts := self._lifts(case, rule.text, score):
+            notes += [note for _, note in lifts]
+            moved = max(score for score, _ in lifts)
+            by = verdict.by if (moved >= 0) == verdict.alert else "habit"
+            verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
         if verdict.alert and verdict.by == "model":
             urgent = any(each.urgent for value, each, _ in ranked if value >= 0)
             verdict = replace(verdict, rule=rule.text, urgent=urgent)
-        if 0 <= score < BORDERLINE and not nudge and alert_line.declines(self._model, best.part, rule, self._quiet):
+        if (
+            0 <= verdict.score < BORDERLINE
+            and verdict.by == "model"
+            and not nudge
+            and alert_line.declines(self._model, best.part, rule, self._quiet)
+        ):
             verdict = replace(verdict, alert=False, by="quiet token", urgent=False)
 
         card = self._card(case, parts, wanted=verdict.alert)
@@ -178,6 +194,20 @@ class Judge:
         elif card.unread and not mail.bulk and verdict.by == "model":
             verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
         return self._finish(with_card(verdict, mail, card), case) if verdict.alert else verdict
+
+    def _lifts(self, case: Case | StoredMail, rule: str, score: float) -> list[tuple[float, str]]:
+        """What the owner's ordinary use makes of a score, with the reason. It only ever raises one."""
+        mail, lifts = case.mail, []
+        if not self._db or self._sender(case).forged:
+            return []
+        if (nudge := self._habits.nudge(mail, rule, forged=False)) and nudge.correction.stored.id != case.id:
+            like, moved = nudge.correction.stored.id, nudge.applied(score)
+            undo = f"`kotonia feedback {like} --undo` forgets that"
+            lifts.append((moved, f"you answered or starred mail {like}, which moved the score to {moved:+.2f}; {undo}"))
+        if mail.is_from_person and learned.writes_to(self._db, mail.sender.raw):
+            undo = "`kotonia unlearn ADDRESS` stops that"
+            lifts.append((score + WRITTEN_TO, f"you write to this person, which adds {WRITTEN_TO:.2f}; {undo}"))
+        return lifts
 
     def _not_yet_due(self, case: Case | StoredMail, parts: Sequence[Part], passing: Sequence[Rule]) -> list[Rule]:
         """The rules that want the mail only when its due date is nearer. With no due date known, they want it now."""
@@ -221,5 +251,5 @@ def with_card(verdict: Verdict, mail: Mail, card: Card) -> Verdict:
     """An alert takes its reminder and its open loop from the card. What a push has announced stays."""
     if not verdict.alert:
         return replace(verdict, card=card)
-    asks = verdict.asks_reply or (card.asks and provisional.is_from_person(mail))
+    asks = verdict.asks_reply or (card.asks and mail.is_from_person)
     return replace(verdict, card=card, due=card.due or verdict.due, asks_reply=asks)

@@ -26,12 +26,8 @@ def filled(verdict: Verdict, mail: Mail, today: date) -> Verdict:
     own = own_words(mail).text.raw[:_READ]
     if not verdict.summary:
         verdict = replace(verdict, summary=_key_sentence(own or mail.subject.raw, today), quoted=True)
-    asks = is_from_person(mail) and bool(_ASKING.search(own))
+    asks = mail.is_from_person and bool(_ASKING.search(own))
     return replace(verdict, due=due_date(f"{mail.subject.raw}\n{own}", today), asks_reply=asks)
-
-
-def is_from_person(mail: Mail) -> bool:
-    return not (mail.bulk or mail.automatic)
 
 
 def _key_sentence(text: str, today: date) -> Untrusted:

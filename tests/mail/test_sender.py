@@ -4,10 +4,10 @@ import pytest
 
 from kotonia.home.config.accounts import Account
 from kotonia.mail.mime import parse
+from kotonia.mail.sender import check
 from kotonia.store import correspondents
 from kotonia.store import db as database
 from kotonia.store.db import connect
-from kotonia.triage.sender import check
 from kotonia.trust import Untrusted
 from tests.factories import NOW, eml, make_mail, store_mail
 

@@ -43,7 +43,7 @@ class Sender:
 
 def check(db: Db | None, mail: Mail, account: Account | None) -> Sender:
     """Without a database, only what the mail itself shows."""
-    forged = _forged(db, mail, account)
+    forged = is_forged(db, mail, account)
     warnings = ["The sender failed authentication, so the address may be forged." if forged else ""]
     if "@" in mail.sender.raw:
         warnings.append((db and (_look_alike(db, mail) or _borrowed_name(db, mail))) or _false_address(mail))
@@ -52,7 +52,7 @@ def check(db: Db | None, mail: Mail, account: Account | None) -> Sender:
     return Sender(forged, tuple(Untrusted(warning) for warning in warnings if warning))
 
 
-def _forged(db: Db | None, mail: Mail, account: Account | None) -> bool:
+def is_forged(db: Db | None, mail: Mail, account: Account | None) -> bool:
     header = mail.authentication.raw
     own = _own_server(account)
     # If the server's name is not known, a failure is still believed: a sender gains nothing by forging one.

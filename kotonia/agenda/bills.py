@@ -1,0 +1,35 @@
+"""The open bills and their sum. Whatever is left out of the sum is named."""
+
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+
+from kotonia.agenda.items import BILL_DAYS, is_bill
+from kotonia.agenda.lines import Lines, money
+from kotonia.agenda.words import say
+from kotonia.store import cards
+from kotonia.store.cards import Sum
+from kotonia.trust import Untrusted
+
+
+def owed(lines: Lines, until: date = date.max) -> list[str]:
+    """A bill with no due date counts as due now."""
+    items = lines.items
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    counted, apart = [], []
+    for item in (item for item in items.open if item.is_bill):
+        if not item.amount:
+            apart.append(lines.item(item, say("no_sum")))
+        elif items.warnings(item.stored) or (item.due and item.due > until):
+            apart.append(lines.item(item))
+        else:
+            counted.append(lines.item(item))
+            totals[item.amount.currency] += item.amount.value
+    apart += [lines.item(item) for item in items.settled() if item.is_bill and item.settled == "replied"]
+
+    sums = " + ".join(money(Sum(value, currency, Untrusted())) for currency, value in totals.items())
+    text = [*counted, lines.say("total", sums)] if counted else [lines.say("no_bills")]
+    text += lines.section(lines.say("not_counted"), apart, str)
+    recent = map(items.get, cards.pressing(items.db, items.now - BILL_DAYS))
+    forged = sum(bool(item.forged and not item.settled and item.card and is_bill(item.card)) for item in recent)
+    return text + ([lines.say("forged_left_out", forged)] if forged else [])

@@ -1,0 +1,184 @@
+"""What is open and what is settled: alerts, reminders, bills and people's requests, one item to a thread."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import cached_property
+
+from kotonia.home.config import Config
+from kotonia.mail import sender
+from kotonia.store import cards, loops, mail, search, threads, verdicts
+from kotonia.store.cards import Card, Sum
+from kotonia.store.db import Db
+from kotonia.store.loops import Loop, Settled
+from kotonia.store.mail import StoredMail
+from kotonia.store.verdicts import Verdict
+from kotonia.text.authentication import passed
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted
+
+BILL_DAYS = timedelta(days=45)  # a bill stays open so long after it came or was due, alerted or not
+REQUEST_DAYS = timedelta(days=14)  # the same for a person's request that did not alert, and for the owner's own
+
+
+@dataclass(eq=False)
+class Item:
+    """One mail or reminder, with what later mail and the owner have made of it."""
+
+    id: int
+    text: Untrusted
+    stored: StoredMail | None = None
+    verdict: Verdict | None = None
+    loop: Loop | None = None  # if it alerted, or the owner has snoozed or reopened it
+    settled: Settled | None = None
+    forged: bool = False
+    amount: Sum | None = None
+    due: date | None = None
+    is_bill: bool = False
+    asks_reply: bool = False
+    earlier: list["Item"] = field(default_factory=list)  # open mail of the thread, for which this item stands
+
+    @property
+    def card(self) -> Card | None:
+        return self.verdict.card if self.verdict else None
+
+    @property
+    def remind(self) -> datetime | None:
+        return self.loop.remind if self.loop else None
+
+    @property
+    def alerted(self) -> bool:
+        return bool(self.loop) or any(each.loop for each in self.earlier)
+
+
+class Items:
+    """Where things stand at one moment."""
+
+    def __init__(self, db: Db, config: Config, now: datetime) -> None:
+        self.db, self.config, self.now = db, config, now.astimezone(config.zone)
+        self.today = self.now.date()
+        self._accounts = {account.name: account for account in config.accounts}
+
+    def get(self, item_id: int) -> Item:
+        loop = loops.get(self.db, item_id)
+        if loop and not loop.mail:
+            return Item(item_id, loop.text, loop=loop, settled=loops.settled(self.db, item_id))
+        stored, verdict = mail.get(self.db, item_id), verdicts.get(self.db, item_id)
+        item = Item(item_id, stored.mail.subject, stored, verdict, loop, loops.settled(self.db, item_id, stored))
+        item.forged = self.is_forged(stored)
+        if not item.forged:
+            self._add_facts(item, stored.mail)
+        if item.settled == "lapsed" and item.is_bill and self._is_recent(item, BILL_DAYS):
+            item.settled = None
+        return item
+
+    @cached_property
+    def open(self) -> list[Item]:
+        """Those with a date first, soonest first; then the oldest."""
+        heads = self._by_thread(item for item in self._all if not item.settled)
+        return sorted(heads, key=lambda item: (item.due or (item.remind.date() if item.remind else date.max), item.id))
+
+    @property
+    def alerted(self) -> list[Item]:
+        return [item for item in self.open if item.alerted]
+
+    def settled(self) -> list[Item]:
+        """The recent ones, newest first."""
+        closed = set(loops.closed_since(self.db, self.now - BILL_DAYS)) - {item.id for item in self._all}
+        found = [item for item in [*self._all, *map(self.get, closed)] if item.settled not in (None, "updated")]
+        return sorted(found, key=lambda item: -item.id)
+
+    def head(self, item_id: int) -> Item:
+        """The open item that stands for this mail, or else the mail itself."""
+        for item in self.open:
+            if item_id in (item.id, *(each.id for each in item.earlier), *threads.updated(self.db, item.id)):
+                return item
+        return self.get(item_id)
+
+    def with_thread(self, item_id: int) -> Item:
+        """The item with the earlier mail that it stands for, without looking at any other thread."""
+        if not (found := search.load(self.db, [item_id])):
+            return Item(item_id, Untrusted())
+        thread = [item for item in map(self.get, threads.members(self.db, found[0])) if not item.settled]
+        heads = self._by_thread(item for item in thread if self._counts(item))
+        return next((item for item in heads if item.id == item_id), None) or self.get(item_id)
+
+    def awaited(self) -> list[StoredMail]:
+        """The owner's last mail in each thread where it asks for an answer that has not come. Oldest first."""
+        found, seen = [], set[int]()
+        for stored in loops.arrived_since(self.db, self.now - REQUEST_DAYS, outgoing=True):
+            if stored.id in seen or stored.mail.automatic or threads.awaits(self.db, stored.id) is False:
+                continue
+            seen.update(threads.members(self.db, stored))
+            if not any(event.answer for event in stored.mail.events) and not loops.settled(self.db, stored.id, stored):
+                found.append(stored)
+        return found[::-1]
+
+    def is_forged(self, stored: StoredMail) -> bool:
+        return not stored.outgoing and sender.is_forged(self.db, stored.mail, self._accounts.get(stored.account))
+
+    def warnings(self, stored: StoredMail | None) -> tuple[Untrusted, ...]:
+        if not stored or stored.outgoing:
+            return ()
+        return sender.check(self.db, stored.mail, self._accounts.get(stored.account)).warnings
+
+    def same_sender(self, earlier: StoredMail, later: StoredMail) -> bool:
+        """The same address, and no worse proof of it."""
+        one, other = earlier.mail, later.mail
+        proofs = [passed(each.authentication.raw, each.sender.raw) for each in (one, other)]
+        return bool(one.sender) and one.sender == other.sender and proofs[0] <= proofs[1] and not self.is_forged(later)
+
+    def takes_part(self, earlier: StoredMail, later: StoredMail) -> bool:
+        """Whether the later mail's writer wrote or received the earlier one. Citing a thread is not enough."""
+        if later.mail.sender == earlier.mail.sender:
+            return self.same_sender(earlier, later)
+        return later.mail.sender in earlier.mail.recipients and not self.is_forged(later)
+
+    @cached_property
+    def _all(self) -> list[Item]:
+        ids = {*loops.not_done(self.db), *cards.pressing(self.db, self.now - BILL_DAYS)}
+        return [item for item in map(self.get, sorted(ids)) if self._counts(item)]
+
+    def _counts(self, item: Item) -> bool:
+        if item.loop:
+            return True
+        return item.is_bill or (item.asks_reply and self._is_recent(item, REQUEST_DAYS))
+
+    def _is_recent(self, item: Item, span: timedelta) -> bool:
+        assert item.stored
+        return self.now - item.stored.arrived <= span or bool(item.due and self.today - item.due <= span)
+
+    def _add_facts(self, item: Item, message: Mail) -> None:
+        """The newest word wins. What an update does not repeat still holds."""
+        older = [cards.get(self.db, each) for each in threads.updated(self.db, item.id)]
+        known = [card for card in (item.card, *older) if card]
+        item.amount = next((card.amount for card in known if card.amount), None)
+        item.due = (item.verdict.due if item.verdict else None) or next((c.due for c in known if c.due), None)
+        item.is_bill = any(is_bill(card) for card in known)
+        asked = message.is_from_person and any(card.asks for card in known)
+        accepts = any(event.answer for event in message.events)
+        item.asks_reply = (asked or bool(item.verdict and item.verdict.asks_reply)) and not (item.is_bill or accepts)
+
+    def _by_thread(self, items: Iterable[Item]) -> list[Item]:
+        """A sum is never hidden behind another mail, nor a snoozed item."""
+        heads: list[Item] = []
+        newest: dict[int, Item] = {}  # by each mail of its thread
+        for item in sorted(items, key=lambda item: item.stored.arrived if item.stored else self.now, reverse=True):
+            head = newest.get(item.id)
+            alone = item.amount or item.is_bill or item.remind or item.forged
+            if head and head.stored and item.stored and not alone and self.takes_part(item.stored, head.stored):
+                head.earlier.append(item)
+                head.asks_reply |= item.asks_reply
+                head.due = head.due or item.due
+                continue
+            heads.append(item)
+            if item.stored and not (item.forged or item.remind):
+                newest = dict.fromkeys(threads.members(self.db, item.stored), item) | newest
+        return heads
+
+
+def is_bill(card: Card) -> bool:
+    """A request for money, whatever else the mail is."""
+    if card.kind in ("receipt", "marketing", "news"):
+        return False
+    return bool(card.amount and (card.asks or card.kind == "bill")) or (card.kind == "bill" and bool(card.due))

@@ -1,0 +1,80 @@
+"""Search by meaning, across languages. Without its model there is no such search, and words still work."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kotonia.cards.trim import own_words
+from kotonia.model import download
+from kotonia.store import meanings, search
+from kotonia.store.db import Db
+from kotonia.text.mail import Mail
+from kotonia.trust import Untrusted, line
+
+if TYPE_CHECKING:
+    from kotonia.model.embedder import Embedder
+
+PASSAGES, PASSAGE_BYTES = 4, 600  # of each mail; words are indexed beyond that
+ON_THE_WAY = 200  # mails that a run, a search or a question indexes; `kotonia index` does all
+RELATED = 0.6  # the least cosine at which a mail is offered
+_SCALE = 127  # a vector is stored as one signed byte a dimension
+_ROWS = 4096  # multiplied at once
+
+Progress = Callable[[list[int]], Iterable[int]]
+
+
+class Meaning:
+    def __init__(self, db: Db, embedder: "Embedder") -> None:
+        self._db, self.embedder = db, embedder
+        self._ids, self._vectors = np.empty(0, np.int64), np.empty((0, embedder.size), np.int8)
+        self._loaded = 0  # mails
+
+    def index(self, most: int | None = ON_THE_WAY, shown: Progress = iter) -> int:
+        """Newest first. Returns how many are left."""
+        missing = meanings.missing(self._db)
+        for mail_id in shown(missing[:most]):
+            for stored in search.load(self._db, [mail_id]):
+                vectors = np.rint(self.embedder.embed(_passages(stored.mail)) * _SCALE).astype(np.int8)
+                meanings.save(self._db, mail_id, vectors.tobytes())
+        return len(missing) - len(missing[:most])
+
+    def nearest(self, text: str, limit: int, among: Collection[int] | None = None) -> dict[int, float]:
+        """Each mail with the cosine of its best passage, the nearest first."""
+        self._load()
+        wanted = self.embedder.embed([text])[0] / _SCALE
+        blocks = (self._vectors[start : start + _ROWS] for start in range(0, len(self._ids), _ROWS))
+        cosines = np.concatenate([np.empty(0), *(block.astype(np.float32) @ wanted for block in blocks)])
+        if among is not None:
+            cosines[~np.isin(self._ids, list(among))] = -1
+        found: dict[int, float] = {}
+        for row in np.argsort(-cosines)[: limit * PASSAGES]:
+            if cosines[row] >= RELATED and len(found) < limit:
+                found.setdefault(int(self._ids[row]), float(cosines[row]))
+        return found
+
+    def close(self) -> None:
+        self.embedder.close()
+
+    def _load(self) -> None:
+        if self._loaded != meanings.count(self._db):
+            rows, size = list(meanings.every(self._db)), self.embedder.size
+            self._ids = np.repeat([row[0] for row in rows], [len(row[1]) // size for row in rows]).astype(np.int64)
+            self._vectors = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, size)
+            self._loaded = len(rows)
+
+
+def open_meaning(db: Db) -> Meaning | None:
+    if not (path := download.location(download.ENCODER)).is_file():
+        return None
+    from kotonia.model.embedder import Embedder  # llama_cpp is slow to import
+
+    return Meaning(db, Embedder(path))
+
+
+def _passages(mail: Mail) -> list[str]:
+    """Cut by bytes, since a Japanese character says about as much as three letters. Each has the subject."""
+    head = f"{line(mail.sender_name or mail.sender, 60)}: {line(mail.subject, 150)}"
+    body = line(Untrusted(own_words(mail).text.raw[:10_000]), PASSAGES * PASSAGE_BYTES).encode(errors="replace")
+    starts = range(0, min(len(body), PASSAGES * PASSAGE_BYTES) or 1, PASSAGE_BYTES)
+    return [f"{head}\n{body[start : start + PASSAGE_BYTES].decode(errors='ignore')}" for start in starts]

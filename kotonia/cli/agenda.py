@@ -1,0 +1,101 @@
+"""`kotonia agenda`, `brief` and `pause`."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.console import out
+from kotonia.trust import defang, line
+
+if TYPE_CHECKING:
+    from kotonia.agenda.events import Planned
+    from kotonia.agenda.items import Item, Items
+
+app = typer.Typer()
+
+
+@app.command()
+def agenda(
+    days: Annotated[int, typer.Argument(min=1, max=366, help="How many days, from today.")] = 7,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List events, deadlines and bills by day, and what is overdue."""
+    from kotonia.agenda import days as by
+    from kotonia.agenda.items import Items
+    from kotonia.agenda.lines import Lines
+
+    with open_home(home) as (_, config, db):
+        items = Items(db, config, datetime.now(config.zone))
+        first, last = items.today, items.today + timedelta(days - 1)
+        if as_json:
+            for day, entries in by.by_day(items, first, last).items():
+                for entry in entries:
+                    emit({"day": day} | _record(items, entry))
+        else:
+            _print(by.agenda(Lines(items), first, last))
+
+
+@app.command()
+def brief(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    """Say what needs you, what is on today, and who owes whom a reply."""
+    from kotonia.agenda.brief import gather, written
+    from kotonia.agenda.items import Items
+    from kotonia.agenda.lines import Lines
+
+    with open_home(home) as (_, config, db):
+        items = Items(db, config, datetime.now(config.zone))
+        found = gather(items, items.now - timedelta(days=1))
+        if not as_json:
+            _print(written(Lines(items), found))
+            return
+        sections: dict[str, Iterable[Planned | Item]] = {
+            "needs_you": found.needs_you,
+            "today": found.today,
+            "you_owe": found.you_owe,
+            "waiting": [items.get(stored.id) for stored in found.waiting],
+            "nearest": [items.get(stored.id) for stored in found.nearest],
+        }
+        records = {name: [_record(items, each) for each in entries] for name, entries in sections.items()}
+        emit(records | {"other": found.other, "unjudged": found.unjudged})
+
+
+@app.command()
+def pause(
+    when: Annotated[list[str], typer.Argument(help="Until when, such as: 2h, tomorrow, Monday 9:00. Or: off.")],
+    home: HomeOption = None,
+) -> None:
+    """Hold all but urgent alerts for a while. They come when the pause ends."""
+    from kotonia.agenda.actions import COMMAND_LINE, Actions
+    from kotonia.notify.clock import local
+
+    with open_home(home) as (_, config, db):
+        actions = Actions(db, COMMAND_LINE, datetime.now(config.zone))
+        actions.pause(until := None if when == ["off"] else actions.moment(" ".join(when)))
+    out.print(f"Paused until {local(until, config)}. Urgent alerts still come." if until else "The pause is over.")
+
+
+def _print(lines: Iterable[str]) -> None:
+    for text in lines:
+        out.print(defang(text))
+
+
+def _record(items: "Items", entry: "Planned | Item") -> dict[str, object]:
+    from kotonia.agenda.events import Planned
+
+    planned, item = (entry, entry.item) if isinstance(entry, Planned) else (None, entry)
+    amount = item.amount if item.is_bill else None
+    return {
+        "id": item.id,
+        "from": item.stored and line(item.stored.mail.sender),
+        "subject": line((planned and planned.title) or item.text),
+        "start": planned and planned.start,
+        "cancelled": bool(planned and planned.called_off),
+        "due": item.due,
+        "amount": amount and str(amount.value),
+        "currency": amount and amount.currency,
+        "warnings": [line(warning) for warning in items.warnings(item.stored)],
+    }
