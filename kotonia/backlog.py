@@ -2,11 +2,12 @@
 
 import logging
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
 
 from kotonia.agenda import sequels
 from kotonia.agenda.items import Items
+from kotonia.agenda.meaning import open_meaning
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
 from kotonia.fast_lane import FastLane
 from kotonia.home.config import Config
@@ -106,3 +107,12 @@ def read_sequels(db: Db, config: Config, model: Model, now: datetime) -> None:
         log.info(
             "Some threads are not read yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__
         )
+
+
+def index_meanings(db: Db) -> None:
+    try:
+        if meaning := open_meaning(db):
+            with closing(meaning):
+                meaning.index()
+    except KotoniaError as error:
+        log.info("Some mail cannot be found by its meaning yet: %s", error)

@@ -112,6 +112,7 @@ class _Run:
         if (had_mail or intake.new) and not problems.get("model"):
             backlog.add_late_cards(db, judge)  # only now, so that no push waits for one
             backlog.read_sequels(db, config, model, _now())
+            backlog.index_meanings(db)
         if model.tokens:
             load.read_again_if_new(text, home, config, db, model)
             outbox.deliver(db, config, _now())  # whatever the fast lane was still gathering

@@ -109,7 +109,7 @@ class Actions:
 def chosen(items: Items, words: Iterable[str]) -> list[int]:
     """IDs as typed. A range means the open items in it, and `all` every open alert that is not snoozed."""
     ids: list[int] = []
-    for word in (part for word in words for part in word.replace(",", " ").split()):
+    for word in " ".join(words).replace(",", " ").split():
         if word.lower() == "all":
             ids += [item.id for item in items.alerted if not item.remind]
         elif not (span := re.fullmatch(r"(\d{1,30})(?:-(\d{1,30}))?", word)):

@@ -127,8 +127,8 @@ class _Runner:
             return Outcome(Untrusted(task.text))
         if task.brief:
             items = Items(self.db, self.config, self.now)
-            found = brief.gather(items, state.ran or self.now - timedelta(days=1))
-            return Outcome(Untrusted("\n".join(brief.written(Lines(items), found))))
+            state_now = brief.gather(items, state.ran or self.now - timedelta(days=1))
+            return Outcome(Untrusted("\n".join(brief.written(Lines(items), state_now))))
         if not task.selection:
             return self._turn(task, state)
         local_slot = slot.replace(tzinfo=self.now.tzinfo)

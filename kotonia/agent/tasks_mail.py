@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 
 from kotonia import progress
+from kotonia.agenda.items import Items
 from kotonia.cards.facts import written_on
 from kotonia.cards.trim import own_words
 from kotonia.checklist import Task
 from kotonia.checklist.selection import Period, Selection
 from kotonia.home.config import Config
-from kotonia.mail import sender
-from kotonia.store import loops, mail, tasks, verdicts
+from kotonia.store import loops, mail, search, tasks, threads, verdicts
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
+from kotonia.store.search import Query
 from kotonia.store.tasks import TaskState
 from kotonia.store.verdicts import Verdict
 from kotonia.text.dates import due_date
@@ -39,6 +41,7 @@ class Found:
     stored: StoredMail
     verdict: Verdict
     due: date | None
+    warnings: tuple[Untrusted, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Search:
                 answer = self.judge.matches(each.stored, topic)
                 tasks.save_match(self.db, each.stored.id, topic, answer)
             if answer:
-                yield each
+                yield replace(each, warnings=self._items.warnings(each.stored))
 
     def start(self) -> datetime:
         """The earliest arrival that counts."""
@@ -91,9 +94,11 @@ class Search:
         db, state = self.db, self.selection.state
         if state == "unanswered":
             return loops.unanswered(db, self.start())
-        recent = loops.arrived_since(db, self.start(), outgoing=state == "awaited")
+        query = Query(since=self.start(), outgoing=state == "awaited", unread=True if state == "unread" else None)
+        recent = (mail.get(db, each) for each in search.ids(db, query))
         if state == "awaited":
-            return (stored for stored in recent if not loops.replied(db, stored))
+            asking = (stored for stored in recent if threads.awaits(db, stored.id) is not False)
+            return (stored for stored in asking if not loops.settled(db, stored.id, stored))
         if self.selection.due and not self.selection.arrived:
             due = tasks.due_between(db, *map(str, _days(self.selection.due, self.now.date())))
             return {stored.id: stored for stored in (*recent, *(mail.get(db, each) for each in due))}.values()
@@ -126,15 +131,20 @@ class Search:
         # Forged mail earns no reminder, and cannot stand in for mail that is missing.
         return not ((self.task.absence or selection.waited or selection.due) and self._forged(found))
 
+    @cached_property
+    def _items(self) -> Items:
+        return Items(self.db, self.config, self.now)
+
     def _forged(self, found: Found) -> bool:
         """A quiet verdict does not say."""
-        account = next((each for each in self.config.accounts if each.name == found.stored.account), None)
-        return found.verdict.forged or sender.check(self.db, found.stored.mail, account).forged
+        return found.verdict.forged or self._items.is_forged(found.stored)
 
     def _is_due(self, found: Found, period: Period) -> bool:
         first, last = _days(period, self.now.date())
         offer = found.stored.mail.bulk and not found.verdict.alert and not self.selection.topic
-        return bool(found.due and first <= found.due <= last) and not (offer or loops.is_done(self.db, found.stored.id))
+        if offer or not (found.due and first <= found.due <= last):
+            return False
+        return loops.settled(self.db, found.stored.id, found.stored) not in ("done", "noise", "ended", "updated")
 
 
 def listing(found: list[Found], now: datetime) -> Untrusted:
@@ -154,7 +164,7 @@ def _line(found: Found, now: datetime) -> str:
     )
     text = f"[{stored.id}] {stored.arrived.astimezone(now.tzinfo):%d %b} {who}: {line(message.subject, 100)}"
     text += f" (due {found.due:%a %d %b})" if found.due else ""
-    text += " (the sender may be forged)" if found.verdict.forged else ""
+    text += "".join(f" (WARNING: {line(warning)})" for warning in found.warnings)
     return text + (f"\n  {line(found.verdict.summary, 200)}" if found.verdict.summary else "")
 
 

@@ -5,7 +5,7 @@ A small model that is asked for a summary outright describes the whole mail, and
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import get_args
 

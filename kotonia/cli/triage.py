@@ -107,6 +107,7 @@ def feedback(
 ) -> None:
     """Say that a mail was important or noise. Later mail like it is judged accordingly."""
     from kotonia.store import feedback as store
+    from kotonia.store import learned
 
     with open_home(home) as (_, _, db):
         actions = Actions(db, COMMAND_LINE, datetime.now(UTC))
@@ -115,6 +116,7 @@ def feedback(
                 (each.stored.id, "important" if each.wanted else "noise", each.stored.mail)
                 for each in store.corrections(db)
             ]
+            rows += [(each.stored.id, "answered or starred", each.stored.mail) for each in learned.corrections(db)]
             texts = [(number, word, line(mail.sender), line(mail.subject)) for number, word, mail in rows]
             if as_json:
                 for row in texts:
@@ -132,3 +134,13 @@ def feedback(
         else:
             actions.feedback(mail_id, wanted=opinion == Opinion.IMPORTANT)
             out.print(f"Mail like {mail_id} now counts as {opinion}. Undo: kotonia feedback {mail_id} --undo")
+
+
+@app.command()
+def unlearn(
+    address: Annotated[str, typer.Argument(help="As `kotonia why` shows it.")], home: HomeOption = None
+) -> None:
+    """Stop a person from counting for more because you write to them."""
+    with open_home(home) as (_, _, db):
+        Actions(db, COMMAND_LINE, datetime.now(UTC)).unlearn_person(address.strip().lower().replace("[.]", "."))
+    out.print("Mail from that address is now judged like anyone's.")

@@ -35,7 +35,8 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of length 1 for each text."""
         rows = np.array([self._vector(text) for text in texts], np.float32).reshape(-1, self.size)
-        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        return rows
 
     def close(self) -> None:
         c.llama_free(self._context)

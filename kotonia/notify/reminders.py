@@ -52,9 +52,9 @@ def _events(db: Db, config: Config, now: datetime) -> Iterator[tuple[StoredMail,
         return
     for mail_id, start in cards.alerted_events(db, now):
         stored, timed = mail.get(db, mail_id), start.astimezone(config.zone).time() != time()
-        if timed and stored.arrived < start - ahead and not any(event.cancelled for event in stored.mail.events):
-            if not loops.is_replanned(db, mail_id):
-                yield stored, start, start - ahead
+        stands = not (any(event.cancelled for event in stored.mail.events) or loops.is_replanned(db, mail_id))
+        if timed and stands and stored.arrived < start - ahead:
+            yield stored, start, start - ahead
 
 
 def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:

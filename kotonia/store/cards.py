@@ -64,7 +64,8 @@ def alerted_events(db: Db, after: datetime) -> list[tuple[int, datetime]]:
     """The ID and the event's start, of alerted mail that is not forged, done or noise, or of mail that moved such."""
     sql = (
         "SELECT mail_id, json_extract(card, '$.event') AS start FROM verdicts CROSS JOIN cards USING (mail_id)"
-        " WHERE (alert OR mail_id IN (SELECT later FROM sequels JOIN loops ON id = earlier WHERE relation != 'separate'))"
+        " WHERE (alert OR mail_id IN ("
+        "    SELECT later FROM sequels JOIN loops ON id = earlier WHERE relation != 'separate'))"
         " AND json_extract(verdict, '$.forged') IS NOT 1 AND datetime(start) > datetime(?, 'unixepoch')"
         " AND NOT EXISTS (SELECT 1 FROM loops WHERE id = verdicts.mail_id AND done = 1)"
         " AND json_extract(card, '$.called_off') IS NOT 1"
@@ -76,7 +77,8 @@ def alerted_events(db: Db, after: datetime) -> list[tuple[int, datetime]]:
 def pressing(db: Db, since: datetime) -> list[int]:
     """Mail that is a bill or asks for something, and came or is due since then."""
     sql = """SELECT mail_id FROM cards WHERE mail_id IN (
-            SELECT id FROM mail WHERE arrived >= ? UNION SELECT mail_id FROM cards WHERE json_extract(card, '$.due') >= ?
+            SELECT id FROM mail WHERE arrived >= ?
+            UNION SELECT mail_id FROM cards WHERE json_extract(card, '$.due') >= ?
         ) AND (json_extract(card, '$.kind') = 'bill' OR json_extract(card, '$.asks'))
         AND json_extract(card, '$.kind') NOT IN ('marketing', 'news')"""
     return [row[0] for row in db.execute(sql, (since.timestamp(), since.date().isoformat()))]

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 from kotonia.errors import ConfigError
-from kotonia.store import cards, mail, threads, verdicts
+from kotonia.store import cards, mail, search, threads, verdicts
 from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted
@@ -148,10 +148,6 @@ def close_all_but(db: Db, open_ids: set[int]) -> None:
     db.executemany("UPDATE loops SET done = 2 WHERE id = ?", [row for row in rows if row[0] not in open_ids])
 
 
-def is_done(db: Db, mail_id: int) -> bool:
-    return bool(db.execute("SELECT 1 FROM loops WHERE id = ? AND done = 1", (mail_id,)).fetchone())
-
-
 def replied(db: Db, stored: StoredMail) -> bool:
     """Whether the other side has written back: the owner to incoming mail, anyone to the owner's.
 
@@ -188,8 +184,7 @@ def unanswered(db: Db, since: datetime) -> list[StoredMail]:
 
 def arrived_since(db: Db, since: datetime, *, outgoing: bool = False) -> Iterator[StoredMail]:
     """Newest first."""
-    sql = "SELECT id FROM mail WHERE arrived >= ? AND outgoing = ? AND parsed IS NOT NULL ORDER BY arrived DESC"
-    return (mail.get(db, row[0]) for row in db.execute(sql, (since.timestamp(), outgoing)).fetchall())
+    return (mail.get(db, each) for each in search.ids(db, search.Query(since=since, outgoing=outgoing)))
 
 
 def _is_filed(db: Db, stored: StoredMail) -> bool:
