@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import datetime
 
 from kotonia.agenda import sequels
@@ -112,7 +112,6 @@ def read_sequels(db: Db, config: Config, model: Model, now: datetime) -> None:
 def index_meanings(db: Db) -> None:
     try:
         if meaning := open_meaning(db):
-            with closing(meaning):
-                meaning.index()
+            meaning.index()
     except KotoniaError as error:
         log.info("Some mail cannot be found by its meaning yet: %s", error)

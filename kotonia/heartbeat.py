@@ -13,7 +13,7 @@ from kotonia.errors import KotoniaError
 from kotonia.home import Home, last_good, run_lock
 from kotonia.home.config import Config
 from kotonia.mail.intake import Intake
-from kotonia.model import LazyModel, open_model
+from kotonia.model import LazyModel, Model, open_model
 from kotonia.notify import digest, outages, outbox, reminders
 from kotonia.store import alerts, retention, runs
 from kotonia.store import mail as mail_store
@@ -40,6 +40,12 @@ def run(home: Home, model: LazyModel | None = None) -> Report:
         runs.finish(db, run_id, report)
         outages.ping(db, config)
         return report
+
+
+def run_beside(home: Home, chatting: Model) -> Report:
+    """A run for a chat, which first gives up its model: the memory may not hold two."""
+    chatting.close()
+    return run(home)
 
 
 @dataclass

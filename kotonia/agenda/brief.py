@@ -51,7 +51,7 @@ def gather(items: Items, since: datetime) -> Brief:
 def written(lines: Lines, brief: Brief) -> list[str]:
     heading = lines.say("needs_you", len(brief.needs_you))
     return [
-        *(lines.section(heading, brief.needs_you, lines.item, NEEDS) or [heading]),
+        *(lines.section(heading, brief.needs_you, lines.explained, NEEDS) or [heading]),
         *lines.section(lines.say("on_today"), brief.today, lines.event, NEEDS),
         *lines.section(lines.say("you_owe"), brief.you_owe, lines.item, OTHERS),
         *lines.section(lines.say("they_owe"), brief.waiting, lines.mail, OTHERS),

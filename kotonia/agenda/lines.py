@@ -7,6 +7,7 @@ from typing import TypeVar
 from kotonia.agenda.events import Planned
 from kotonia.agenda.items import Item, Items
 from kotonia.agenda.words import say
+from kotonia.store import cards
 from kotonia.store.cards import Sum
 from kotonia.store.mail import StoredMail
 from kotonia.text.wording import Words, day, listed
@@ -20,6 +21,7 @@ T = TypeVar("T")
 class Lines:
     def __init__(self, items: Items, language: str | None = None) -> None:
         self.items, self.language = items, language or items.config.language
+        self.cited: list[int] = []  # in the lines written so far
 
     def say(self, form: str, *values: object) -> str:
         return say(form, *values).to(self.language)
@@ -36,6 +38,19 @@ class Lines:
             *notes,
         ]
         return self._line(item.id, item.stored, item.text, facts)
+
+    def explained(self, item: Item) -> str:
+        """With the point of the mail below it."""
+        point = item.verdict and (item.verdict.summary or (item.card and item.card.gist))
+        return self.item(item) + (f"\n    {line(point, 140)}" if point and not item.is_bill else "")
+
+    def cited_with_facts(self, stored: StoredMail) -> str:
+        """A mail that an answer rests on, with where its matter stands."""
+        item, card = self.items.get(stored.id), cards.get(self.items.db, stored.id)
+        notes = [say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))]
+        if card and card.called_off:
+            notes.append(say("called_off"))
+        return self.item(item, *notes) if item.is_bill else self._line(item.id, stored, item.text, notes)
 
     def event(self, planned: Planned) -> str:
         item, start = planned.item, planned.start
@@ -56,6 +71,7 @@ class Lines:
         return [heading, *map(write, things[:most]), *more] if things else []
 
     def _line(self, item_id: int, stored: StoredMail | None, text: Untrusted, facts: Sequence[object]) -> str:
+        self.cited.append(item_id)
         known = listed(facts, (", ", "、")).to(self.language)
         parts = [f"[{item_id}]", stored and f"{self._who(stored)}:", line(text, 80), known and f"({known})"]
         parts += [self.say("warning", line(warning)) for warning in self.items.warnings(stored)]

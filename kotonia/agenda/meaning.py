@@ -1,6 +1,8 @@
 """Search by meaning, across languages. Without its model there is no such search, and words still work."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,9 +55,6 @@ class Meaning:
                 found.setdefault(int(self._ids[row]), float(cosines[row]))
         return found
 
-    def close(self) -> None:
-        self.embedder.close()
-
     def _load(self) -> None:
         if self._loaded != meanings.count(self._db):
             rows, size = list(meanings.every(self._db)), self.embedder.size
@@ -67,9 +66,15 @@ class Meaning:
 def open_meaning(db: Db) -> Meaning | None:
     if not (path := download.location(download.ENCODER)).is_file():
         return None
+    return Meaning(db, _embedder(path))
+
+
+@cache
+def _embedder(path: Path) -> "Embedder":
+    """It stays for the life of the process: its weights are mapped from the file, and few of them are touched."""
     from kotonia.model.embedder import Embedder  # llama_cpp is slow to import
 
-    return Meaning(db, Embedder(path))
+    return Embedder(path)
 
 
 def _passages(mail: Mail) -> list[str]:

@@ -4,11 +4,13 @@ import re
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, partial
 
+from kotonia.agenda.meaning import open_meaning
 from kotonia.agent.context import Context, Proposal, Result, Source
-from kotonia.agent.evidence.retrieve import source_of
+from kotonia.agent.evidence.sources import source_of
 from kotonia.agent.loop import in_japanese, turn
 from kotonia.errors import ConfigError
 from kotonia.home import Home
@@ -18,6 +20,7 @@ from kotonia.notify.buttons import Consent
 from kotonia.store import conversations, search
 from kotonia.store.conversations import Exchange
 from kotonia.store.db import Db
+from kotonia.store.runs import Report
 from kotonia.trust import QuietToken, Untrusted, defang, inert
 
 IDLE_SECONDS = 300.0
@@ -33,6 +36,10 @@ class Chat:
     ask: Callable[[Proposal], Consent]
     number: int | None = None  # None until the first answer of a new conversation
     origin: str = "chat"
+    check: Callable[[], Report] | None = None  # runs a heartbeat
+
+    def __post_init__(self) -> None:
+        self._meaning = cache(partial(open_meaning, self.db))
 
     def resume(self, number: int | None) -> list[Exchange]:
         """Go on with a conversation, or with the last one used. Returns its ending."""
@@ -52,6 +59,7 @@ class Chat:
         ctx = Context(
             self.db, self.home, self.config, self.model, now, QuietToken(), japanese, self.ask, origin=self.origin
         )
+        ctx = replace(ctx, check=self.check, kept_meaning=self._meaning)
         last = next((each for each in reversed(self._ending()) if each.cited), None)
         subject = about if isinstance(about, Source) else None
         if isinstance(about, Source):

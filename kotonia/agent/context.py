@@ -3,15 +3,20 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 from typing import Literal
 
+from kotonia.agenda.items import Items
+from kotonia.agenda.lines import Lines
+from kotonia.agenda.meaning import Meaning, open_meaning
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model import Model
 from kotonia.notify.buttons import Consent
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
-from kotonia.trust import QuietToken, Untrusted, line
+from kotonia.store.runs import Report
+from kotonia.trust import QuietToken, Untrusted
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,21 @@ class Context:
     task: str = ""
     known: Collection[str] = ()  # the keys of findings that the task has reported before
     origin: str = "chat"  # where the owner is, for the log
+    check: Callable[[], Report] | None = None  # runs a heartbeat
+    kept_meaning: Callable[[], Meaning | None] | None = None  # a conversation loads the vectors once
+
+    @cached_property
+    def items(self) -> Items:
+        return Items(self.db, self.config, self.now)
+
+    @cached_property
+    def meaning(self) -> Meaning | None:
+        if meaning := self.kept_meaning() if self.kept_meaning else open_meaning(self.db):
+            meaning.index()
+        return meaning
+
+    def lines(self, items: Items | None = None) -> Lines:
+        return Lines(items or self.items, "ja" if self.japanese else "en")
 
     def say(self, english: str, japanese: str) -> str:
         return japanese if self.japanese else english
@@ -46,11 +66,7 @@ class Context:
 
     def cite(self, stored: StoredMail) -> str:
         """One line that names a mail. The number is the one that `kotonia show` takes."""
-        mail = stored.mail
-        who = line(mail.sender_name or mail.sender, 40)
-        if stored.outgoing and mail.recipients:
-            who = f"→ {line(mail.recipients[0], 40)}"
-        return f"[{stored.id}] {self.day(stored.arrived)} {who}: {line(mail.subject, 90)}"
+        return self.lines().mail(stored)
 
 
 @dataclass(frozen=True)
@@ -63,6 +79,7 @@ class Source:
     text: Untrusted
     day: date
     links: tuple[str, ...] = ()  # a page's own address
+    own: bool = False  # the owner wrote it
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
-"""The model's choice of tools, for requests that code does not recognise."""
+"""The model's choice of tools, for errands that are none of the known jobs."""
 
 from collections.abc import Sequence
 from typing import get_args
 
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result
-from kotonia.agent.evidence.question import Question
 from kotonia.model import Message
 from kotonia.trust import Untrusted, fence, line
 
@@ -27,23 +26,20 @@ save_draft(id, text): write a reply
 web_search(query), fetch(url), research(question), verify_links(text): the web
 answer(): stop and answer"""
 
-# A question that code could not answer gets one step, among these.
-_FOR_QUESTIONS = calls.Answer | calls.SearchMail | calls.ListAlerts | calls.ListUnanswered | calls.ListDeadlines
 
-
-def take_steps(ctx: Context, question: Question, found: Untrusted) -> Result | str | None:
+def take_steps(ctx: Context, request: str, found: Untrusted) -> Result | str | None:
     """Call tools until the model answers, repeats itself, or does more than find and read mail.
 
     `found` is what code retrieved. Returns the last result, or the words of the last search of the mail.
     What the grammar offers only guides the model: the policy decides.
     """
     allowed = calls.Call if ctx.ask else calls.Answer | calls.Read | calls.Network
-    offered = get_args(_FOR_QUESTIONS if question.asks else allowed)
-    messages = [Message("system", SYSTEM), _told(found, f"Request: {clip(question.text, REQUEST_SIZE)}")]
+    offered = get_args(allowed)
+    messages = [Message("system", SYSTEM), _told(found, f"Request: {clip(request, REQUEST_SIZE)}")]
     ctx.model.prepare(messages[:1])
     made: list[calls.Call] = []
     outcome: Result | str | None = None
-    while len(made) < (1 if question.asks else MAX_STEPS):
+    while len(made) < MAX_STEPS:
         call = _choose(ctx, messages, offered)
         if call is None or isinstance(call, calls.Answer) or call in made:
             break

@@ -27,7 +27,9 @@ def chat(
 ) -> None:
     """Ask about your mail, or for a reminder, a draft or a rule. A pipe gives one request a line."""
     from contextlib import closing
+    from functools import partial
 
+    from kotonia import heartbeat
     from kotonia.agent.chat import Chat
     from kotonia.cli import chat_terminal as terminal
     from kotonia.model import open_model
@@ -40,7 +42,7 @@ def chat(
             ]
             table(("N", "Last used", "First question"), rows)
             return
-        session = Chat(db, found, config, model, terminal.ask)
+        session = Chat(db, found, config, model, terminal.ask, check=partial(heartbeat.run_beside, found, model))
         ending = session.resume(resume) if resume or last else []
         if message is not None:
             terminal.answer(session, message, datetime.now(UTC))

@@ -38,10 +38,6 @@ class Embedder:
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
         return rows
 
-    def close(self) -> None:
-        c.llama_free(self._context)
-        c.llama_model_free(self._model)
-
     def _vector(self, text: str) -> list[float]:
         progress.beat()
         data = text[: 8 * LONGEST].encode(errors="replace")

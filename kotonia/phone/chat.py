@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from kotonia import progress
+from kotonia import heartbeat, progress
 from kotonia.agent.chat import Chat
 from kotonia.agent.context import Proposal, Source
 from kotonia.agent.policy import EXPOSED
@@ -71,6 +71,7 @@ class _Reply:
         else:
             number = get_state(self.db, conversation)
             chat = Chat(self.db, self.home, self.config, model, self._ask, number, f"phone: {self.message.channel}")
+            chat.check = partial(heartbeat.run_beside, self.home, model)
             answer = self._answer(chat, text)
             set_state(self.db, conversation, chat.number)
             self._write(answer)

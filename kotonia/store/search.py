@@ -73,9 +73,9 @@ def ids(db: Db, query: Query, limit: int = -1) -> list[int]:
     return []
 
 
-def with_word(db: Db, query: Query, word: str, limit: int, *, headed: bool = False) -> list[int]:
+def with_word(db: Db, word: str, limit: int, *, headed: bool = False) -> list[int]:
     """The newest mail with that one word, or with `headed`, with it in the subject or the sender."""
-    return _matching(db, query, f"{{subject sender}}: {_phrase(word)}" if headed else _phrase(word), limit)
+    return _matching(db, Query(), f"{{subject sender}}: {_phrase(word)}" if headed else _phrase(word), limit)
 
 
 def load(db: Db, mail_ids: Iterable[int]) -> list[StoredMail]:

@@ -1,38 +1,23 @@
-"""Plain requests, in English and Japanese, as calls made by code from the owner's own words.
-
-A small model picks tools badly, so it chooses only for what is not recognised here.
-"""
-
-import re
-from collections.abc import Sequence
-
-from pydantic import ValidationError
+"""Which job a request asks for: a slash command, a documented sentence, or else the model's reading of it."""
 
 from kotonia.agent.context import Context
-from kotonia.agent.intents import changes, looks
-from kotonia.agent.intents.plan import Plan
+from kotonia.agent.intents import choosing, commands, phrasings
+from kotonia.agent.intents.request import Request
+from kotonia.store.conversations import Exchange
+from kotonia.web.urls import extract_urls
 
-__all__ = ["Plan", "bare", "recognise"]
-
-_POLITE = re.compile(
-    r"(?i)^(?:(?:hey|hi|ok|okay|also|please|kotonia|(?:can|could|would|will) you"
-    r"|i(?:'d like| want) you to)\b[ ,]+)+"
-    r"|[ ,]+(?:please|thanks)[.!?]*$"
-)
+__all__ = ["Request", "read"]
 
 
-def bare(request: str) -> str:
-    return _POLITE.sub("", request.replace("’", "'").strip())
-
-
-def recognise(ctx: Context, request: str, cited: Sequence[int]) -> Plan | None:
-    """`cited` is the mail that the last answer showed, which "that one" refers to."""
-    text = bare(request)
-    readers = (
-        *((changes.reminder, changes.fact, changes.rule, changes.draft, changes.impossible) if ctx.ask else ()),
-        *(looks.web, looks.why, looks.one_mail, looks.listing, looks.small_talk),
-    )
-    try:
-        return next(filter(None, (reader(ctx, text, cited) for reader in readers)), None)
-    except ValidationError:  # the words left an argument empty
-        return None
+def read(ctx: Context, text: str, last: Exchange | None) -> Request:
+    if ctx.ask and text.startswith("/"):
+        job, parts = commands.read(ctx, text)
+        return Request(ctx, text, job, last, parts, typed=True)
+    text = phrasings.bare(text)
+    found = phrasings.read(ctx, text)
+    if extract_urls(text) and not (found and found[0] in ("remember", "remind", "rule", "draft")):
+        return Request(ctx, text, "page", last, {})
+    if found:
+        return Request(ctx, text, found[0], last, found[1])
+    job, sure = choosing.choose(ctx, text, last)
+    return Request(ctx, text, job, last, None, sure=sure)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import islice
 
+from kotonia.agenda import query
 from kotonia.agent import calls
 from kotonia.agent.context import Context, Result
-from kotonia.agent.evidence.question import understand
-from kotonia.agent.evidence.retrieve import retrieve, source_of
+from kotonia.agent.evidence.retrieve import noted_senders
+from kotonia.agent.evidence.sources import source_of
 from kotonia.home import memory
-from kotonia.store import alerts, loops, runs, search, verdicts
+from kotonia.store import alerts, loops, runs, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted, inert, line
@@ -23,11 +24,11 @@ Row = tuple[str, str]  # a key, and its lines
 
 def run(ctx: Context, call: calls.Call) -> Result:
     match call:
-        case calls.SearchMail(query=query):
-            return _mails(ctx, _search(ctx, query))
+        case calls.SearchMail(query=words):
+            return _mails(ctx, _search(ctx, words))
         case calls.ReadMail(id=mail_id):
             stored = mail_store.get(ctx.db, mail_id)
-            source = source_of(ctx, stored)
+            source = source_of(ctx, stored, whole=True)
             text = Untrusted(f"{source.citation.raw}\n\n{inert(source.text).strip()}")
             return Result(text, (source.key,), source=source)
         case calls.Explain(id=mail_id):
@@ -39,8 +40,7 @@ def run(ctx: Context, call: calls.Call) -> Result:
         case calls.ListAlerts(days=days):
             return _alerts(ctx, _midnight(ctx, days))
         case calls.ListUnanswered(days=days):
-            nothing = ctx.say("I found nothing that waits for your reply.", "未返信のメールはありません。")
-            return _mails(ctx, loops.unanswered(ctx.db, _midnight(ctx, days)), nothing)
+            return _unanswered(ctx, _midnight(ctx, days))
         case calls.ListDeadlines(days=days):
             return _deadlines(ctx, days)
         case _:
@@ -48,13 +48,22 @@ def run(ctx: Context, call: calls.Call) -> Result:
             return _listing(facts, ctx.say("My memory files are empty.", "メモは空です。"))
 
 
-def _search(ctx: Context, query: str) -> list[StoredMail]:
-    """Mail with the very words, then mail that has them under other names."""
-    found = search.find(ctx.db, query, SEARCHED)
-    if '"' not in query:
-        hits = retrieve(ctx, understand(query, memory.facts(ctx.home)))
-        found += [hit.stored for hit in hits if not hit.missing and hit.stored not in found]
+def _search(ctx: Context, words: str) -> list[StoredMail]:
+    """Mail with the very words, then by meaning, then under the names that memory has for them."""
+    wanted = query.parse(words, ctx.items)
+    found = query.find(ctx.items, wanted, SEARCHED, ctx.meaning if wanted.words else None)
+    if wanted.words == words and '"' not in words:
+        found += [stored for stored in noted_senders(ctx, words) if stored not in found]
     return found[:SEARCHED]
+
+
+def _unanswered(ctx: Context, since: datetime) -> Result:
+    """People's requests, one to a thread. A mail that has no card may be one."""
+    items, lines = ctx.items, ctx.lines()
+    heads = {head.id: head for stored in loops.unanswered(ctx.db, since) if (head := items.head(stored.id))}
+    owed = [item for item in heads.values() if (item.asks_reply or not item.card) and not item.forged]
+    nothing = ctx.say("I found nothing that waits for your reply.", "未返信のメールはありません。")
+    return _listing([(str(item.id), lines.explained(item)) for item in owed[: LISTED + 1]], nothing)
 
 
 def _alerts(ctx: Context, start: datetime) -> Result:
@@ -67,16 +76,21 @@ def _alerts(ctx: Context, start: datetime) -> Result:
         rows.append((str(alert.mail_id or f"alert:{alert.id}"), f"{head}\n    {line(alert.body)}".rstrip()))
     day = start.date()
     result = _listing(rows, ctx.say(f"No alerts since the start of {day}.", f"{day} 以降の通知はありません。"))
-    return replace(result, text=Untrusted("\n".join([result.text.raw, *_caveats(ctx, start)])))
+    return replace(result, text=Untrusted("\n".join([result.text.raw, *_counts(ctx, start), *caveats(ctx)])))
 
 
-def _caveats(ctx: Context, start: datetime) -> list[str]:
-    """A failure must not look like a quiet inbox."""
+def _counts(ctx: Context, start: datetime) -> list[str]:
     notes = []
     if quiet := sum(not verdict.alert for _, verdict in verdicts.judged(ctx.db, start)):
         notes.append(ctx.say(f"Mail judged quiet: {quiet}.", f"通知しなかったメール: {quiet} 件。"))
     if waiting := mail_store.backlog(ctx.db):
         notes.append(ctx.say(f"Mail not yet judged: {waiting}.", f"未判定のメール: {waiting} 件。"))
+    return notes
+
+
+def caveats(ctx: Context) -> list[str]:
+    """A failure must not look like a quiet inbox."""
+    notes = []
     last = next((run for run in runs.latest(ctx.db, 3) if run.finished), None)
     if ctx.ask and (not last or last.started < ctx.now - timedelta(hours=6)):
         stale = "The mailbox has not been checked in the last 6 hours. Run `kotonia tick`."
@@ -89,14 +103,10 @@ def _caveats(ctx: Context, start: datetime) -> list[str]:
 def _deadlines(ctx: Context, days: int) -> Result:
     last = ctx.now.date() + timedelta(days)
     rows = []
-    for loop in loops.open_loops(ctx.db):
-        day = loop.due or (ctx.day(loop.remind) if loop.remind else None)
+    for item in ctx.items.open:
+        day = item.due or (ctx.day(item.remind) if item.remind else None)
         if day and day <= last:
-            what = ctx.cite(loop.mail) if loop.mail else f"[{loop.id}] {line(loop.text)}"
-            verdict = verdicts.get(ctx.db, loop.id)
-            summary = line(verdict.summary) if verdict else ""
-            key = str(loop.id) if loop.mail else f"reminder:{loop.id}"
-            rows.append((key, f"{what}\n    {ctx.say('Due', '期限')} {day}. {summary}".rstrip()))
+            rows.append((str(item.id) if item.stored else f"reminder:{item.id}", ctx.lines().explained(item)))
     return _listing(rows, ctx.say(f"I found nothing due by {last}.", f"{last} までの期限は見つかりませんでした。"))
 
 
@@ -107,9 +117,9 @@ def _listing(rows: Sequence[Row], nothing: str) -> Result:
     return Result(Untrusted("\n".join(lines)), tuple(key for key, _ in rows[:LISTED]))
 
 
-def _mails(ctx: Context, found: Iterable[StoredMail], nothing: str = "") -> Result:
+def _mails(ctx: Context, found: Iterable[StoredMail]) -> Result:
     rows = [(str(stored.id), ctx.cite(stored)) for stored in islice(found, LISTED + 1)]
-    return _listing(rows, nothing or ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。"))
+    return _listing(rows, ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。"))
 
 
 def _midnight(ctx: Context, days_ago: int) -> datetime:

@@ -1,0 +1,37 @@
+"""Mail as something to answer from: one mail, or its whole matter with the newest word first."""
+
+from kotonia.agent.context import Context, Source
+from kotonia.cards.trim import own_words
+from kotonia.store import search, threads
+from kotonia.store.mail import StoredMail
+from kotonia.trust import Untrusted, line
+
+READ = 30_000  # characters of a mail
+MATTER = 6  # mails
+
+
+def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Source:
+    """Without `whole`, quoted history and footers are left out."""
+    mail = stored.mail
+    who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
+    heading = f"From: {who or line(mail.sender_name or mail.sender, 60)}\nSubject: {line(mail.subject, 120)}"
+    text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
+    citation = Untrusted(ctx.lines().cited_with_facts(stored))
+    return Source(str(stored.id), citation, Untrusted(heading), text, ctx.day(mail.date), own=stored.outgoing)
+
+
+def matter(ctx: Context, stored: StoredMail) -> list[StoredMail]:
+    """The mail with its thread and what followed it, newest first. A stranger who cites the thread is no part of it."""
+    db, items = ctx.db, ctx.items
+    ids = {stored.id, *threads.updated(db, stored.id)}
+    for other in search.load(db, threads.members(db, stored)):
+        earlier, later = sorted((stored, other), key=lambda each: each.arrived)
+        if later.outgoing or items.takes_part(earlier, later):
+            ids.add(other.id)
+    unfollowed = list(ids)
+    while unfollowed:
+        new = threads.sequels(db, unfollowed.pop()).keys() - ids
+        ids |= new
+        unfollowed += new
+    found = sorted(search.load(db, ids), key=lambda each: (each.arrived, each.id), reverse=True)
+    return found[:MATTER] if stored in found[:MATTER] else [*found[: MATTER - 1], stored]

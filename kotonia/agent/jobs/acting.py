@@ -1,0 +1,122 @@
+"""Jobs that change an item, or Kotonia's own state. They are not tools: only the owner's own words reach them.
+
+What the owner has plainly named is done at once. Where the job or the item is a guess, they are asked first.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from kotonia.agenda.actions import Actions, chosen
+from kotonia.agenda.items import Items
+from kotonia.agent.context import Context, Proposal, Result
+from kotonia.agent.intents import Request, commands
+from kotonia.agent.jobs.target import Target, meant, which
+from kotonia.errors import ConfigError
+from kotonia.notify.clock import local
+from kotonia.store import loops, terms
+from kotonia.text.dates import parse_when
+from kotonia.trust import Untrusted, line
+
+_IDS = re.compile(r"all|[\d ,-]+")
+_SAID = {
+    "done": ("Done", "完了にしました"),
+    "reopen": ("Open again", "未完了に戻しました"),
+    "snooze": ("Snoozed until {}", "{} までスヌーズしました"),
+    "noise": ("Mail like this now counts as noise", "このようなメールは不要と記録しました"),
+    "important": ("Mail like this now counts as important", "このようなメールは重要と記録しました"),
+    "cancel": ("Reminder cancelled", "リマインダーを取り消しました"),
+    "pause": ("Paused until {}. Urgent alerts still come.", "{} まで通知を止めます。緊急の通知は届きます。"),
+    "resume": ("The pause is over.", "通知を再開しました。"),
+}
+
+
+def on_item(request: Request) -> Iterator[Result]:
+    ctx, job = request.ctx, request.job
+    if job == "done" and request.given is not None and _IDS.fullmatch(request.about.lower()):
+        targets = [Target(each) for each in chosen(ctx.items, [request.about])]
+    elif (target := meant(request, is_open=job in ("done", "snooze"))) and (target.sure or not request.typed):
+        targets = [target]
+    else:
+        yield Result(Untrusted(commands.usage(request.text))) if request.typed else which(request)
+        return
+    until = _moment(request) if job == "snooze" else None
+    actions = Actions(ctx.db, ctx.origin, ctx.now)
+    for target in targets:
+        if not _agreed(request, target, until):
+            yield _not_done(ctx)
+            continue
+        if until:
+            actions.snooze(target.id, until)
+        elif job in ("noise", "important"):
+            actions.feedback(target.id, wanted=job == "important")
+        else:
+            (actions.done if job == "done" else actions.reopen)(target.id)
+        yield Result(Untrusted(_outcome(request, target, until)), (str(target.id),))
+
+
+def cancel(request: Request) -> Iterator[Result]:
+    """The reminder with most of the words; of equals, the one last shown or else last set."""
+    ctx = request.ctx
+    reminders = [loop for loop in loops.open_loops(ctx.db) if loop.remind]
+    if request.about.isdecimal() and request.about in request.text:
+        target = Target(int(request.about))
+    elif reminders:
+        wanted, *texts = terms.stems([" ".join(terms.keywords(request.text)), *(loop.text.raw for loop in reminders)])
+        shared = {loop.id: len(wanted & text) for loop, text in zip(reminders, texts, strict=True)}
+        best = max(shared, key=lambda each: (shared[each], each in request.cited, each))
+        target = Target(best, list(shared.values()).count(shared[best]) == 1)
+    else:
+        yield Result(Untrusted(ctx.say("No reminder is set.", "設定中のリマインダーはありません。")))
+        return
+    if agreed := _agreed(request, target):
+        Actions(ctx.db, ctx.origin, ctx.now).cancel_reminder(target.id)
+    yield Result(Untrusted(_outcome(request, target, None))) if agreed else _not_done(ctx)
+
+
+def pause(request: Request) -> Iterator[Result]:
+    ctx = request.ctx
+    until = None if request.job == "resume" or request.when == "off" else _moment(request)
+    said = ctx.say(*_SAID["pause" if until else "resume"]).format(until and local(until, ctx.config))
+    if agreed := request.sure or _ask(ctx, said):
+        Actions(ctx.db, ctx.origin, ctx.now).pause(until)
+    yield Result(Untrusted(said)) if agreed else _not_done(ctx)
+
+
+def check(request: Request) -> Iterator[Result]:
+    ctx = request.ctx
+    if not ctx.check:
+        raise ConfigError("Mail cannot be checked from here. Run `kotonia tick`.")
+    before = {item.id for item in ctx.items.alerted}
+    report = ctx.check()
+    lines = ctx.lines(Items(ctx.db, ctx.config, ctx.now))
+    english = f"Checked. New mail: {report.new}. Alerts: {report.alerts}."
+    text = [ctx.say(english, f"確認しました。新着 {report.new}通、通知 {report.alerts}件。"), *report.errors]
+    text += [lines.explained(item) for item in lines.items.alerted if item.id not in before]
+    yield Result(Untrusted("\n".join(text)), tuple(map(str, lines.cited)))
+
+
+def _moment(request: Request) -> datetime:
+    ctx = request.ctx
+    found = parse_when(request.when, ctx.now) or (request.given is None and parse_when(request.text, ctx.now))
+    return found or Actions(ctx.db, ctx.origin, ctx.now).moment(request.when or "tomorrow")
+
+
+def _outcome(request: Request, target: Target, until: datetime | None) -> str:
+    ctx = request.ctx
+    said = ctx.say(*_SAID[request.job]).format(until and local(until, ctx.config))
+    item = ctx.items.get(target.id) if loops.get(ctx.db, target.id) else ctx.items.with_thread(target.id)
+    return f"{said}: {ctx.cite(item.stored) if item.stored else f'[{item.id}] {line(item.text, 100)}'}"
+
+
+def _agreed(request: Request, target: Target, until: datetime | None = None) -> bool:
+    return (request.sure and target.sure) or _ask(request.ctx, _outcome(request, target, until))
+
+
+def _ask(ctx: Context, outcome: str) -> bool:
+    asked = Untrusted(f"{ctx.say('Is this what you mean?', 'この内容でよいですか？')}\n{outcome}")
+    return bool(ctx.ask and ctx.ask(Proposal(asked, exposed=False, can_stand=False)) == "once")
+
+
+def _not_done(ctx: Context) -> Result:
+    return Result(Untrusted(ctx.say("Not done.", "実行しませんでした。")), state="refused")

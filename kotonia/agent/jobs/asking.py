@@ -1,0 +1,171 @@
+"""Jobs that read mail: a question, a summary, a translation, the sender check, and errands for the model's tools."""
+
+from collections.abc import Iterator, Sequence
+
+from kotonia.agent import calls, tools
+from kotonia.agent.context import Context, Result, Source
+from kotonia.agent.evidence.answer import WORDS, Reading, invents_contact
+from kotonia.agent.evidence.retrieve import notes, retrieve
+from kotonia.agent.evidence.sources import matter, source_of
+from kotonia.agent.intents import Request
+from kotonia.agent.jobs.target import meant, numbered, which
+from kotonia.agent.steps import take_steps
+from kotonia.model import Message
+from kotonia.store import correspondents, mail, search
+from kotonia.store.mail import StoredMail
+from kotonia.text.authentication import passed
+from kotonia.text.domains import party
+from kotonia.text.sentences import is_japanese, sentences
+from kotonia.text.values import unsupported
+from kotonia.trust import Untrusted, fence, inert, line
+
+READ = 3  # matters that the model reads for one question
+NEAR = 0.1  # how far below the best hit one of them may score
+STATED = 0.0  # the least margin at which a matter answers the question
+TRANSLATED, AT_ONCE = 3000, 500  # characters
+
+
+def question(request: Request) -> Iterator[Result]:
+    ctx = request.ctx
+    if number := numbered(request):
+        yield from answer_from(request, source_of(ctx, mail.get(ctx.db, number)))
+        return
+    found = _candidates(request)
+    earlier = f"(After: {request.last.question})\n" if request.last and request.follows else ""
+    yield from _answers(ctx, found, earlier + request.text, notes(ctx, request.text))
+
+
+def answer_from(request: Request, source: Source) -> Iterator[Result]:
+    reading = Reading(request.ctx, [source], request.text)
+    if request.job == "summary":
+        yield from reading.summary()
+    elif request.job == "translate":
+        yield from _translation(request.ctx, source)
+    elif request.ctx.ask is None or request.job == "page" or reading.margin > STATED:
+        yield from reading.answer()
+    else:
+        yield _nothing(request.ctx)
+
+
+def summary(request: Request) -> Iterator[Result]:
+    ctx = request.ctx
+    if not (target := meant(request)):
+        yield which(request)
+        return
+    sources = [source_of(ctx, each) for each in matter(ctx, mail.get(ctx.db, target.id))]
+    yield from Reading(ctx, sources, request.text).summary()
+
+
+def translate(request: Request) -> Iterator[Result]:
+    ctx, target = request.ctx, meant(request)
+    yield from _translation(ctx, source_of(ctx, mail.get(ctx.db, target.id))) if target else [which(request)]
+
+
+def genuine(request: Request) -> Iterator[Result]:
+    """The sender check, by code. Of a sender's recent mails, the doubtful one is the one meant."""
+    ctx = request.ctx
+    if not (target := meant(request)):
+        yield which(request)
+        return
+    rivals = [hit.stored for hit in retrieve(ctx, request.about)[:READ]] if not target.sure and request.about else []
+    stored = next(filter(ctx.items.warnings, rivals), None) or mail.get(ctx.db, target.id)
+    message = stored.mail
+    if ctx.items.warnings(stored):
+        said = ctx.say(
+            "No, do not trust it. Do not pay, reply or follow its links; ask the sender by a way that you know.",
+            "信用しないでください。なりすましの疑いがあります。支払い・返信・リンクを開くことは避けてください。",
+        )
+    elif passed(message.authentication.raw, message.sender.raw):
+        history = correspondents.history(ctx.db, party(message.sender.raw))
+        said = ctx.say(
+            f"It passed authentication, so it is from that address. Mails exchanged with them: {history.mails}. "
+            "That does not prove that the address is whose it claims to be.",
+            f"送信元の認証に成功しています。これまでのやりとり: {history.mails}通。アドレスが本人のものかは別途ご確認ください。",
+        )
+    else:
+        said = ctx.say(
+            "I cannot tell: your provider recorded no proof of the sender.", "送信元の認証記録がなく、判断できません。"
+        )
+    yield Result(Untrusted(f"{said}\n{ctx.lines().mail(stored)}"), (str(stored.id),))
+
+
+def show(request: Request) -> Iterator[Result]:
+    target = meant(request)
+    yield tools.perform(request.ctx, calls.ReadMail(id=target.id), "code") if target else which(request)
+
+
+def why(request: Request) -> Iterator[Result]:
+    target = meant(request)
+    yield tools.perform(request.ctx, calls.Explain(id=target.id), "code") if target else which(request)
+
+
+def errand(request: Request) -> Iterator[Result]:
+    """The model chooses tools. If it only looks, the request is answered like a question."""
+    ctx, found = request.ctx, _candidates(request)
+    shown = "".join(f"{ctx.cite(stored)}\n{line(stored.mail.text)}" for stored in found[:1])
+    outcome = take_steps(ctx, request.text, Untrusted(shown))
+    if isinstance(outcome, Result):
+        yield from answer_from(request, outcome.source) if outcome.source else [outcome]
+    else:
+        found += [hit.stored for hit in retrieve(ctx, outcome)[:READ]] if outcome else []
+        yield from _answers(ctx, found, request.text, ())
+
+
+def _candidates(request: Request) -> list[StoredMail]:
+    ctx = request.ctx
+    hits = retrieve(ctx, request.text)
+    found = [hit.stored for hit in hits if hit.score >= hits[0].score - NEAR]
+    if not (request.last and request.follows):
+        return found
+    before = search.load(ctx.db, request.cited[:1])
+    together = [hit.stored for hit in retrieve(ctx, f"{request.last.question} {request.text}")[:READ]]
+    return [*found[:1], *together, *before] if request.about else [*before, *together[:1], *found]
+
+
+def _answers(ctx: Context, found: Sequence[StoredMail], asked: str, known: Sequence[str]) -> Iterator[Result]:
+    """From the first matter that states the answer. A task hears from each, so that one mail cannot hide another."""
+    read: list[list[StoredMail]] = []
+    for stored in found:
+        if len(read) < READ and not any(stored in mails for mails in read):
+            read.append(matter(ctx, stored))
+    readings = [Reading(ctx, [source_of(ctx, each) for each in mails], asked, known) for mails in read]
+    answered = False
+    for reading, mails in zip(readings, read, strict=True):
+        if reading.margin > STATED:
+            yield from reading.answer()
+            answered = True
+            if ctx.ask and not ctx.items.warnings(mails[0]):
+                return
+    if not answered and known:
+        name = Untrusted(ctx.say("From your notes:", "メモより:"))
+        noted = Reading(ctx, [Source("memory", name, name, Untrusted("\n".join(known)), ctx.now.date())], asked)
+        if answered := noted.margin > STATED:
+            yield from noted.answer()
+    if not answered:
+        yield _nothing(ctx)
+
+
+def _translation(ctx: Context, source: Source) -> Iterator[Result]:
+    """Into the language of the request, or out of it if the mail is in that already."""
+    text = inert(source.text).strip()
+    language = "English" if is_japanese(text) or not ctx.japanese else "Japanese"
+    yield Result(source.citation, (source.key,))
+    parts = [""]
+    for sentence in sentences(text[:TRANSLATED]):
+        parts[-1:] = [f"{parts[-1]}\n{sentence}"] if len(parts[-1]) < AT_ONCE else [parts[-1], sentence]
+    for part in filter(None, parts):
+        order = f"{fence(Untrusted(part.strip()[: 2 * AT_ONCE]), 'text', steady=True)}\nTranslate it into {language}."
+        prompt = [Message("system", WORDS["translation"]), Message("user", order)]
+        said = "".join(ctx.model.generate(prompt, max_tokens=2 * AT_ONCE))
+        for each in filter(str.strip, inert(Untrusted(said)).splitlines()):
+            if invents_contact(each, text):
+                continue
+            doubt = unsupported(each.lower(), text, source.day)
+            warning = ctx.say(" (not in the original: {})", " (原文にない値: {})").format(", ".join(doubt))
+            yield Result(Untrusted(f"    | {each}{warning if doubt else ''}"))
+    if len(text) > TRANSLATED:
+        yield Result(Untrusted(ctx.say("The rest is not translated.", "続きは翻訳していません。")))
+
+
+def _nothing(ctx: Context) -> Result:
+    return Result(Untrusted(ctx.say("I found nothing that answers that.", "答えになるものは見つかりませんでした。")))

@@ -1,0 +1,132 @@
+"""Jobs that code answers alone: lists, counts and sums, each line cited."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+from kotonia.agenda import days, query
+from kotonia.agenda.bills import owed
+from kotonia.agenda.brief import gather, written
+from kotonia.agenda.lines import Lines
+from kotonia.agent import calls, tools
+from kotonia.agent.context import Result
+from kotonia.agent.evidence.retrieve import retrieve
+from kotonia.agent.intents import Request, times
+from kotonia.agent.jobs import asking
+from kotonia.agent.tools.reads import LISTED, caveats
+from kotonia.checklist import explain
+from kotonia.checklist.load import load_checklist
+from kotonia.errors import ConfigError
+from kotonia.store import search as mail_search
+from kotonia.store.search import Query
+from kotonia.text.wording import day
+from kotonia.trust import Untrusted, line
+
+
+def bills(request: Request) -> Iterator[Result]:
+    lines = request.ctx.lines()
+    period = times.period(request.text, lines.items.today, back=False)
+    yield _result(lines, owed(lines, period[1] if period else date.max))
+
+
+def agenda(request: Request) -> Iterator[Result]:
+    lines, count = request.ctx.lines(), int((request.given or {}).get("days") or days.DAYS)
+    today = lines.items.today
+    first, last = _period(request, back=False) or (today, today + timedelta(max(count, 1) - 1))
+    first = max(first, today) if today <= last else first
+    yield _result(lines, days.agenda(lines, first, last))
+
+
+def brief(request: Request) -> Iterator[Result]:
+    ctx, lines = request.ctx, request.ctx.lines()
+    period = times.period(request.text, ctx.now.date(), back=True)
+    since = _midnight(request, period[0]) if period else ctx.now - timedelta(days=1)
+    yield _result(lines, [*written(lines, gather(ctx.items, since)), *caveats(ctx)])
+
+
+def waiting(request: Request) -> Iterator[Result]:
+    """Asked about one person who has answered, it answers from their mail."""
+    ctx, lines = request.ctx, request.ctx.lines()
+    awaited = ctx.items.awaited()
+    hits = retrieve(ctx, request.about) if request.about else []
+    if named := [hit.stored for hit in hits[:3] if hit.score >= hits[0].score - 0.05]:
+        if not (awaited := [stored for stored in named if stored in awaited][:1]):
+            yield from asking.question(request)
+            return
+        heading = ctx.say("No, there is no reply yet to:", "いいえ、まだ返信はありません:")
+    else:
+        heading = lines.say("they_owe")
+    nothing = ctx.say("I found no mail of yours that waits for a reply.", "返信待ちのメールは見つかりません。")
+    yield _result(lines, lines.section(heading, awaited, lines.mail) or [nothing])
+
+
+def rules(request: Request) -> Iterator[Result]:
+    ctx, text, previous = request.ctx, [], None
+    for row in explain.rows(load_checklist(ctx.home, ctx.config, ctx.db), ctx.config):
+        if previous != (previous := row.entry.text):
+            text.append(f"- {line(Untrusted(row.entry.text))}")
+        reading = explain.record(row, ctx.lines().language, ctx.now)["reading"]
+        text.append(f"    {row.kind}: {line(Untrusted(str(reading)))}")
+    yield Result(Untrusted("\n".join(text) or ctx.say("HEARTBEAT.md has no rules.", "ルールはありません。")))
+
+
+def search(request: Request) -> Iterator[Result]:
+    yield tools.perform(request.ctx, calls.SearchMail(query=request.words or request.about or request.text), "code")
+
+
+def filtered(request: Request) -> Iterator[Result]:
+    """A list or a count. The heading shows the search that was made, so that a misreading is seen."""
+    ctx, lines, operators = request.ctx, request.ctx.lines(), []
+    for each in request.search_operators():
+        name, _, value = each.lower().partition(":")
+        with suppress(ConfigError):
+            if value in request.text.lower() if name in ("from", "to") else query.parse(each, ctx.items).is_narrowed:
+                operators += [each] if value else []
+    wanted = query.parse(" ".join(operators), ctx.items)
+    wanted = replace(wanted, outgoing=bool(wanted.outgoing))
+    if period := _period(request, back=True):
+        first, last = period
+        wanted = replace(wanted, since=_midnight(request, first), until=_midnight(request, last + timedelta(1)))
+        operators.append(" – ".join(day(each).to(lines.language) for each in dict.fromkeys(period)))
+    yield _result(lines, _counted(request, lines, wanted, " ".join(operators)))
+
+
+def listed(request: Request) -> Iterator[Result]:
+    kinds = {"missed": (calls.ListAlerts, 1), "mail": (calls.ListMail, 1), "due": (calls.ListDeadlines, 30)}
+    kind, usual = kinds.get(request.job, (calls.ListUnanswered, 30))
+    call = kind.model_validate({"days": (request.given or {}).get("days") or usual})
+    yield tools.perform(request.ctx, calls.ReadMemory() if request.job == "memory" else call, "code")
+
+
+def said(request: Request) -> Iterator[Result]:
+    hello = "Ask me about your mail, for a reminder or for a draft. /help has examples."
+    impossible = "I cannot send, move, mark or delete mail. I can save a draft of a reply for you to send."
+    words = {
+        "hello": request.ctx.say(hello, "メールについて聞いてください。/help に例があります。"),
+        "impossible": request.ctx.say(impossible, "メールの送信・移動・削除はできません。返信の下書きは保存できます。"),
+    }
+    yield Result(Untrusted(words.get(request.job) or request.words))
+
+
+def _counted(request: Request, lines: Lines, wanted: Query, described: str) -> list[str]:
+    ctx = request.ctx
+    ids = mail_search.ids(ctx.db, wanted)
+    heading = ctx.say(f"Mails: {len(ids)}", f"メール: {len(ids)}通") + (f" ({described})" if described else "")
+    shown = mail_search.load(ctx.db, ids[: LISTED if request.job == "list" else 10])
+    more = [lines.say("more", len(ids) - len(shown))] if len(ids) > len(shown) else []
+    return [heading, *map(lines.mail, shown), *more]
+
+
+def _period(request: Request, *, back: bool) -> tuple[date, date] | None:
+    today = request.ctx.now.date()
+    return times.period(request.text, today, back=back) or times.period(request.when, today, back=back)
+
+
+def _midnight(request: Request, when: date) -> datetime:
+    return datetime.combine(when, time(), request.ctx.now.tzinfo)
+
+
+def _result(lines: Lines, text: Sequence[str]) -> Result:
+    keys = tuple(map(str, dict.fromkeys(lines.cited)))
+    return Result(Untrusted("\n".join(text)), keys, state="done" if keys else "empty")
