@@ -39,5 +39,5 @@ if ! has ollama; then
         echo "WARNING: that needs micromamba; the tests that use Ollama will not run." >&2
 fi
 
-.venv/bin/python -c 'from kotonia.model.download import fetch; fetch("smollm2-135m")' ||
-    echo "WARNING: could not fetch the small test model; the tests that use it will not run." >&2
+.venv/bin/python -c 'from kotonia.model.download import ENCODER, fetch; fetch("smollm2-135m"); fetch(ENCODER)' ||
+    echo "WARNING: could not fetch the small test models; the tests that use them will not run." >&2
