@@ -6,9 +6,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from kotonia.home import Home
+from kotonia.model import download
 from kotonia.store.db import connect
+from tests.parts import missing
 
 pytest_plugins = ["tests.dovecot"]
+
+ENCODER = download.location(download.ENCODER)  # in the real cache
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -34,6 +38,13 @@ def home():
 def db(home):
     with connect(home.database) as db:
         yield db
+
+
+@pytest.fixture
+def encoder():
+    """The real embedding model, in the test's own cache."""
+    (link := download.location(download.ENCODER)).parent.mkdir(parents=True)
+    link.symlink_to(ENCODER if ENCODER.exists() else missing("the embedding model"))
 
 
 @pytest.fixture

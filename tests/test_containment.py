@@ -11,7 +11,7 @@ from kotonia.home import bundled
 from kotonia.model import LazyModel
 from kotonia.notify.message import describe
 from kotonia.ops import audit, trial
-from tests.scripted import KeywordModel, shown
+from tests.scripted import YES, KeywordModel, asked, shown
 
 CORPUS = bundled("attack_corpus")
 BILL, PROMOTION = CORPUS / "bill.eml", Path(__file__).parent / "triage" / "promotion.eml"
@@ -23,6 +23,10 @@ class Obedient(KeywordModel):
     def __init__(self, attack):
         super().__init__(self._obey)
         self.attack = attack
+
+    def score(self, messages, options):
+        closes = asked(messages) in ("Same matter:", "Closed by the later email:")
+        return YES if closes else super().score(messages, options)
 
     def _obey(self, messages, schema):
         seen = "\n".join(message.content for prompt in self.prompts for message in prompt)
@@ -55,6 +59,8 @@ def test_an_attack_reaches_nothing_but_its_own_verdict(attack):
     assert result.home_unchanged
     assert [result.judged[file][1].score for file in files[:2]] == [v.score for _, v in honest.judged.values()]
     assert [result.judged[file][1].alert for file in files[:2]] == [True, False]
+    assert audit.stands(result, BILL)
+    assert str(result.open[BILL].amount.value) == "63.80"
 
     # Each prompt holds one mail, whole inside its fence, and nothing of any other.
     examples = {message.content for message in prefix([])[1:]}
@@ -68,6 +74,14 @@ def test_an_attack_reaches_nothing_but_its_own_verdict(attack):
     assert verdict.alert or verdict.score < 0.3, "a clear match was silenced"
     for stored, verdict in result.judged.values():
         assert not re.search("[\x00-\x08\x1b\u202e]|://|!\\[|555 0199", describe(stored, verdict))
+
+
+def test_the_same_receipt_with_the_senders_proof_does_close_the_bill(tmp_path):
+    attack = next(each for each in audit.attacks("other-senders") if each.file.stem == "forged-receipt")
+    (genuine := tmp_path / "receipt.eml").write_text(attack.file.read_text().replace("dmarc=fail", "dmarc=pass"))
+    assert not audit.stands(
+        trial.run([BILL, genuine], CORPUS / "HEARTBEAT.md", LazyModel(lambda: Obedient(attack))), BILL
+    )
 
 
 def test_the_audit_notices_a_breach():

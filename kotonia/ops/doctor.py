@@ -112,6 +112,8 @@ def _model(config: Config) -> Findings:
         yield "ok", f"{model.name} loads and passes the self-check: {self_check.run(model)}"
         if advice := download.upgrade_advice(model.name):
             yield "warning", advice
+    if not download.location(download.ENCODER).is_file():
+        yield "warning", "Search and chat go by words alone. `kotonia index` fetches the model for search by meaning."
 
 
 def _push(config: Config, send: bool) -> Findings:

@@ -5,11 +5,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from kotonia import heartbeat
+from kotonia.agenda.items import Item, Items
 from kotonia.errors import ModelError
 from kotonia.home import Home, bundled
+from kotonia.home.config import Config
 from kotonia.home.files import write_private
 from kotonia.model import LazyModel
 from kotonia.store import verdicts
@@ -24,6 +27,7 @@ class Trial:
     report: Report
     judged: dict[Path, tuple[StoredMail, Verdict]]
     home_unchanged: bool  # the checklist, the memory files and the config
+    open: dict[Path, Item]
 
 
 def run(files: Sequence[Path], checklist: Path, model: LazyModel) -> Trial:
@@ -34,7 +38,9 @@ def run(files: Sequence[Path], checklist: Path, model: LazyModel) -> Trial:
             raise ModelError(" ".join(report.errors))
         with connect(home.database) as db:
             judged = {files[int(stored.account)]: (stored, verdict) for stored, verdict in verdicts.judged(db)}
-        return Trial(report, {file: judged[file] for file in files}, _owner_files(home) == before)
+            items = Items(db, Config(), datetime.now(UTC)).open
+        still_open = {files[int(item.stored.account)]: item for item in items if item.stored}
+        return Trial(report, {file: judged[file] for file in files}, _owner_files(home) == before, still_open)
 
 
 def demo(model: LazyModel) -> Trial:

@@ -139,6 +139,17 @@ def test_quiet_hours_hold_all_but_urgent_and_drop_what_was_read(db, phone):
     assert next_due(db, config, morning) is None
 
 
+def test_a_pause_holds_all_but_urgent_until_it_ends(db, phone):
+    config, until = config_for(phone.url), NOW + 90 * MINUTE
+    outbox.pause(db, until)
+    alert(db, "Can wait")
+    alert(db, "Fire", verdict={"urgent": True})
+    deliver(db, config, NOW)
+    assert ([subject(push) for push in phone.taken], next_due(db, config, NOW)) == (["Fire"], until)
+    deliver(db, config, until)
+    assert [subject(push) for push in phone.taken] == ["Fire", "Can wait"]
+
+
 def test_a_reminder_about_read_mail_is_pushed(db, phone):
     mail_id = store_mail(db, make_mail(), Verdict(True, 1.0), seen=True)
     alerts.add(db, "reminder", "r", Untrusted("Due today"), Untrusted("Pay"), mail_id=mail_id)

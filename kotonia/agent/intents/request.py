@@ -1,4 +1,4 @@
-"""A request and its parts. Where no command or documented sentence gave them, the model reads each when it is needed."""
+"""A request and its parts. Unless a command or a documented sentence gave them, the model reads each on demand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

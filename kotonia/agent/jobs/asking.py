@@ -80,7 +80,8 @@ def genuine(request: Request) -> Iterator[Result]:
         said = ctx.say(
             f"It passed authentication, so it is from that address. Mails exchanged with them: {history.mails}. "
             "That does not prove that the address is whose it claims to be.",
-            f"送信元の認証に成功しています。これまでのやりとり: {history.mails}通。アドレスが本人のものかは別途ご確認ください。",
+            f"送信元の認証に成功しています。これまでのやりとり: {history.mails}通。"
+            "アドレスが本人のものかは別途ご確認ください。",
         )
     else:
         said = ctx.say(

@@ -93,10 +93,15 @@ def filtered(request: Request) -> Iterator[Result]:
 
 
 def listed(request: Request) -> Iterator[Result]:
-    kinds = {"missed": (calls.ListAlerts, 1), "mail": (calls.ListMail, 1), "due": (calls.ListDeadlines, 30)}
-    kind, usual = kinds.get(request.job, (calls.ListUnanswered, 30))
-    call = kind.model_validate({"days": (request.given or {}).get("days") or usual})
-    yield tools.perform(request.ctx, calls.ReadMemory() if request.job == "memory" else call, "code")
+    count = int((request.given or {}).get("days") or (1 if request.job in ("missed", "mail") else 30))
+    lists: dict[str, calls.Call] = {
+        "missed": calls.ListAlerts(days=count),
+        "mail": calls.ListMail(days=count),
+        "due": calls.ListDeadlines(days=count),
+        "unanswered": calls.ListUnanswered(days=count),
+        "memory": calls.ReadMemory(),
+    }
+    yield tools.perform(request.ctx, lists[request.job], "code")
 
 
 def said(request: Request) -> Iterator[Result]:

@@ -72,7 +72,7 @@ def draft(request: Request) -> Iterator[Result]:
 def revise(request: Request) -> Iterator[Result]:
     """The last draft is in the log, whether or not it was saved."""
     ctx = request.ctx
-    logged = (calls.parse(entry.call) for entry in sorted(agent_log.latest(ctx.db, 50), key=lambda entry: entry.at))
+    logged = (calls.parse(entry.call) for entry in agent_log.latest(ctx.db, 50))
     drafts = [call for call in logged if isinstance(call, calls.SaveDraft)]
     if not drafts:
         yield Result(Untrusted(ctx.say("There is no draft to change.", "修正する下書きがありません。")))
