@@ -33,7 +33,7 @@ def corrections(db: Db, only: int | None = None) -> list[Correction]:
 
 def writes_to(db: Db, address: str) -> bool:
     """Whether the owner has written to this very address, and has not said that this should not count."""
-    sql = """SELECT 1 FROM correspondents CROSS JOIN mail ON id = mail_id, json_each(parsed, '$.recipients')
+    sql = """SELECT 1 FROM correspondents CROSS JOIN mail ON mail.id = mail_id, json_each(parsed, '$.recipients')
         WHERE party = ?1 AND outgoing AND json_extract(value, '$.raw') = ?2 AND ?2 NOT IN unlearned"""
     return "@" in address and bool(db.execute(sql, (party(address), address)).fetchone())
 

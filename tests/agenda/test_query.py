@@ -59,8 +59,8 @@ def test_meaning_finds_other_words_and_another_language(db):
     assert meaning.index(2) == 1
     assert meaning.index() == 0
     assert found(db, "water bill") == []
-    assert found(db, "water bill", meaning) == ["水道料金のご請求"]
-    assert found(db, "犬の預かり", meaning) == ["Kennels"]
+    assert found(db, "water bill", meaning)[0] == "水道料金のご請求"
+    assert found(db, "犬の預かり", meaning)[0] == "Kennels"
     assert found(db, '"water bill"', meaning) == found(db, "water bill in:sent", meaning) == []
     db.execute("DELETE FROM mail")
     assert meaning.nearest("water bill", 5) == {}

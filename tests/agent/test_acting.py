@@ -48,7 +48,7 @@ def test_pause_resume_rules_and_check_need_no_model(db, home, bills):
     assert outbox.paused_until(db, NOW) == NOW + timedelta(hours=2)
     owner.say("/resume")
     assert outbox.paused_until(db, NOW) is None
-    assert "- Tell me about bills.\n    alert:" in owner.say("What are my rules?")
+    assert "- Tell me about bills.\n    rule: alerts on" in owner.say("What are my rules?")
     owner.chat.check = lambda: came(db, "Just in") and Report(1, 1, 1, [], 0)
     assert "Just in" in owner.say("Check my mail.")
     assert unused.prompts == []

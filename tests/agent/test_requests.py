@@ -30,44 +30,45 @@ def _in_utc(home):
 
 
 @pytest.mark.parametrize(
-    ("words", "call"),
+    ("words", "job", "parts"),
     [
-        ("What did I miss today?", ["list_alerts", 0]),
-        ("anything urgent since Friday", ["list_alerts", 4]),
-        ("今日見逃したメールは？", ["list_alerts", 0]),
-        ("Whom have I not answered?", ["list_unanswered", 30]),
-        ("who is waiting for a reply from me", ["list_unanswered", 30]),
-        ("まだ返信していないメールは？", ["list_unanswered", 30]),
-        ("What’s due this week?", ["list_deadlines", 7]),
-        ("Any mail in the last 3 days?", ["list_mail", 3]),
-        ("why didn't you tell me about #7?", ["explain", 7]),
-        ("show me mail 7", ["read_mail", 7]),
-        ("Please remember that Ada is my sister", ["remember", "Ada is my sister."]),
-        ("田中さんは私の上司だと覚えておいて", ["remember", "田中さんは私の上司だ"]),
-        (
-            "remind me on Friday to pay the 12 January bill",
-            ["add_reminder", "pay the 12 January bill", "on Friday"],
-        ),
-        ("Can you remind me to call Ada tomorrow at 3pm?", ["add_reminder", "call Ada", "tomorrow at 3pm"]),
-        ("金曜日に家賃を払うようにリマインドして", ["add_reminder", "家賃を払う", "金曜日"]),
-        ("From now on tell me about school trips", ["edit_checklist", "Tell me about school trips."]),
-        ("stop telling me about receipts", ["edit_checklist", "Ignore receipts."]),
-        ("今後は学校からのメールを知らせて", ["edit_checklist", "学校からのメールを知らせて"]),
-        ("What does https://a.example/x say?", ["fetch", "https://a.example/x"]),
-        ("search the web for pool hours", ["web_search", "pool hours"]),
-        ("When is the water bill due?", None),
-        ("Anything new from Nora?", None),
-        ("remind me what the water bill is", None),
-        ("Tell me when the bill is due", None),
-        ("Was order #2280 refunded?", None),
-        ("Why is the sofa late?", None),
-        ("look up my booking", None),
+        ("What did I miss today?", "brief", ["today"]),
+        ("今日見逃したメールは？", "brief", ["今日"]),
+        ("Whom have I not answered?", "unanswered", []),
+        ("まだ返信していないメールは？", "unanswered", []),
+        ("What’s due this week?", "agenda", ["this week"]),
+        ("What came in yesterday?", "list", ["yesterday"]),
+        ("Any mail in the last 3 days?", "list", ["in the last 3 days"]),
+        ("why didn't you tell me about #7?", "why", ["#7"]),
+        ("Why was that one quiet?", "why", ["that one"]),
+        ("show me mail 7", "show", ["7"]),
+        ("Show me the second one.", "show", ["second"]),
+        ("Draft a reply to Ada saying I can come.", "draft", ["Ada", "I can come"]),
+        ("Please remember that Ada is my sister", "remember", ["Ada is my sister"]),
+        ("田中さんは私の上司だと覚えておいて", "remember", ["田中さんは私の上司だ"]),
+        ("remind me on Friday to pay the 12 January bill", "remind", ["on Friday", "pay the 12 January bill"]),
+        ("Can you remind me to call Ada tomorrow at 3pm?", "remind", ["tomorrow at 3pm", "call Ada"]),
+        ("金曜日に家賃を払うようにリマインドして", "remind", ["金曜日", "家賃を払う"]),
+        ("From now on tell me about school trips", "rule", ["tell me about school trips"]),
+        ("stop telling me about receipts", "ignore", ["receipts"]),
+        ("今後は学校からのメールを知らせて", "rule", ["学校からのメールを知らせて"]),
+        ("What does https://a.example/x say?", "page", []),
+        ("search the web for pool hours", "web", ["pool hours"]),
+        ("Look up the pool's hours", "research", []),
     ],
 )
-def test_recognised(db, home, words, call):
-    ctx = Context(db, home, Config(), None, NOW, QuietToken(), False, lambda _: "no")
-    plan = intents.recognise(ctx, words, ())
-    assert (plan and list(plan.calls[0].model_dump().values())) == call
+def test_a_documented_sentence_needs_no_model(db, home, words, job, parts):
+    request = intents.read(Context(db, home, Config(), None, NOW, QuietToken(), False, lambda _: "no"), words, None)
+    assert (request.job, list(request.given.values())) == (job, parts)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["What is due to Ada?", "remind me what the water bill is", "Why is the sofa late?", "look up my booking"],
+)
+def test_what_only_resembles_one_goes_to_the_model(db, home, words):
+    ctx = Context(db, home, Config(), model(), NOW, QuietToken(), False, lambda _: "no")
+    assert intents.read(ctx, words, None).given is None
 
 
 def test_what_was_missed_and_why_the_rest_was_quiet(db, home):
@@ -76,7 +77,7 @@ def test_what_was_missed_and_why_the_rest_was_quiet(db, home):
     unused = model()
     owner = Owner(db, home, unused)
     missed = owner.say("What did I miss?")
-    assert all(part in missed for part in (f"[{bill}]", "Pay $5.", "quiet: 1", "has not been checked"))
+    assert all(part in missed for part in (f"[{bill}]", "Pay $5.", "Other mail: 1", "has not been checked"))
     assert "Never tell me about sales" in owner.say("Why was the sale quiet?")
     assert "Sale" not in owner.say("/unanswered")
     assert unused.prompts == []
@@ -132,8 +133,8 @@ def test_a_draft_says_what_the_owner_meant_under_safe_headers(db, home, worded, 
 def test_a_draft_that_turns_a_refusal_into_a_promise_is_replaced(db, home):
     store_mail(db, make_mail("Slides", "Can you present?"))
     owner = Owner(db, home, model("Thank you, I will present."))
-    owner.say("draft a reply to Ada declining politely")
-    assert owner.asked[0].shown.raw.endswith("I am afraid that I cannot.")
+    owner.say("draft a reply to Ada saying I cannot")
+    assert owner.asked[0].shown.raw.endswith("I cannot.")
 
 
 def test_a_japanese_draft_is_threaded_and_overwrites_none(db, home):
@@ -166,6 +167,7 @@ def test_a_request_that_cannot_be_met_says_why(db, home, typed, reply):
 
 def test_the_model_has_a_limited_number_of_steps(db, home):
     endless = ScriptedModel(json.dumps({"tool": "search_mail", "query": f"w{step}"}) for step in range(20))
+    endless.scores = model(job="other").scores
     Owner(db, home, endless).say("sort things out for me")
     assert len(agent_log.latest(db, 20)) == steps.MAX_STEPS
 

@@ -161,4 +161,4 @@ def test_a_summary_is_the_brief(home, db):
     with clock("2026-12-01T10:00+00:00"):
         assert tick(home).errors == []
     (brief,) = told(db, "task")
-    assert all(part in brief for part in ("Needs you: 1", "Pay $80. (due 2026-12-09)", "Other mail: 1", "Picnic"))
+    assert all(part in brief for part in ("Needs you: 1", "(due Wed 9 Dec)\n    Pay $80.", "Other mail: 1", "Picnic"))

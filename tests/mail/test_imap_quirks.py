@@ -146,15 +146,16 @@ def test_id_comes_before_examine_as_163_wants(db, home, server):
 def test_gmail_labels_are_one_message_and_all_mail_holds_the_owners_own(db, home, server, proxy):
     def answer(line):
         line = re.sub(rb'\(.*\)(?= "\." All)', rb"(\\All)", line.replace(b" IDLE ", b" IDLE X-GM-EXT-1 "))
-        line = line.replace(b"(UID 1 RFC822", b"(UID 1 X-GM-MSGID 71 X-GM-LABELS () RFC822")
-        return line.replace(b"(UID 2 RFC822", rb'(UID 2 X-GM-MSGID 72 X-GM-LABELS ("\\Sent") RFC822')
+        line = line.replace(b"(UID 1 RFC822", b"(UID 1 X-GM-MSGID 71 X-GM-THRID 7 X-GM-LABELS () RFC822")
+        return line.replace(b"(UID 2 RFC822", rb'(UID 2 X-GM-MSGID 72 X-GM-THRID 7 X-GM-LABELS ("\\Sent") RFC822')
 
-    proxy.answer, proxy.command = answer, lambda line: line.replace(b" X-GM-MSGID X-GM-LABELS", b"")
+    proxy.answer, proxy.command = answer, lambda line: re.sub(rb" X-GM-\w+", b"", line)
     server.deliver(eml("bill"))
     server.deliver(eml("bill, in other bytes"), "All")
     server.deliver(eml("my reply"), "All")
     assert subjects(db, home, proxy.account.model_copy(update={"folders": ("INBOX", "All")})) == ["bill"]
     assert [row[0] for row in db.execute("SELECT subject FROM mail WHERE outgoing")] == ["my reply"]
+    assert [row[0] for row in db.execute("SELECT thread FROM mail")] == ["sam:7", "sam:7"]
 
 
 def test_a_summer_date_is_exact_in_winter_and_a_winter_date_in_summer(home, server, monkeypatch):

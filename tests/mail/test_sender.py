@@ -184,7 +184,6 @@ def test_two_wards_are_two_senders_and_neither_imitates_the_other(db):
 
 
 def test_stored_correspondents_are_regrouped_by_the_public_suffix_list(home, monkeypatch):
-    monkeypatch.setattr(database, "_MIGRATIONS", database._MIGRATIONS[:9])  # the last is then run again
     with connect(home.database) as db:
         write_to(db, "tax@city.shibuya.tokyo.jp")
         receive(db, "Minato", "tax@city.minato.tokyo.jp", list_id="news.town.example")
@@ -193,5 +192,6 @@ def test_stored_correspondents_are_regrouped_by_the_public_suffix_list(home, mon
         right = sorted(map(tuple, db.execute("SELECT * FROM correspondents")))
         db.execute("UPDATE correspondents SET party = 'tokyo.jp', brand = 'tokyo' WHERE party LIKE '%.tokyo.jp'")
         db.execute("PRAGMA user_version = 8")
+    monkeypatch.setattr(database, "_MIGRATIONS", database._MIGRATIONS[:9])  # the ninth is run again
     with connect(home.database) as db:
         assert sorted(map(tuple, db.execute("SELECT * FROM correspondents"))) == right

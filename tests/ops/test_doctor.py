@@ -21,7 +21,7 @@ def complaints(home):
     return [(c.status, c.check, c.detail) for c in doctor.examine(home, push=False) if c.status != "ok"]
 
 
-def test_a_sound_home_has_no_complaint(home, server, model):
+def test_a_sound_home_has_no_complaint(home, server, model, encoder):
     server.folder("Sent")
     home.config.write_text(server.account_toml() + '[[notify.channels]]\nurl = "http://127.0.0.1:1/topic"')
     assert complaints(home) == []
@@ -37,7 +37,7 @@ def test_warnings(home, server, model, monkeypatch):
     home.config.write_text(server.account_toml())
     statuses, _, details = zip(*complaints(home), strict=True)
     assert set(statuses) == {"warning"}
-    expected = ["sent_folder", "Not watched: Bills", "GPU is idle", "weak in Japanese", "no channel"]
+    expected = ["sent_folder", "Not watched: Bills", "GPU is idle", "weak in Japanese", "kotonia index", "no channel"]
     assert all(words in detail for words, detail in zip(expected, details, strict=True))
 
 

@@ -94,7 +94,7 @@ def test_no_forged_altered_expired_or_doubled_press_changes_anything(home, db, a
         for body in [*bad, good]:
             httpx.post(app.reply_url, content=body, trust_env=False).raise_for_status()
         press(last_push, "Done")
-        wait_for(lambda: loops.is_done(db, last))
+        wait_for(lambda: loops.settled(db, last) == "done")
     assert {loop.id for loop in loops.open_loops(db)} == {one, other}
     assert len(logged(db)) == 2 and len(approvals.pending(db, now)) == 1
 
@@ -104,13 +104,13 @@ def test_no_press_is_lost_or_repeated_across_a_kill_or_a_restart_of_ntfy(home, d
     first, second, third = pushes
     with daemon(home, REPORT):
         press(pushes[first], "Done")
-        wait_for(lambda: loops.is_done(db, first))
+        wait_for(lambda: loops.settled(db, first) == "done")
     press(pushes[second], "Done")
     with daemon(home, REPORT):
-        wait_for(lambda: loops.is_done(db, second))
+        wait_for(lambda: loops.settled(db, second) == "done")
         app.stop(), app.start()
         press(pushes[third], "Done")
-        wait_for(lambda: loops.is_done(db, third))
+        wait_for(lambda: loops.settled(db, third) == "done")
     assert len(logged(db)) == 3
 
 

@@ -32,6 +32,10 @@ def within(now, then):
 
 def check(command, server):
     then = json.loads(json.dumps(OUTPUTS[command]).replace("@SITE@", server.url))
+    if command == "todo":  # the release went on listing a mail that the owner had called noise
+        noise = [each["id"] for each in run("todo", "--settled", "--json") if each["settled"] == "noise"]
+        assert len(noise) == 1
+        then = [each for each in then if each["id"] not in noise]
     assert within(run(*command.split(), "--json"), then) == then
 
 
