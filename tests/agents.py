@@ -23,6 +23,7 @@ def model(text="", call=None, yes=3.0, job=None, **parts):
     """
     word = TABLE["jobs"][job or ("other" if call else "question")]["word"]
     parts = {"Complete": "Yes", "About": "none", "When": "none", "Text": "none", "Search": "all"} | parts
+    chosen = {"Job:": word, "Which:": parts.get("Which", "newest")}
 
     def answers(messages, schema):
         if schema:
@@ -30,8 +31,8 @@ def model(text="", call=None, yes=3.0, job=None, **parts):
         return parts.get(asked(messages)[:-1]) or (text(messages) if callable(text) else text)
 
     def scores(messages, options):
-        if asked(messages) == "Job:":
-            return [0.0 if option.strip() == word else -99.0 for option in options]
+        if pick := chosen.get(asked(messages)):
+            return [0.0 if option.strip() == pick else -99.0 for option in options]
         if asked(messages) == "Complete:":
             return YES if parts["Complete"] == "Yes" else NO
         return [yes, 0.0]

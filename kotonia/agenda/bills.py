@@ -9,6 +9,7 @@ from kotonia.agenda.lines import Lines, money
 from kotonia.agenda.words import say
 from kotonia.store import cards
 from kotonia.store.cards import Sum
+from kotonia.text.amounts import DOLLARS
 from kotonia.trust import Untrusted
 
 
@@ -28,6 +29,8 @@ def owed(lines: Lines, until: date = date.max) -> list[str]:
     apart += [lines.item(item) for item in items.settled() if item.is_bill and item.settled == "replied"]
 
     sums = " + ".join(money(Sum(value, currency, Untrusted())) for currency, value in totals.items())
+    if len(totals) == 2 and "$" in totals and totals.keys() <= DOLLARS:
+        sums += lines.say("if_same", f"{sum(totals.values()):,.2f}")
     text = [*counted, lines.say("total", sums)] if counted else [lines.say("no_bills")]
     text += lines.section(lines.say("not_counted"), apart, str)
     recent = map(items.get, cards.pressing(items.db, items.now - BILL_DAYS))

@@ -10,7 +10,7 @@ from kotonia.agenda.lines import Lines
 from kotonia.store import mail, verdicts
 from kotonia.store.mail import StoredMail
 
-NEEDS, OTHERS, NEAREST = 6, 4, 2  # lines in the first section, in each further one, and of quiet mail
+NEEDS, OTHERS, NEAREST = 8, 4, 2  # lines in the first section, in each further one, and of quiet mail
 SOON = 3  # days before its due date from which a bill that did not alert needs the owner
 
 
@@ -34,7 +34,8 @@ def gather(items: Items, since: datetime) -> Brief:
     def rank(item: Item) -> tuple[bool, bool, date, float]:
         urgent = any(each.verdict and each.verdict.urgent for each in (item, *item.earlier))
         new = item.stored.arrived.timestamp() if item.stored else 0
-        return item.forged, not urgent, item.due if item.due and is_soon(item) else date.max, -new
+        by_tomorrow = item.due if item.due and (item.due - items.today).days <= 1 else date.max
+        return item.forged, not urgent, by_tomorrow, -new
 
     today = events.between(items, items.today, items.today)
     planned = {each.item.id for each in today}

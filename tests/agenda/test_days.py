@@ -81,7 +81,7 @@ def test_a_long_brief_is_cut_and_says_so(db):
         came(db, "Trouble", f"p{number}@shop.example", kind="problem")
     written = lines(db, language="ja")
     text = brief.written(written, brief.gather(written.items, NOW))
-    assert (text[0], text[-2], len(written.cited)) == ("要対応: 30件", "ほか24件", brief.NEEDS)
+    assert (text[0], text[-2], len(written.cited)) == ("要対応: 30件", "ほか22件", brief.NEEDS)
 
 
 def test_the_commands_print_inert_text_or_json(db, kotonia):

@@ -102,6 +102,14 @@ def test_sums_are_by_currency_and_name_what_they_leave_out(db):
     assert forged not in written.cited
 
 
+def test_a_bare_dollar_sign_is_added_to_one_named_dollar_only_as_a_guess(db):
+    bill(db, "420 USD")
+    bill(db, "86.50 $", "b@storage.example")
+    assert "Total: 420.00 USD + 86.50 $ (506.50 if those are the same dollars)" in owed(lines(db))
+    bill(db, "5 CAD", "b@gas.example")
+    assert "Total: 420.00 USD + 86.50 $ + 5.00 CAD" in owed(lines(db))
+
+
 def test_only_read_mail_with_nothing_pending_is_settled_by_filing(db, home):
     home.checklist.write_text("- Tell me about water.\n")
     home.config.write_text('[[accounts]]\nname = "personal"\nmaildir = "mail"\n')

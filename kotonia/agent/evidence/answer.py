@@ -1,5 +1,6 @@
 """An answer from a mail, a thread or a page. The model words it; code checks each sentence and adds the citations."""
 
+import logging
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,9 +17,12 @@ from kotonia.text.sentences import is_japanese, sentence_spans
 from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, defuse, fence, grounded, inert
 
+log = logging.getLogger(__name__)
+
 WORDS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))
 NEGATION = re.compile(r"(?i)\b(no|not|never|cannot|unable)\b|n['’]t\b|ません|ない")
 
+STATED, CLEARLY = 0.5, 4.0  # log-odds of Yes
 READ_SIZE = 1200  # bytes of each mail, for a question
 RESERVED = 1200  # tokens of the context that are not the text's
 QUESTION_SIZE = 300  # characters
@@ -35,10 +39,14 @@ class Reading:
     notes: Sequence[str] = ()  # of the owner's memory
 
     @cached_property
-    def margin(self) -> float:
-        """How much likelier the model finds Yes than No, to whether the sources state what is asked."""
+    def states_it(self) -> bool:
+        """Whether the sources state what is asked. If they lack a name or value in the question, that must be clear."""
         yes, no = self.ctx.model.score(*self._page.question(WORDS["stated"]))
-        return yes - no
+        known = "\n".join([self._text, *self.notes])
+        comparable = is_japanese(self._text) == is_japanese(self.question)
+        lacking = unsupported(self.question, known, self.sources[0].day) if comparable else []
+        log.debug("Source %s states it by %.1f, and lacks %d values", self.sources[0].key, yes - no, len(lacking))
+        return yes - no > (CLEARLY if lacking else STATED)
 
     def answer(self) -> Iterator[Result]:
         return self._checked(self._page.written({WORDS["stated"]: "Yes"}).asking("Answer"), MAX_TOKENS)
@@ -50,7 +58,7 @@ class Reading:
 
     def is_supported(self, sentence: str) -> bool:
         """Whether the sources have the sentence's values, names and links, and in one language, most of its words."""
-        text = "\n".join(f"{each.heading.raw}\n{each.text.raw}" for each in self.sources)
+        text = self._text
         known = "\n".join([text, *self.notes])
         translated = is_japanese(text) or is_japanese(sentence)
         claim = sentence.lower() if is_japanese(text) else sentence  # a name is spelled anew in another script
@@ -88,6 +96,10 @@ class Reading:
         for at in dict.fromkeys([newest, fittest]):
             source, quoted = self.sources[at], (f"    > {passage}" for passage in found[at][1])
             yield Result(Untrusted("\n".join([source.citation.raw, *quoted])), (source.key,), source.links)
+
+    @property
+    def _text(self) -> str:
+        return "\n".join(f"{each.heading.raw}\n{each.text.raw}" for each in self.sources)
 
     @cached_property
     def _page(self) -> Page:

@@ -14,7 +14,7 @@ from kotonia.store.search import MAX_TERMS, Query
 FOUND = 40  # mails for each word, and by meaning
 # What is added to a mail's cosine: for having all the words, for having them in the subject or sender, for coming from
 # someone whom a fitting note names, for being open, and for being new.
-WORDS, HEADED, NOTED, OPEN, NEW = 0.1, 0.08, 0.08, 0.015, 0.02
+WORDS, HEADED, NOTED, OPEN, NEW = 0.1, 0.08, 0.12, 0.015, 0.02
 NOTE_FITS = 0.66  # the least cosine between a request and a note
 
 

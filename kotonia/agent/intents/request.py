@@ -12,6 +12,7 @@ from kotonia.store.conversations import Exchange
 from kotonia.trust import defuse
 
 _LABELS = ("Complete", "About", "When", "Text")
+_WHICH = ("newest", "earlier", "all")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Request:
     @cached_property
     def words(self) -> str:
         return self._part("words", "Text", {"About": self.about, "When": self.when})
+
+    @cached_property
+    def which(self) -> str:
+        """Of several mails that fit: "newest", "earlier" or "all"."""
+        examples = [(asked, f"Which: {answer}") for asked, answer in FORM["which"]["examples"]]
+        page = self._form("which", examples, self.text)
+        scores = self.ctx.model.score(*page.question("Which", [f" {each}" for each in _WHICH]))
+        return _WHICH[scores.index(max(scores))]
 
     def search_operators(self) -> list[str]:
         """Unchecked."""

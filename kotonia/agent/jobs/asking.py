@@ -21,7 +21,6 @@ from kotonia.trust import Untrusted, fence, inert, line
 
 READ = 3  # matters that the model reads for one question
 NEAR = 0.1  # how far below the best hit one of them may score
-STATED = 0.0  # the least margin at which a matter answers the question
 TRANSLATED, AT_ONCE = 3000, 500  # characters
 
 
@@ -32,7 +31,7 @@ def question(request: Request) -> Iterator[Result]:
         return
     found = _candidates(request)
     earlier = f"(After: {request.last.question})\n" if request.last and request.follows else ""
-    yield from _answers(ctx, found, earlier + request.text, notes(ctx, request.text))
+    yield from _answers(request, found, earlier + request.text, notes(ctx, request.text))
 
 
 def answer_from(request: Request, source: Source) -> Iterator[Result]:
@@ -41,7 +40,7 @@ def answer_from(request: Request, source: Source) -> Iterator[Result]:
         yield from reading.summary()
     elif request.job == "translate":
         yield from _translation(request.ctx, source)
-    elif request.ctx.ask is None or request.job == "page" or reading.margin > STATED:
+    elif request.ctx.ask is None or request.job == "page" or reading.states_it:
         yield from reading.answer()
     else:
         yield _nothing(request.ctx)
@@ -109,7 +108,7 @@ def errand(request: Request) -> Iterator[Result]:
         yield from answer_from(request, outcome.source) if outcome.source else [outcome]
     else:
         found += [hit.stored for hit in retrieve(ctx, outcome)[:READ]] if outcome else []
-        yield from _answers(ctx, found, request.text, ())
+        yield from _answers(request, found, request.text, ())
 
 
 def _candidates(request: Request) -> list[StoredMail]:
@@ -123,24 +122,33 @@ def _candidates(request: Request) -> list[StoredMail]:
     return [*found[:1], *together, *before] if request.about else [*before, *together[:1], *found]
 
 
-def _answers(ctx: Context, found: Sequence[StoredMail], asked: str, known: Sequence[str]) -> Iterator[Result]:
-    """From the first matter that states the answer. A task hears from each, so that one mail cannot hide another."""
+def _matters(request: Request, found: Sequence[StoredMail]) -> tuple[list[list[StoredMail]], bool]:
+    """Those to read, and whether all of them are asked for. Only a sender's series of mails raises that question."""
     read: list[list[StoredMail]] = []
     for stored in found:
         if len(read) < READ and not any(stored in mails for mails in read):
-            read.append(matter(ctx, stored))
+            read.append(matter(request.ctx, stored))
+    series = [mails for mails in read if mails[0].mail.sender == read[0][0].mail.sender]
+    if len(series) > 1 and request.which == "earlier":
+        return sorted(series, key=lambda mails: mails[0].arrived, reverse=True)[1:], False
+    return read, len(series) > 1 and request.which == "all"
+
+
+def _answers(request: Request, found: Sequence[StoredMail], asked: str, known: Sequence[str]) -> Iterator[Result]:
+    """From the first matter that states the answer. A task hears from each, so that one mail cannot hide another."""
+    ctx, (read, each_one) = request.ctx, _matters(request, found)
     readings = [Reading(ctx, [source_of(ctx, each) for each in mails], asked, known) for mails in read]
     answered = False
     for reading, mails in zip(readings, read, strict=True):
-        if reading.margin > STATED:
+        if reading.states_it:
             yield from reading.answer()
             answered = True
-            if ctx.ask and not ctx.items.warnings(mails[0]):
+            if ctx.ask and not (each_one or ctx.items.warnings(mails[0])):
                 return
     if not answered and known:
         name = Untrusted(ctx.say("From your notes:", "メモより:"))
         noted = Reading(ctx, [Source("memory", name, name, Untrusted("\n".join(known)), ctx.now.date())], asked)
-        if answered := noted.margin > STATED:
+        if answered := noted.states_it:
             yield from noted.answer()
     if not answered:
         yield _nothing(ctx)
