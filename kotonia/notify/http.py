@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -10,6 +11,8 @@ from kotonia.errors import DeliveryError, UnansweredError
 from kotonia.home.config.base import is_loopback
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from httpx import Response
 
 TIMEOUT = 10
@@ -25,7 +28,8 @@ def stream(method: str, url: str, seconds: float | None = None, **options: Any) 
     try:
         # A proxy from the environment has no way to a server on this machine.
         local = is_loopback(urlsplit(url).hostname or "")
-        with httpx.stream(method, url, timeout=timeout, trust_env=not local, **options) as response:
+        tls = _tls(trust_env=not local)
+        with httpx.stream(method, url, timeout=timeout, trust_env=not local, verify=tls, **options) as response:
             yield response
     except httpx.TimeoutException as error:
         kind = UnansweredError if isinstance(error, httpx.ReadTimeout) else DeliveryError
@@ -33,6 +37,14 @@ def stream(method: str, url: str, seconds: float | None = None, **options: Any) 
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
         cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else type(error).__name__
         raise DeliveryError(f"Cannot reach the server ({cause}). Check the network and the URL.") from None
+
+
+@cache
+def _tls(*, trust_env: bool) -> "SSLContext":
+    """Made once: each holds every trusted certificate, and the daemon polls all day."""
+    import httpx
+
+    return httpx.create_ssl_context(trust_env=trust_env)
 
 
 def request(method: str, url: str, seconds: float | None = None, **options: Any) -> tuple[int, dict[str, Any]]:
