@@ -1,6 +1,7 @@
 """Search by meaning, across languages. Without its model there is no such search, and words still work."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from kotonia.cards.trim import own_words
 from kotonia.model import download
 from kotonia.store import meanings, search
 from kotonia.store.db import Db
+from kotonia.store.search import Query
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, line
 
@@ -21,7 +23,7 @@ PASSAGES, PASSAGE_BYTES = 4, 600  # of each mail; words are indexed beyond that
 ON_THE_WAY = 200  # mails that a run, a search or a question indexes; `kotonia index` does all
 RELATED = 0.6  # the least cosine at which a mail is offered
 _SCALE = 127  # a vector is stored as one signed byte a dimension
-_ROWS = 4096  # multiplied at once
+_ROWS = 4096  # multiplied, or checked against a query, at once
 
 Progress = Callable[[list[int]], Iterable[int]]
 
@@ -41,18 +43,24 @@ class Meaning:
                 meanings.save(self._db, mail_id, vectors.tobytes())
         return len(missing) - len(missing[:most])
 
-    def nearest(self, text: str, limit: int, among: Collection[int] | None = None) -> dict[int, float]:
-        """Each mail with the cosine of its best passage, the nearest first."""
+    def nearest(self, text: str, limit: int, query: Query) -> dict[int, float]:
+        """Each mail that meets all of the query but its words, with the cosine of its best passage, nearest first."""
         self._load()
         wanted = self.embedder.embed([text])[0] / _SCALE
         blocks = (self._vectors[start : start + _ROWS] for start in range(0, len(self._ids), _ROWS))
         cosines = np.concatenate([np.empty(0), *(block.astype(np.float32) @ wanted for block in blocks)])
-        if among is not None:
-            cosines[~np.isin(self._ids, list(among))] = -1
+        if query.among is not None:
+            cosines[~np.isin(self._ids, list(query.among))] = -1
+        ranked = np.argsort(-cosines)[: np.count_nonzero(cosines >= RELATED)]
         found: dict[int, float] = {}
-        for row in np.argsort(-cosines)[: limit * PASSAGES]:
-            if cosines[row] >= RELATED and len(found) < limit:
-                found.setdefault(int(self._ids[row]), float(cosines[row]))
+        for start in range(0, len(ranked), _ROWS):
+            rows = ranked[start : start + _ROWS]
+            allowed = set(search.ids(self._db, replace(query, words="", among=self._ids[rows].tolist())))
+            for row in rows:
+                if self._ids[row] in allowed:
+                    found.setdefault(int(self._ids[row]), float(cosines[row]))
+                if len(found) == limit:
+                    return found
         return found
 
     def _load(self) -> None:

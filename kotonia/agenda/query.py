@@ -43,14 +43,9 @@ def open_ids(items: Items) -> list[int]:
 def find(items: Items, query: Query, limit: int, meaning: Meaning | None) -> list[StoredMail]:
     found = search.ids(items.db, query, limit)
     if meaning and len(found) < limit and pieces(query.words) and not _EXACT.search(query.words):
-        near = meaning.nearest(query.words, BY_MEANING, narrowed_to(items, query))
+        near = meaning.nearest(query.words, BY_MEANING, query)
         found += [each for each, cosine in near.items() if each not in found and cosine > max(near.values()) - CLOSE]
     return search.load(items.db, found[:limit])
-
-
-def narrowed_to(items: Items, query: Query) -> list[int] | None:
-    """The mail that meets all but the words. None if that is any mail."""
-    return search.ids(items.db, replace(query, words="")) if query.is_narrowed else None
 
 
 def _fields(name: str, value: str, items: Items) -> dict[str, Any]:

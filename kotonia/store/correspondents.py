@@ -50,7 +50,15 @@ def with_name(db: Db, name: str) -> list[str]:
 
 
 def with_brand(db: Db, brands: Iterable[str]) -> list[str]:
-    sql = "SELECT DISTINCT party FROM correspondents WHERE brand IN (SELECT value FROM json_each(?)) LIMIT ?"
+    """It steps through the index from one party to the next, where DISTINCT would read an entry for every mail."""
+    sql = """
+        WITH RECURSIVE found (wanted, who) AS (
+            SELECT DISTINCT value, '' FROM json_each(?)
+            UNION ALL
+            SELECT wanted, (SELECT min(party) FROM correspondents WHERE brand = wanted AND party > who)
+            FROM found WHERE who IS NOT NULL
+        )
+        SELECT who FROM found WHERE who > '' LIMIT ?"""
     return [row[0] for row in db.execute(sql, (json.dumps(list(brands)), _MAX_RIVALS))]
 
 

@@ -6,6 +6,7 @@ from kotonia.agenda import query
 from kotonia.agenda.actions import Actions
 from kotonia.agenda.meaning import open_meaning
 from kotonia.errors import ConfigError
+from kotonia.store.search import Query
 from kotonia.trust import Untrusted
 from tests.factories import NOW
 from tests.items import bill, came, items, sent
@@ -63,4 +64,4 @@ def test_meaning_finds_other_words_and_another_language(db):
     assert found(db, "犬の預かり", meaning)[0] == "Kennels"
     assert found(db, '"water bill"', meaning) == found(db, "water bill in:sent", meaning) == []
     db.execute("DELETE FROM mail")
-    assert meaning.nearest("water bill", 5) == {}
+    assert meaning.nearest("water bill", 5, Query()) == {}

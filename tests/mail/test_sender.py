@@ -143,7 +143,8 @@ def test_no_query_scans_a_table(db):
     assert check(db, make_mail(sender="x@stranger.example", sender_name="Ada Byron"), OWN).warnings
     db.set_trace_callback(None)
     steps = [row["detail"] for query in queries for row in db.execute(f"EXPLAIN QUERY PLAN {query}")]
-    assert steps and not [step for step in steps if step.startswith("SCAN") and "json_each" not in step]
+    scanned = {step.split()[1] for step in steps if step.startswith("SCAN")}
+    assert steps and scanned <= {"json_each", "found"}  # the values passed in, and a query's own results
 
 
 RECEIVED = "Received: from out.example by mx.example"

@@ -28,7 +28,7 @@ class Hit:
 def retrieve(ctx: Context, words: str) -> list[Hit]:
     """The best first."""
     size = search.size(ctx.db)
-    near = ctx.meaning.nearest(words, FOUND) if ctx.meaning else {}
+    near = ctx.meaning.nearest(words, FOUND, Query()) if ctx.meaning else {}
     scores = Counter[int]()
     named: set[int] = set()
     having = {word: search.with_word(ctx.db, word, FOUND) for word in terms.keywords(words)[:MAX_TERMS]}
