@@ -155,6 +155,8 @@ class Items:
         item.amount = next((card.amount for card in known if card.amount), None)
         item.due = (item.verdict.due if item.verdict else None) or next((c.due for c in known if c.due), None)
         item.is_bill = any(is_bill(card) for card in known)
+        if item.is_bill and threads.ends_another(self.db, item.id):  # a receipt, whose date is that of the payment
+            item.is_bill, item.due = False, None
         if item.card and item.card.called_off and not item.is_bill:
             item.due = item.card.due
         asked = message.is_from_person and any(card.asks for card in known)

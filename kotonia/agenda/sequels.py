@@ -81,7 +81,8 @@ def _relation(items: Items, model: Model, earlier: Item, later: Item) -> Relatio
         return "moves"
     if later.card.called_off:
         return "updates"
-    if not later.is_bill and odds(model, [page.written({same: "Yes"}).question(over)])[0] > OVER:
+    demands = later.is_bill and later.card.asks  # a receipt is sometimes taken for a bill, but not for a demand
+    if not demands and odds(model, [page.written({same: "Yes"}).question(over)])[0] > OVER:
         return "ends"
     return "separate" if _other_bill(items, earlier, later) else "updates"
 

@@ -80,6 +80,10 @@ def updated(db: Db, later: int) -> list[int]:
     return [row[0] for row in rows]
 
 
+def ends_another(db: Db, later: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM sequels WHERE later = ? AND relation = 'ends'", (later,)).fetchone())
+
+
 def awaits(db: Db, mail_id: int) -> bool | None:
     """Whether a sent mail asks for an answer. None until the model has read it."""
     row = db.execute("SELECT awaits FROM sent_readings WHERE mail_id = ?", (mail_id,)).fetchone()

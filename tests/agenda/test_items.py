@@ -71,6 +71,14 @@ def test_a_receipt_for_something_else_settles_nothing(db):
     assert open_ids(db) == [owing]
 
 
+@pytest.mark.parametrize(("asks", "total"), [(False, "I found no open bill."), (True, "Total: 40.00 GBP")])
+def test_a_receipt_that_was_read_as_a_bill_still_ends_one_unless_it_demands_something(db, asks, total):
+    bill(db, "40 GBP", due=DUE)
+    bill(db, "40 GBP", subject="Payment received", due=DUE, asks=asks)
+    read_on(db, over=True)
+    assert total in owed(lines(db))
+
+
 def test_a_correction_replaces_the_sum_and_keeps_the_date_and_the_snooze(db):
     first = bill(db, "40 GBP", due=DUE)
     Actions(db, "owner", NOW).snooze(first, NOW + timedelta(days=1))
@@ -105,9 +113,10 @@ def test_sums_are_by_currency_and_name_what_they_leave_out(db):
 def test_a_bare_dollar_sign_is_added_to_one_named_dollar_only_as_a_guess(db):
     bill(db, "420 USD")
     bill(db, "86.50 $", "b@storage.example")
-    assert "Total: 420.00 USD + 86.50 $ (506.50 if those are the same dollars)" in owed(lines(db))
+    bill(db, "900 JPY", "b@denki.example")
+    assert "Total: 420.00 USD + 86.50 $ + 900 JPY (the dollars make 506.50, if they are the same)" in owed(lines(db))
     bill(db, "5 CAD", "b@gas.example")
-    assert "Total: 420.00 USD + 86.50 $ + 5.00 CAD" in owed(lines(db))
+    assert "Total: 420.00 USD + 86.50 $ + 900 JPY + 5.00 CAD" in owed(lines(db))
 
 
 def test_only_read_mail_with_nothing_pending_is_settled_by_filing(db, home):
