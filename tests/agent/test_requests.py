@@ -140,7 +140,7 @@ def test_a_draft_that_turns_a_refusal_into_a_promise_is_replaced(db, home):
 def test_a_draft_has_the_owners_greeting_and_sign_off_and_can_be_revised(db, home):
     store_mail(db, make_mail("Keys", "Dear Bo,\n\nThe keys are with Lee.\n\nCheers,\nSam"), outgoing=True)
     mail_id = store_mail(db, make_mail("Party", "Can you come?", sender_name="Ada"))
-    writer = model(lambda messages: "Gladly!" if "shorter" in messages[-2].content else "Yes, I can come.")
+    writer = model(lambda messages: "Gladly!" if "shorter" in messages[-1].content else "Yes, I can come.")
     owner = Owner(db, home, writer)
     assert "no draft" in owner.say("make it shorter")
     owner.say(f"/draft {mail_id} I can come")
@@ -148,7 +148,7 @@ def test_a_draft_has_the_owners_greeting_and_sign_off_and_can_be_revised(db, hom
     assert [each.draft for each in owner.asked] == [
         f"Dear Ada,\n\n{body}\n\nCheers,\nSam" for body in ("Yes, I can come.", "Gladly!")
     ]
-    assert "Yes, I can come." in writer.prompts[-1][-2].content
+    assert "Yes, I can come." in writer.prompts[-1][-1].content
 
 
 def test_a_japanese_draft_is_threaded_and_overwrites_none(db, home):

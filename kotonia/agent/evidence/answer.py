@@ -116,12 +116,15 @@ class Reading:
         return Page((*start, Message("user", "\n".join(lines))))
 
     def _fenced(self, each_at_most: int) -> str:
-        """As much as the model's context holds. No tokenizer makes more tokens than bytes."""
+        """As much as the model's context holds, oldest first: a small model believes what it read last.
+
+        No tokenizer makes more tokens than bytes.
+        """
         room = self.ctx.model.context - RESERVED
         for size in (each_at_most, room // len(self.sources) - 200):
             excerpts = (passages.excerpt(self.ctx, each.text, self.question, size) for each in self.sources)
             texts = (f"{each.heading.raw}\n\n{text}" for each, text in zip(self.sources, excerpts, strict=True))
-            fenced = "\n".join(fence(Untrusted(text), "text", steady=True) for text in texts)
+            fenced = "\n".join(fence(Untrusted(text), "text", steady=True) for text in reversed([*texts]))
             if self.ctx.model.count(fenced) <= room:
                 break
         return fenced

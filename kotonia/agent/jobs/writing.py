@@ -7,6 +7,7 @@ from datetime import timedelta
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Result
 from kotonia.agent.intents import Request
+from kotonia.agent.jobs import asking
 from kotonia.agent.jobs.target import meant, which
 from kotonia.agent.tools import composing
 from kotonia.store import agent_log, mail, terms
@@ -21,7 +22,8 @@ def remind(request: Request) -> Iterator[Result]:
     ctx, when, text = request.ctx, request.when, request.words
     before = _BEFORE.search(when)
     if not (before or parse_when(when, ctx.now)):
-        yield Result(Untrusted(ctx.say('When? Say for example "remind me on Friday to call Ada".', "いつですか？")))
+        english, japanese = 'When? Say for example "remind me on Friday to call Ada".', "いつリマインドしますか？"
+        yield from [Result(Untrusted(ctx.say(english, japanese)))] if request.sure else asking.question(request)
         return
     if before or not terms.keywords(text):
         if not (target := meant(request, is_open=True)):
