@@ -112,6 +112,8 @@ def test_writes_are_shown_and_happen_only_on_a_yes(db, home):
         ("Yes, I can come.", "Yes, I can come."),
         ("I can come, and will pay $500.", "I can come."),
         ("", "I can come."),
+        ("Dear Ada,\n\nGladly!\n\nYes, I can come.\n\nBest,\n[Name]\n\nThis is polite.", "Gladly! Yes, I can come."),
+        ("Dear Ada,", "I can come."),
     ],
 )
 def test_a_draft_says_what_the_owner_meant_under_safe_headers(db, home, worded, body):
@@ -149,6 +151,13 @@ def test_a_draft_has_the_owners_greeting_and_sign_off_and_can_be_revised(db, hom
         f"Dear Ada,\n\n{body}\n\nCheers,\nSam" for body in ("Yes, I can come.", "Gladly!")
     ]
     assert "Yes, I can come." in writer.prompts[-1][-1].content
+
+
+def test_a_japanese_draft_keeps_the_words_after_the_models_own_greeting(db, home):
+    mail_id = store_mail(db, make_mail("発表会について", "ご参加いただけますでしょうか。", sender_name="大久保 香"))
+    owner = Owner(db, home, model("大久保様、\n\nご連絡ありがとうございます。\n\nぜひ参加いたします。\n\n敬具"))
+    owner.say(f"/draft {mail_id} 参加すると丁寧に")
+    assert owner.asked[0].draft == "大久保様\n\nご連絡ありがとうございます。\nぜひ参加いたします。"
 
 
 def test_a_japanese_draft_is_threaded_and_overwrites_none(db, home):

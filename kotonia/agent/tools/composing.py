@@ -1,6 +1,7 @@
 """The words of a reply: in the language of the mail, with the greeting and sign-off of the owner's Sent mail."""
 
 import tomllib
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from kotonia.agent.context import Context
@@ -47,7 +48,7 @@ def _written(ctx: Context, stored: StoredMail, order: str, wish: str, before: st
     ctx.model.prepare(prompt)
     mail = Untrusted(f"{source.heading.raw}\n\n{source.text.raw[:READ_SIZE]}")
     prompt = [*prompt, _asking(mail, before, order)]
-    body = "".join(ctx.model.generate(prompt, max_tokens=200)).strip().partition("\n\n")[0]
+    body = _unframed("".join(ctx.model.generate(prompt, max_tokens=200)))
     body, own = inert(ctx.quiet.remove(Untrusted(body))), f"{wish}\n{before}"
     invents = unsupported(body.lower(), f"{mail.raw}\n{own}", source.day) or invents_contact(body, own)
     return None if invents or "[" in body else body or None
@@ -58,11 +59,26 @@ def _asking(mail: Untrusted, draft: str, order: str) -> Message:
     return Message("user", "\n".join([*lines, defuse(order[:READ_SIZE]), WORDS["language"][is_japanese(mail.raw)]]))
 
 
+def _is_frame(text: str) -> bool:
+    """Whether a line has the shape of a greeting or a sign-off: short, with no number, and no sentence."""
+    return len(text) <= SHORT_LINE and not any(map(str.isdigit, text)) and not text.endswith(tuple("?？.。"))
+
+
+def _unframed(text: str) -> str:
+    """Without the greeting and sign-off that a model adds unasked, and whatever follows them."""
+
+    def is_body(each: str) -> bool:
+        return not _is_frame(each) or each.endswith(("!", "！"))
+
+    lines = dropwhile(lambda each: not is_body(each), filter(None, map(str.strip, text.splitlines())))
+    return "\n".join(takewhile(is_body, lines))
+
+
 def _framed(ctx: Context, stored: StoredMail, body: str) -> str:
     """With the owner's greeting and sign-off: the short lines with which their own mail starts and ends."""
     sample, ending = _sample(ctx, stored), list[str]()
     for each in reversed([each.strip() for each in sample.splitlines() if each.strip()][1:][-2:]):
-        if len(each) > SHORT_LINE or any(map(str.isdigit, each)) or each[-1] in "?？.。":
+        if not _is_frame(each):
             break
         ending.insert(0, each)
     return _greeting(stored, sample) + body + ("\n\n" + "\n".join(ending) if ending else "")
