@@ -15,6 +15,7 @@ from kotonia.text.dates.words import FLAGS, MONTH, month_of
 from kotonia.text.numbers import NUMBER, blank, value_of
 
 _NUMBER = re.compile(NUMBER, FLAGS)
+_CIRCLED = re.compile("[①-⑳⓪㉑-㉟㊱-㊿]")  # NFKC makes plain digits of these, and so 11月 of ①1月
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+")
 _JAPANESE_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー]+|[一-龥]{1,4}(?=さん|(?<![客皆仕同模多])様|先生)")
 _CURRENCY_WORDS = {r"\$|dollar|USD|ドル": "$", "£|pound|GBP|ポンド": "GBP", r"€|euros?\b|EUR\b|ユーロ": "EUR"}
@@ -66,7 +67,7 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
 
 
 def _normal(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = unicodedata.normalize("NFKC", _CIRCLED.sub(r"(\g<0>)", text)).replace("’", "'")
     for form, both_ends in _RANGES.items():
         text = form.sub(both_ends, text)
     return text

@@ -106,3 +106,9 @@ PIECES += [
 def test_any_text_supports_itself_and_nothing_raises(text, today):
     assert unsupported(text, text, today) == []
     due_date(text, today)
+
+
+def test_a_circled_number_does_not_join_the_value_after_it():
+    source = "①1月30日 ②5,000円"
+    assert unsupported("1月30日に5,000円", source, TODAY) == []
+    assert unsupported("11月30日に25,000円", source, TODAY) == ["25,000円", "11月30日"]
