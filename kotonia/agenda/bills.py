@@ -29,8 +29,9 @@ def owed(lines: Lines, until: date = date.max) -> list[str]:
     apart += [lines.item(item) for item in items.settled() if item.is_bill and item.settled == "replied"]
 
     sums = " + ".join(money(Sum(value, currency, Untrusted())) for currency, value in totals.items())
-    if "$" in totals and len(named := totals.keys() & DOLLARS - {"$"}) == 1:
-        sums += lines.say("if_same", f"{totals['$'] + totals[named.pop()]:,.2f}")
+    dollars = [value for currency, value in totals.items() if currency in DOLLARS]
+    if "$" in totals and len(dollars) == 2:
+        sums += lines.say("if_same", f"{sum(dollars):,.2f}")
     text = [*counted, lines.say("total", sums)] if counted else [lines.say("no_bills")]
     text += lines.section(lines.say("not_counted"), apart, str)
     recent = map(items.get, cards.pressing(items.db, items.now - BILL_DAYS))

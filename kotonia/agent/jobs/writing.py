@@ -22,8 +22,11 @@ def remind(request: Request) -> Iterator[Result]:
     ctx, when, text = request.ctx, request.when, request.words
     before = _BEFORE.search(when)
     if not (before or parse_when(when, ctx.now)):
-        english, japanese = 'When? Say for example "remind me on Friday to call Ada".', "いつリマインドしますか？"
-        yield from [Result(Untrusted(ctx.say(english, japanese)))] if request.sure else asking.question(request)
+        if request.sure:
+            english = 'When? Say for example "remind me on Friday to call Ada".'
+            yield Result(Untrusted(ctx.say(english, "いつリマインドしますか？")))
+        else:
+            yield from asking.question(request)
         return
     if before or not terms.keywords(text):
         if not (target := meant(request, is_open=True)):

@@ -1,7 +1,6 @@
 """The words of a reply: in the language of the mail, with the greeting and sign-off of the owner's Sent mail."""
 
 import tomllib
-from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from kotonia.agent.context import Context
@@ -55,8 +54,11 @@ def _written(ctx: Context, stored: StoredMail, order: str, wish: str, before: st
 
 
 def _asking(mail: Untrusted, draft: str, order: str) -> Message:
-    lines = [fence(mail, "email", steady=True), *([fence(Untrusted(draft), "draft", steady=True)] if draft else [])]
-    return Message("user", "\n".join([*lines, defuse(order[:READ_SIZE]), WORDS["language"][is_japanese(mail.raw)]]))
+    lines = [fence(mail, "email", steady=True)]
+    if draft:
+        lines.append(fence(Untrusted(draft), "draft", steady=True))
+    lines += [defuse(order[:READ_SIZE]), WORDS["language"][is_japanese(mail.raw)]]
+    return Message("user", "\n".join(lines))
 
 
 def _is_frame(text: str) -> bool:
@@ -66,12 +68,13 @@ def _is_frame(text: str) -> bool:
 
 def _unframed(text: str) -> str:
     """Without the greeting and sign-off that a model adds unasked, and whatever follows them."""
-
-    def is_body(each: str) -> bool:
-        return not _is_frame(each) or each.endswith(("!", "！"))
-
-    lines = dropwhile(lambda each: not is_body(each), filter(None, map(str.strip, text.splitlines())))
-    return "\n".join(takewhile(is_body, lines))
+    body: list[str] = []
+    for each in filter(None, map(str.strip, text.splitlines())):
+        if not _is_frame(each) or each.endswith(("!", "！")):
+            body.append(each)
+        elif body:
+            break
+    return "\n".join(body)
 
 
 def _framed(ctx: Context, stored: StoredMail, body: str) -> str:
