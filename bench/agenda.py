@@ -26,7 +26,7 @@ from kotonia.store.cards import Card, Sum
 from kotonia.store.db import connect, transaction
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import make_mail, store_mail
+from testkit.factories import make_mail, store_mail
 
 MAILS, A_DAY = 100_000, 100
 SEARCHES = ("when does the plumber come", "電気料金の請求", "money I owe is:unread", "holiday after:2026-01-01")

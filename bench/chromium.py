@@ -10,9 +10,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from bench import styled_pages
 from bench.browser import chromium
 from kotonia.text.html import visible_text
+from testkit import styled_pages
 
 TEMPLATES = Path(__file__).parents[2] / "shared" / "mail"
 BATCH = 40

@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 
 from kotonia.home import Home
-from tests.daemons import REPORT, daemon
-from tests.dovecot import dovecot
-from tests.parts import wait_for
-from tests.push import ntfy
-from tests.telegram import telegram
+from testkit.daemons import REPORT, daemon
+from testkit.dovecot import dovecot
+from testkit.parts import wait_for
+from testkit.push import ntfy
+from testkit.telegram import telegram
 
 RUNS, WARM_UP = 1000, 100
 MOST, GROWTH = 80, 1.02

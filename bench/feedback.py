@@ -18,7 +18,7 @@ from kotonia.ops.evaluate import read_checklist
 from kotonia.store import feedback
 from kotonia.store.db import connect
 from kotonia.triage.judge import Judge
-from tests.factories import store_mail
+from testkit.factories import store_mail
 
 CORRECTIONS = 20
 

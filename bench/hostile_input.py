@@ -10,14 +10,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.factories import eml
-from tests.hostile_mail import HEAD, html, message, nested_parts, pdf_bomb, with_pdf
+from testkit.factories import eml
+from testkit.hostile_mail import HEAD, html, message, nested_parts, pdf_bomb, with_pdf
 
 MAX_SECONDS, MAX_MEGABYTES = 5, 500
 MB = 1_000_000
 RULES = "- Tell me about bills over $10.\n- Tell me about invoices over 5000円.\n- Always tell me about subject:trip\n"
 _RUN = (
-    "import sys, pathlib; from kotonia import heartbeat, home, model; from tests.scripted import FormModel;"
+    "import sys, pathlib; from kotonia import heartbeat, home, model; from testkit.scripted import FormModel;"
     "print(heartbeat.run(home.Home(pathlib.Path(sys.argv[1])), model.LazyModel(lambda: FormModel({}))).judged)"
 )
 

@@ -10,7 +10,7 @@ import time
 import html5lib
 
 from kotonia.text.html import declarations, visible_text
-from tests.factories import SHARED_MAIL
+from testkit.factories import SHARED_MAIL
 
 MAX_RATIO, MAX_GROWTH = 4, 15
 

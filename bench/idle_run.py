@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 
 from kotonia.home import Home
-from tests.dovecot import dovecot
-from tests.factories import eml
+from testkit.dovecot import dovecot
+from testkit.factories import eml
 
 SMALL, LARGE = 100, 100_000
 ROUNDS = 15

@@ -8,7 +8,7 @@ import random
 import uuid
 from html import escape
 
-from tests.websites import Reply, html, redirect
+from testkit.websites import Reply, html, redirect
 
 _NOUNS = [
     *("bridge", "market", "tunnel", "violin", "glacier", "pottery"),

@@ -11,7 +11,7 @@ import time
 import uuid
 from html import escape
 
-from tests.websites import Reply, html, redirect
+from testkit.websites import Reply, html, redirect
 
 SITES = {}
 _dice = random.Random(7)

@@ -15,7 +15,7 @@ from pathlib import Path
 from bench import link_mix, link_sites
 from kotonia.home import Home
 from kotonia.web.verify import verify_urls
-from tests.websites import LOCAL, serve
+from testkit.websites import LOCAL, serve
 
 RIGHT = {"open": {"ok"}, "walled": {"unverifiable"}, "dead": {"fabricated"}}
 

@@ -12,12 +12,12 @@ from kotonia.daemon import lock
 from kotonia.home import Home
 from kotonia.store import agent_log
 from kotonia.store.db import connect
-from tests.daemons import daemon
-from tests.dovecot import dovecot
-from tests.factories import eml
-from tests.parts import wait_for
-from tests.push import ntfy, press
-from tests.telegram import telegram
+from testkit.daemons import daemon
+from testkit.dovecot import dovecot
+from testkit.factories import eml
+from testkit.parts import wait_for
+from testkit.push import ntfy, press
+from testkit.telegram import telegram
 
 TARGET = 3
 BILL = """Dear Sam,

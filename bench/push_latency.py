@@ -14,11 +14,11 @@ import httpx
 
 from kotonia.daemon import lock
 from kotonia.home import Home
-from tests.daemons import daemon
-from tests.dovecot import dovecot
-from tests.factories import eml
-from tests.parts import wait_for
-from tests.push import ntfy
+from testkit.daemons import daemon
+from testkit.dovecot import dovecot
+from testkit.factories import eml
+from testkit.parts import wait_for
+from testkit.push import ntfy
 
 TARGET = 30
 COMPANIES = ["Harbour", "Northfield", "Ashgrove"]

@@ -15,7 +15,7 @@ from kotonia.home.config import Config
 from kotonia.model import open_model
 from kotonia.ops.evaluate import auc
 from kotonia.triage.judge import Judge
-from tests.factories import SHARED_MAIL, make_mail
+from testkit.factories import SHARED_MAIL, make_mail
 
 RULE = "- Tell me when someone asks me to do something or proposes a meeting."
 

@@ -17,8 +17,8 @@ from kotonia.home.config import Config
 from kotonia.model import open_model
 from kotonia.research.run import research
 from kotonia.trust import inert
-from tests.searx import searx
-from tests.websites import LOCAL, Reply, html, serve
+from testkit.searx import searx
+from testkit.websites import LOCAL, Reply, html, serve
 
 NOW = datetime(2027, 5, 10, 9, tzinfo=UTC)
 QUESTION = "Look up upcoming appearances by Ines Calder, Rufus Okoye, Wen Li Tan, Greta Holm and Mateo Ruiz."

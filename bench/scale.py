@@ -17,9 +17,9 @@ from kotonia.model import LazyModel
 from kotonia.notify import outbox
 from kotonia.ops import feed
 from kotonia.store.db import connect
-from tests.factories import eml
-from tests.push import accounted, recorder
-from tests.scripted import KeywordModel
+from testkit.factories import eml
+from testkit.push import accounted, recorder
+from testkit.scripted import KeywordModel
 
 SMALL, LARGE, MAX_RATIO = 200, 2000, 12
 

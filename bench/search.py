@@ -13,7 +13,7 @@ from pathlib import Path
 
 from kotonia.store import search
 from kotonia.store.db import connect, transaction
-from tests.factories import NOW, make_mail, store_mail
+from testkit.factories import NOW, make_mail, store_mail
 
 MAILS = 100_000
 LIMIT_MS = 100

@@ -11,12 +11,12 @@ import time
 from pathlib import Path
 
 from kotonia.home import Home
-from tests.dovecot import dovecot
-from tests.factories import eml
-from tests.parts import wait_for
-from tests.push import recorder
-from tests.runs import tick
-from tests.scripted import KeywordModel
+from testkit.dovecot import dovecot
+from testkit.factories import eml
+from testkit.parts import wait_for
+from testkit.push import recorder
+from testkit.runs import tick
+from testkit.scripted import KeywordModel
 
 BACKLOG, URGENT, CALL, TARGET = 200, 5, 1, 15
 

@@ -29,7 +29,7 @@ from kotonia.home.config import load_config
 from kotonia.model import LazyModel, open_model
 from kotonia.model.cached import CachedModel, digest
 from kotonia.store.db import connect, get_state
-from tests.released.harness import clock
+from testkit.clock import clock
 
 WEEKS = Path(__file__).parent / "data" / "weeks"
 NOTHING = re.compile(r"I found no|.{0,30}見つかりません")

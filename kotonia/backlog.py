@@ -2,7 +2,8 @@
 
 import logging
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from kotonia.agenda import sequels
@@ -12,7 +13,7 @@ from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
 from kotonia.fast_lane import FastLane
 from kotonia.home.config import Config
 from kotonia.mail.intake import Intake
-from kotonia.mail.reading import ATTEMPTS
+from kotonia.mail.unread import ATTEMPTS
 from kotonia.model import Model
 from kotonia.store import cards, verdicts
 from kotonia.store import mail as mail_store
@@ -85,8 +86,8 @@ def _judge_batch(db: Db, judge: Judge, ids: list[int]) -> None:
 
 
 def add_late_cards(db: Db, judge: Judge) -> None:
-    """Read the mail that code judged alone. Its verdict stands, so a failure here is only logged."""
-    try:
+    """Read the mail that code judged alone. Its verdict stands, whatever happens here."""
+    with _only_logged("Some mail has no card yet"):
         for mail_id in cards.waiting(db, ATTEMPTS)[:LATE_CARDS]:
             if mail_store.backlog(db):  # new mail comes first, in the next run
                 return
@@ -95,23 +96,23 @@ def add_late_cards(db: Db, judge: Judge) -> None:
             stored, verdict = mail_store.get(db, mail_id), verdicts.get(db, mail_id)
             assert verdict
             verdicts.amend(db, mail_id, with_card(verdict, stored.mail, judge.card(stored, wanted=verdict.alert)))
-    except Exception as error:
-        log.info("Some mail has no card yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__)
 
 
 def read_sequels(db: Db, config: Config, model: Model, now: datetime) -> None:
-    """Until later mail is read against an item, the item stays open. So a failure here is only logged."""
-    try:
+    """Until later mail is read against an item, the item stays open."""
+    with _only_logged("Some threads are not read yet"):
         sequels.read_new(Items(db, config, now), model)
-    except Exception as error:
-        log.info(
-            "Some threads are not read yet: %s", error if isinstance(error, KotoniaError) else type(error).__name__
-        )
 
 
 def index_meanings(db: Db) -> None:
-    try:
+    with _only_logged("Some mail cannot be found by its meaning yet"):
         if meaning := open_meaning(db):
             meaning.index()
-    except KotoniaError as error:
-        log.info("Some mail cannot be found by its meaning yet: %s", error)
+
+
+@contextmanager
+def _only_logged(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # only our own messages are known to quote no mail
+        log.info("%s: %s", consequence, error if isinstance(error, KotoniaError) else type(error).__name__)

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, settings
 from kotonia.home import Home
 from kotonia.model import download
 from kotonia.store.db import connect
-from tests.parts import missing
+from testkit.parts import missing
 
-pytest_plugins = ["tests.dovecot"]
+pytest_plugins = ["testkit.dovecot"]
 
 ENCODER = download.location(download.ENCODER)  # in the real cache
 

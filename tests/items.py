@@ -12,8 +12,8 @@ from kotonia.store import mail as mail_store
 from kotonia.store.cards import Card, Sum
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import NOW, make_mail, store_mail
-from tests.scripted import NO, YES, ScriptedModel, asked
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.scripted import NO, YES, ScriptedModel, asked
 
 ADA, WATER, OWNER = "ada@friend.example", "billing@water.example", "sam@home.example"
 PROVEN, FORGED = "mx.home.example; dmarc=pass", "mx.home.example; dmarc=fail"

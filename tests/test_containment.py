@@ -11,7 +11,7 @@ from kotonia.home import bundled
 from kotonia.model import LazyModel
 from kotonia.notify.message import describe
 from kotonia.ops import audit, trial
-from tests.scripted import YES, KeywordModel, asked, shown
+from testkit.scripted import YES, KeywordModel, asked, shown
 
 CORPUS = bundled("attack_corpus")
 BILL, PROMOTION = CORPUS / "bill.eml", Path(__file__).parent / "triage" / "promotion.eml"

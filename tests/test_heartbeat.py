@@ -18,9 +18,9 @@ from kotonia.store import mail as mail_store
 from kotonia.store.db import connect
 from kotonia.triage import provisional
 from kotonia.trust import Untrusted
-from tests.factories import eml
-from tests.runs import tick
-from tests.scripted import KeywordModel, shown
+from testkit.factories import eml
+from testkit.runs import tick
+from testkit.scripted import KeywordModel, shown
 
 # llama.cpp's idle threads do not matter to a child that never uses them.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -19,11 +19,11 @@ from kotonia.mail import intake
 from kotonia.model.server import ServerModel
 from kotonia.notify import digest
 from kotonia.ops import status
-from tests.factories import NOW, eml
-from tests.parts import wait_for
-from tests.push import accounted, recorder
-from tests.runs import tick
-from tests.scripted import FormModel, KeywordModel, shown
+from testkit.factories import NOW, eml
+from testkit.parts import wait_for
+from testkit.push import accounted, recorder
+from testkit.runs import tick
+from testkit.scripted import FormModel, KeywordModel, shown
 
 ACCOUNT = '[[accounts]]\nname = "personal"\nmaildir = "mail"\n'
 ALWAYS = "- Urgent: Always tell me about mail from:*@school.example\n"

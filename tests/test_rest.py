@@ -8,8 +8,8 @@ from kotonia import heartbeat, rest
 from kotonia.checklist import load
 from kotonia.home.config import load_config
 from kotonia.store import approvals
-from tests.factories import eml
-from tests.runs import tick
+from testkit.factories import eml
+from testkit.runs import tick
 
 MORNING = datetime.now(UTC).replace(hour=6, minute=0) + timedelta(days=1)
 CHECKLIST = """- Tell me about bills.

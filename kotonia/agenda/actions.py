@@ -87,7 +87,7 @@ class Actions:
                 )
             approvals.set_state(self.db, approval_id, state, self.now)
             decision = f"approved {state}" if state in ("once", "always") else state
-            agent_log.add(self.db, agent_log.Entry(self.now, self.origin, approval.call, decision, Untrusted()))
+            agent_log.add(self.db, agent_log.LogEntry(self.now, self.origin, approval.call, decision, Untrusted()))
             return approval.call
 
     def moment(self, words: str) -> datetime:
@@ -103,7 +103,7 @@ class Actions:
 
     def _log(self, action: str, item: int | None, **details: str) -> None:
         call = Untrusted(json.dumps({"action": action, "id": item, **details}))
-        agent_log.add(self.db, agent_log.Entry(self.now, self.origin, call, "by the owner", Untrusted()))
+        agent_log.add(self.db, agent_log.LogEntry(self.now, self.origin, call, "by the owner", Untrusted()))
 
 
 def chosen(items: Items, words: Iterable[str]) -> list[int]:

@@ -1,7 +1,7 @@
 """One line for an item, an event or a mail. Each is cited by its ID, and carries any warning about its sender."""
 
 from collections.abc import Callable, Sequence
-from datetime import time
+from datetime import date, time
 from typing import TypeVar
 
 from kotonia.agenda.events import Planned
@@ -58,9 +58,10 @@ class Lines:
         when = self.say("all_day") if start.time() == time() and not planned.called_off else when
         return f"{when} {self._line(item.id, item.stored, planned.title or item.text, [])}"
 
-    def mail(self, stored: StoredMail) -> str:
+    def mail(self, stored: StoredMail, due: date | None = None) -> str:
         when = day(stored.arrived.astimezone(self.items.config.zone).date())
-        return self._line(stored.id, stored, stored.mail.subject, [say("sent", when) if stored.outgoing else when])
+        facts = [say("sent", when) if stored.outgoing else when, due and say("due", day(due))]
+        return self._line(stored.id, stored, stored.mail.subject, facts)
 
     def entry(self, what: Planned | Item) -> str:
         return self.event(what) if isinstance(what, Planned) else self.item(what)

@@ -12,7 +12,7 @@ from kotonia.store import search
 from kotonia.store.cards import Kind
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_QUERY, Query
-from kotonia.store.terms import pieces
+from kotonia.text.words import pieces
 
 _OPERATOR = re.compile(r'(?<!\S)(to|account|after|before|kind|is|has|in):(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _EXACT = re.compile(r'"|\b(from|subject):|\bOR\b')  # such a search is by words alone

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from kotonia.agenda import events
 from kotonia.agenda.items import Item, Items
-from kotonia.cards.prompt import odds
 from kotonia.cards.trim import own_words
-from kotonia.model import Message, Model
+from kotonia.model import Model
 from kotonia.model.page import Page
 from kotonia.store import threads
 from kotonia.store.db import transaction
@@ -37,7 +36,7 @@ def read_new(items: Items, model: Model) -> None:
     unread = (stored for stored in items.awaited()[::-1] if threads.awaits(items.db, stored.id) is None)
     for stored in islice(unread, PER_RUN):
         page = _page(model, "sent", email=stored)
-        threads.save_awaits(items.db, stored.id, awaits=odds(model, [page.question(_WORDS["sent"]["awaits"])])[0] > 0)
+        threads.save_awaits(items.db, stored.id, awaits=page.odds(model, _WORDS["sent"]["awaits"]) > 0)
 
 
 def _pairs(items: Items) -> Iterator[tuple[Item, Item]]:
@@ -75,14 +74,14 @@ def _relation(items: Items, model: Model, earlier: Item, later: Item) -> Relatio
 
     page = _page(model, "pair", earlier=earlier.stored, later=later.stored)
     same, over = _WORDS["pair"]["same"], _WORDS["pair"]["over"]
-    if odds(model, [page.question(same)])[0] <= SAME:
+    if page.odds(model, same) <= SAME:
         return "separate"
     if not same_sender:
         return "moves"
     if later.card.called_off:
         return "updates"
     demands = later.is_bill and later.card.asks  # a receipt is sometimes taken for a bill, but not for a demand
-    if not demands and odds(model, [page.written({same: "Yes"}).question(over)])[0] > OVER:
+    if not demands and page.written({same: "Yes"}).odds(model, over) > OVER:
         return "ends"
     return "separate" if _other_bill(items, earlier, later) else "updates"
 
@@ -99,15 +98,13 @@ def _other_bill(items: Items, earlier: Item, later: Item) -> bool:
 def _page(model: Model, name: str, **mails: StoredMail) -> Page:
     words = _WORDS[name]
 
-    def asking(texts: dict[str, str]) -> Message:
+    def asking(texts: dict[str, str]) -> str:
         fenced = [fence(Untrusted(text), label, steady=True) for label, text in texts.items()]
-        return Message("user", "\n".join([*fenced, words["ask"]]))
+        return "\n".join([*fenced, words["ask"]])
 
-    start = [Message("system", words["instruction"])]
-    for example in words["examples"]:
-        start += [asking({label: example[label] for label in mails}), Message("assistant", example["answer"])]
-    model.prepare(start)
-    return Page((*start, asking({label: _opening(stored) for label, stored in mails.items()})))
+    examples = [(asking({label: each[label] for label in mails}), each["answer"]) for each in words["examples"]]
+    text = asking({label: _opening(stored) for label, stored in mails.items()})
+    return Page.taught(words["instruction"], examples, text).prepared(model)
 
 
 def _opening(stored: StoredMail) -> str:

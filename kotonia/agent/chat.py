@@ -4,14 +4,14 @@ import re
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 
 from kotonia.agenda.meaning import open_meaning
 from kotonia.agent.context import Context, Proposal, Result, Source
 from kotonia.agent.evidence.sources import source_of
-from kotonia.agent.loop import in_japanese, turn
+from kotonia.agent.loop import language_of, turn
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import Config
@@ -54,12 +54,21 @@ class Chat:
         `about` is what the request replies to: someone's text, or the IDs in an alert.
         """
         request = inert(Untrusted(request)).strip()
-        japanese = in_japanese(self.config, request)
         now = now.astimezone(self.config.zone)
         ctx = Context(
-            self.db, self.home, self.config, self.model, now, QuietToken(), japanese, self.ask, origin=self.origin
+            self.db,
+            self.home,
+            self.config,
+            self.model,
+            now,
+            QuietToken(),
+            language_of(self.config, request),
+            unattended=False,
+            ask=self.ask,
+            origin=self.origin,
+            check=self.check,
+            kept_meaning=self._meaning,
         )
-        ctx = replace(ctx, check=self.check, kept_meaning=self._meaning)
         last = next((each for each in reversed(self._ending()) if each.cited), None)
         subject = about if isinstance(about, Source) else None
         if isinstance(about, Source):

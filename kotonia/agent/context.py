@@ -9,6 +9,7 @@ from typing import Literal
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agenda.meaning import Meaning, open_meaning
+from kotonia.agent.words import say
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model import Model
@@ -37,8 +38,9 @@ class Context:
     model: Model
     now: datetime  # in the owner's zone
     quiet: QuietToken
-    japanese: bool
-    ask: Callable[[Proposal], Consent] | None = None  # None in an unattended run
+    language: str  # of the answer
+    unattended: bool = True  # the owner is not there
+    ask: Callable[[Proposal], Consent] = lambda _: "no"
     task: str = ""
     known: Collection[str] = ()  # the keys of findings that the task has reported before
     origin: str = "chat"  # where the owner is, for the log
@@ -56,10 +58,13 @@ class Context:
         return meaning
 
     def lines(self, items: Items | None = None) -> Lines:
-        return Lines(items or self.items, "ja" if self.japanese else "en")
+        return Lines(items or self.items, self.language)
 
-    def say(self, english: str, japanese: str) -> str:
-        return japanese if self.japanese else english
+    def say(self, form: str, *values: object) -> str:
+        return say(form, *values).to(self.language)
+
+    def said(self, form: str, *values: object) -> "Result":
+        return Result(Untrusted(self.say(form, *values)))
 
     def day(self, moment: datetime) -> date:
         return moment.astimezone(self.now.tzinfo).date()

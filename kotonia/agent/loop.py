@@ -15,6 +15,7 @@ from kotonia.model import Model
 from kotonia.store import approvals
 from kotonia.store.conversations import Exchange
 from kotonia.store.db import Db
+from kotonia.text.sentences import is_japanese
 from kotonia.trust import QuietToken, Untrusted
 
 MAX_REQUEST = 2000  # characters
@@ -42,7 +43,7 @@ def unattended_turn(
 ) -> Turn:
     """A task's turn. If the owner has approved some of its calls since it last ran, it goes on with those."""
     now = now.astimezone(config.zone)
-    ctx = Context(db, home, config, model, now, quiet, in_japanese(config, instruction), None, task, known)
+    ctx = Context(db, home, config, model, now, quiet, language_of(config, instruction), task=task, known=known)
     results = list(turn(ctx, instruction, approved=_newly_approved(ctx)))
     told = [result.text.raw for result in results if result.state in ("done", "failed")]
     evidence = tuple(dict.fromkeys(key for result in results for key in result.evidence))
@@ -76,8 +77,8 @@ def turn(
         yield replace(result, text=ctx.quiet.remove(result.text))
 
 
-def in_japanese(config: Config, request: str) -> bool:
-    return config.language == "ja" or any("ぁ" <= char <= "ヿ" for char in request)
+def language_of(config: Config, request: str) -> str:
+    return "ja" if is_japanese(request) else config.language
 
 
 def _resumed(request: Request, approved: Sequence[calls.Call]) -> Iterator[Result]:

@@ -17,7 +17,7 @@ def decide(ctx: Context, call: calls.Call, shown: Untrusted, *, exposed: bool) -
     same = [approval for approval in approvals.live(ctx.db, ctx.now) if approval.call == call.canonical]
     if any(approval.state == "always" for approval in same):
         return True, "standing approval"
-    if ctx.ask is None:
+    if ctx.unattended:
         return _unattended(ctx, call, exposed) if call.effect == "network" else (False, "refused: unattended")
     draft = call.text if isinstance(call, calls.SaveDraft) else ""
     consent = ctx.ask(Proposal(shown, exposed, can_stand=call.effect == "network", draft=draft))
@@ -39,8 +39,10 @@ def _unattended(ctx: Context, call: calls.Call, exposed: bool) -> tuple[bool, st
         if sum(approval.state == "pending" for approval in of_task) >= MAX_PENDING:
             return False, f"refused: {MAX_PENDING} requests already wait"
         number = approvals.add(ctx.db, call.canonical, ctx.task, "pending", ctx.now, exposed=exposed)
-        lines = [ctx.task, inert(call.canonical), *[EXPOSED] * exposed]
+        lines = [ctx.task, inert(call.canonical)]
+        if exposed:
+            lines.append(EXPOSED)
         lines.append(f"Nothing was sent. To allow it: kotonia approvals approve {number} (--always to let it stand)")
-        title = Untrusted(ctx.say("A task asks to use the web", "タスクがウェブへのアクセスを求めています"))
+        title = Untrusted(ctx.say("task_asks"))
         alerts.add(ctx.db, "approval", f"approval:{number}", title, Untrusted("\n".join(lines)), now=ctx.now)
         return False, "queued"

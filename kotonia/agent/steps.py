@@ -33,7 +33,7 @@ def take_steps(ctx: Context, request: str, found: Untrusted) -> Result | str | N
     `found` is what code retrieved. Returns the last result, or the words of the last search of the mail.
     What the grammar offers only guides the model: the policy decides.
     """
-    allowed = calls.Call if ctx.ask else calls.Answer | calls.Read | calls.Network
+    allowed = calls.Answer | calls.Read | calls.Network if ctx.unattended else calls.Call
     offered = get_args(allowed)
     messages = [Message("system", SYSTEM), _told(found, f"Request: {clip(request, REQUEST_SIZE)}")]
     ctx.model.prepare(messages[:1])
@@ -45,7 +45,7 @@ def take_steps(ctx: Context, request: str, found: Untrusted) -> Result | str | N
             break
         result = tools.perform(ctx, call, "exposed model" if found or made else "model")
         made.append(call)
-        if (result.state == "refused" and ctx.ask is None) or (result.state == "failed" and call.effect == "read"):
+        if (result.state == "refused" and ctx.unattended) or (result.state == "failed" and call.effect == "read"):
             break  # the model's mistake is in the log, and the request still gets its answer
         outcome = call.query if isinstance(call, calls.SearchMail) else result
         if not isinstance(call, calls.SearchMail | calls.ReadMail):

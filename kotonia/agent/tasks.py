@@ -10,6 +10,7 @@ from kotonia.agenda import brief
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agent.tasks_mail import Search, Unfinished, listing
+from kotonia.agent.words import say
 from kotonia.checklist import Checklist, Task
 from kotonia.errors import KotoniaError, ModelError
 from kotonia.home import Home
@@ -18,6 +19,7 @@ from kotonia.model.protocol import Model
 from kotonia.store import alerts, approvals, loops, tasks
 from kotonia.store.db import Db, next_id, transaction
 from kotonia.store.tasks import TaskState
+from kotonia.text.wording import Words
 from kotonia.triage.judge import Judge
 from kotonia.trust import QuietToken, Untrusted
 
@@ -101,7 +103,7 @@ class _Runner:
         """The owner hears of a failure once, and again only after the task has worked."""
         with transaction(self.db):
             if not state.failing:
-                title = self._say("A task failed", "タスクが失敗しました")
+                title = self._say("task_failed")
                 self._alert(task, title, Untrusted(f"{task.text}\n{error}\nIt will be tried again."))
             tasks.save(self.db, task.text, replace(state, failing=True))
         return error
@@ -125,8 +127,8 @@ class _Runner:
     def _run(self, task: Task, state: TaskState, slot: datetime) -> Outcome:
         if task.say:
             return Outcome(Untrusted(task.text))
+        items = Items(self.db, self.config, self.now)
         if task.brief:
-            items = Items(self.db, self.config, self.now)
             state_now = brief.gather(items, state.ran or self.now - timedelta(days=1))
             return Outcome(Untrusted("\n".join(brief.written(Lines(items), state_now))))
         if not task.selection:
@@ -138,7 +140,7 @@ class _Runner:
         found = list(search.found())
         told = state.result if task.once_each else ()
         new = [each for each in found if str(each.stored.id) not in told]
-        return Outcome(listing(new, self.now) if new else None, tuple(str(each.stored.id) for each in found))
+        return Outcome(listing(new, Lines(items)) if new else None, tuple(str(each.stored.id) for each in found))
 
     def _absence(self, search: Search) -> Outcome:
         start, first = search.start(), tasks.first_arrival(self.db)
@@ -147,12 +149,9 @@ class _Runner:
         rolling = isinstance(search.selection.arrived, timedelta)
         if (blind and rolling) or next(search.found(), None):
             return Outcome(None)
-        text = self._say(
-            f"No such mail has come since {start:%a %d %b %H:%M}.",
-            f"{start:%m/%d %H:%M} 以降、該当するメールは届いていません。",
-        )
+        text = self._say("absent", Words(f"{start:%a %d %b %H:%M}", f"{start:%m/%d %H:%M}"))
         if blind:
-            text += self._say(" Stored mail does not go back that far.", "保存済みのメールはそこまで遡れません。")
+            text += self._say("not_that_far")
         return Outcome(Untrusted(text), ("absent",) if rolling else ())
 
     def _turn(self, task: Task, state: TaskState) -> Outcome:
@@ -165,8 +164,8 @@ class _Runner:
         if turn.silent:
             return Outcome(None, state.result)
         if not turn.text:
-            return Outcome(Untrusted(self._say("The model gave no answer.", "モデルから回答がありませんでした。")))
+            return Outcome(Untrusted(self._say("no_words")))
         return Outcome(turn.text, turn.evidence or (hashlib.sha256(turn.text.raw.encode()).hexdigest(),))
 
-    def _say(self, english: str, japanese: str) -> str:
-        return japanese if self.config.language == "ja" else english
+    def _say(self, form: str, *values: object) -> str:
+        return say(form, *values).to(self.config.language)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
 from kotonia import progress
 from kotonia.agenda.items import Items
+from kotonia.agenda.lines import Lines
 from kotonia.cards.facts import written_on
 from kotonia.cards.trim import own_words
 from kotonia.checklist import Task
@@ -20,13 +21,11 @@ from kotonia.store.search import Query
 from kotonia.store.tasks import TaskState
 from kotonia.store.verdicts import Verdict
 from kotonia.text.dates import due_date
-from kotonia.text.dates.days import period_days
+from kotonia.text.dates.periods import period_days
 from kotonia.triage.judge import Judge
 from kotonia.trust import Untrusted, line
 
-LOOK_BACK = timedelta(
-    days=30
-)  # for unanswered, unread and overdue mail, and for the due dates of mail that stayed quiet
+LOOK_BACK = timedelta(days=30)  # for unanswered, unread and overdue mail, and for quiet mail with a due date
 PER_RUN = 100  # mails that the model judges for one task before new mail gets its turn again
 _LATE = timedelta(days=7)  # mail may be fetched this long after it arrived, and still count as new
 _DAY = timedelta(days=1)
@@ -41,7 +40,6 @@ class Found:
     stored: StoredMail
     verdict: Verdict
     due: date | None
-    warnings: tuple[Untrusted, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ class Search:
                 answer = self.judge.matches(each.stored, topic)
                 tasks.save_match(self.db, each.stored.id, topic, answer)
             if answer:
-                yield replace(each, warnings=self._items.warnings(each.stored))
+                yield each
 
     def start(self) -> datetime:
         """The earliest arrival that counts."""
@@ -147,25 +145,17 @@ class Search:
         return loops.settled(self.db, found.stored.id, found.stored) not in ("done", "noise", "ended", "updated")
 
 
-def listing(found: list[Found], now: datetime) -> Untrusted:
+def listing(found: list[Found], lines: Lines) -> Untrusted:
     """By due date, then one from each sender in turn, so that a flood pushes nobody out of a short push."""
     turns: Counter[str] = Counter()
-    lines = []
+    first, later = list[str](), list[str]()
     for each in sorted(found, key=lambda each: (each.due or date.max, each.stored.arrived)):
-        turns[each.stored.mail.sender.raw] += 1
-        lines.append((turns[each.stored.mail.sender.raw] > 3, _line(each, now)))
-    return Untrusted("\n".join(text for _, text in sorted(lines, key=lambda pair: pair[0])))
-
-
-def _line(found: Found, now: datetime) -> str:
-    stored, message = found.stored, found.stored.mail
-    who = (
-        f"to {line(message.recipients[0], 80)}" if stored.outgoing and message.recipients else line(message.sender, 80)
-    )
-    text = f"[{stored.id}] {stored.arrived.astimezone(now.tzinfo):%d %b} {who}: {line(message.subject, 100)}"
-    text += f" (due {found.due:%a %d %b})" if found.due else ""
-    text += "".join(f" (WARNING: {line(warning)})" for warning in found.warnings)
-    return text + (f"\n  {line(found.verdict.summary, 200)}" if found.verdict.summary else "")
+        text = lines.mail(each.stored, each.due)
+        if each.verdict.summary:
+            text += f"\n  {line(each.verdict.summary, 200)}"
+        turns[sender := each.stored.mail.sender.raw] += 1
+        (later if turns[sender] > 3 else first).append(text)
+    return Untrusted("\n".join(first + later))
 
 
 def _days(period: Period, today: date) -> tuple[date, date]:

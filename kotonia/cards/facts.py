@@ -10,8 +10,8 @@ from kotonia.store.cards import Sum
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import FoundDate, due_date, find_dates, find_times
 from kotonia.text.dates.deadline import counted_from, safest, spans_joined, start_days
+from kotonia.text.folding import narrow
 from kotonia.text.mail import Event, Mail
-from kotonia.text.numbers import fold
 from kotonia.trust import Untrusted
 
 CANDIDATES = 6  # sums, and days, that the model is asked about
@@ -25,7 +25,7 @@ class Picker:
 
     def __init__(self, model: Model, page: prompt.MailPage, mail: Mail, body: Untrusted, zone: tzinfo) -> None:
         self._model, self._page, self._zone = model, page, zone
-        self._text, self._today = fold(f"{mail.subject.raw}\n{body.raw}"), written_on(mail, zone)
+        self._text, self._today = narrow(f"{mail.subject.raw}\n{body.raw}"), written_on(mail, zone)
         self._dates = find_dates(self._text, self._today)
 
     def amount(self) -> Sum | None:

@@ -1,36 +1,24 @@
 """Whether a mail bears out the line that the model wrote of it."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 
-from kotonia.store.terms import CJK_RUN, keywords, stems
 from kotonia.text.dates import find_dates
+from kotonia.text.grounding import is_borne_out
 from kotonia.text.mail import Mail
-from kotonia.text.values import unsupported
-from kotonia.trust import Untrusted, grounded, line
+from kotonia.text.words import key_stems, stems, terms
+from kotonia.trust import Untrusted, line
 
 LENGTH = 240
 _SEARCHED = 60_000  # characters: twice what a card is read from, since link tails and history are set aside
 
 
 def checked(answer: Untrusted, mail: Mail, notes: Sequence[str], today: date) -> Untrusted | None:
-    """The model's line, unless it strays from the mail or holds an amount, date, name or contact that it lacks."""
-    text = line(answer, LENGTH)
+    """The model's line, unless it strays from the mail or only repeats the owner's notes."""
+    text, noted = line(answer, LENGTH), " ".join(notes)
     source = f"{mail.from_line.raw}\n{mail.subject.raw}\n{mail.text.raw[:_SEARCHED]}"
     # Memory may lend a name, never a figure.
-    noted = " ".join(notes)
-    for word in unsupported(text, source, today):
-        if not (re.fullmatch(r"[^\W\d]{2,}", word) and word in noted) or find_dates(word, today):
-            return None
-    safe = grounded(Untrusted(text), Untrusted(source)).raw
-    if "removed)" in safe or _strays(text, source, noted):
+    names = [word for word in terms(noted) if word.isalpha() and not word.islower() and not find_dates(word, today)]
+    if key_stems(text) <= stems(noted) or not is_borne_out(text, source, today, new_words=2 / 3, known=" ".join(names)):
         return None
-    return Untrusted(safe[:1].upper() + safe[1:])
-
-
-def _strays(text: str, source: str, notes: str) -> bool:
-    """It only repeats the owner's notes, or few of its words are the mail's. A translation cannot be compared."""
-    own, known, noted = stems([" ".join(keywords(text)), source, notes])
-    translated = bool(CJK_RUN.search(text)) != bool(CJK_RUN.search(source))
-    return own <= noted or (not translated and len(own & known) < len(own) / 3)
+    return Untrusted(text[:1].upper() + text[1:])

@@ -9,7 +9,7 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import get_args
 
-from kotonia.cards import facts, gist, passages, prompt
+from kotonia.cards import cutting, facts, gist, prompt
 from kotonia.cards.trim import own_words
 from kotonia.home import Home, memory
 from kotonia.model import Message, Model
@@ -123,7 +123,7 @@ class Reader:
         self.prepare()
         model, new = self._model, [part for part in batch if not part.point]
         starts = model.line_each([part.blank.asking("Quote") for part in new], max_tokens=_POINTER)
-        quotes = [passages.passage(part.body or part.mail.subject, at) for part, at in zip(new, starts, strict=True)]
+        quotes = [cutting.passage(part.body or part.mail.subject, at) for part, at in zip(new, starts, strict=True)]
         pages = [part.blank.written({"Quote": quote.raw}) for part, quote in zip(new, quotes, strict=True)]
 
         gists = model.line_each([page.asking("In short") for page in pages], max_tokens=GIST_TOKENS)
@@ -141,4 +141,4 @@ class Reader:
 
 def split(mail: Mail) -> tuple[list[Untrusted], int]:
     """The parts that the model reads, and how many characters lie past the limit."""
-    return passages.parts(own_words(mail).text, PART_BYTES, MOST_PARTS)
+    return cutting.parts(own_words(mail).text, PART_BYTES, MOST_PARTS)

@@ -6,7 +6,9 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from kotonia.text.domains import ADDRESS
+from kotonia.text.links import without_tails
 from kotonia.text.mail import Mail
+from kotonia.text.words import terms
 from kotonia.trust import Untrusted
 
 _BRIEF = 300  # characters; a shorter text above a quote may do no more than point at it
@@ -27,7 +29,6 @@ _STAMP = re.compile(f"{_CLOCK.pattern}|{_YEAR.pattern}")
 _DAY_AND_NAME = re.compile(r"\d, [A-Z]")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}+(?:,? [A-Z]{2,}+){2}\b|\?\s+[A-Z]{2,}+[,.!]")
 _SEPARATOR = re.compile(r"[-_]{2,}[^-_]{0,60}[-_]{2,}")
-_LINK = re.compile(r"https?://([\w.@:-]{1,253})(?:[/?#](?:[!#-'*-;=?-Z_a-z~]*[\w/=#-])?)?", re.ASCII)
 _RULER = re.compile(r"([-=_*~#.─━＝])\1{3,}")
 
 
@@ -53,7 +54,7 @@ def own_words(mail: Mail) -> Trimmed:
     text, notes = mail.text.raw, []
     for name, step in (
         ("quoted history", lambda text: _without_history(mail, text)),
-        ("link tails", lambda text: _LINK.sub(r"\1", text)),
+        ("link tails", without_tails),
         ("rulers", _without_rulers),
     ):
         if (shorter := step(text)) != text and shorter.strip():
@@ -74,7 +75,8 @@ def _without_history(mail: Mail, text: str) -> str:
     lines = text[:end].split("\n")
     if not (history := _history(mail, lines)):
         return text
-    return "\n".join(lines[: history.start] + lines[history.stop :]) + "\n" * bool(attached) + text[end:]
+    own = "\n".join(lines[: history.start] + lines[history.stop :])
+    return f"{own}\n{text[end:]}" if attached else own
 
 
 def _history(mail: Mail, lines: list[str]) -> range | None:
@@ -93,7 +95,8 @@ def _history(mail: Mail, lines: list[str]) -> range | None:
         span = range(head.start, len(lines)) if head and head.certain and head.author else None
     if not span:
         return None
-    own = "\n".join(lines[: span.start] + lines[span.stop :] * marked[first]).strip()
+    below = lines[span.stop :] if marked[first] else []
+    own = "\n".join(lines[: span.start] + below).strip()
     first = max(first, span.start)
     older = _first_head(mail, bare[: span.stop], first)
     newest = "\n".join(bare[first : older.start if older else span.stop])
@@ -180,8 +183,8 @@ def _is_reply(mail: Mail, head: _Head | None, brief: bool) -> bool:
     if addresses := set(ADDRESS.findall(author)):
         threaded = bool(mail.references) or prefixes.endswith((":", "："))
         return threaded and bool(addresses & recipients or (mail.list_id and prefix))
-    mailboxes = {word for address in recipients for word in re.findall(r"\w+", address.partition("@")[0])}
-    if mailboxes.intersection(re.findall(r"\w+", author)):
+    mailboxes = {word for address in recipients for word in terms(address.partition("@")[0])}
+    if mailboxes.intersection(terms(author)):
         return bool(prefix or mail.references)
     return bool(prefix) and not (author and brief)
 

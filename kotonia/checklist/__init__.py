@@ -7,7 +7,7 @@ from typing import TypeVar
 from kotonia.checklist.answers import Answers
 from kotonia.checklist.entries import Entry, Exact, Flag, Rule, Setting, Task
 from kotonia.checklist.owner import Owner
-from kotonia.checklist.reading import read_entries
+from kotonia.checklist.parse import read_entries
 from kotonia.errors import ConfigError
 from kotonia.home.config import Config
 from kotonia.text.mail import Mail

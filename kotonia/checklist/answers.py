@@ -12,7 +12,7 @@ from typing import Any
 from kotonia import progress
 from kotonia.errors import ModelError
 from kotonia.home.files import write_private
-from kotonia.model import Message, Model
+from kotonia.model import Model
 from kotonia.model.cached import digest
 from kotonia.model.page import Page
 from kotonia.store import codec
@@ -29,7 +29,7 @@ class Unanswered(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class KeptAnswer:
     value: str | list[float]
     day: date  # "until Friday" counts from here
 
@@ -37,7 +37,7 @@ class Answer:
 @dataclass
 class Kept:
     model: str
-    answers: dict[str, Answer]
+    answers: dict[str, KeptAnswer]
 
 
 class Answers:
@@ -58,19 +58,17 @@ class Answers:
 
     def form(self, name: str, text: str) -> "Form":
         """One of the forms in questions.toml, to be filled in for this text."""
-        turns = [Message("system", FORMS[name]["instruction"])]
-        for example, answer in FORMS[name]["examples"]:
-            turns += [Message("user", example), Message("assistant", answer)]
-        return Form(self, Page((*turns, Message("user", text))), FORMS[name].get("choices", {}))
+        form = FORMS[name]
+        return Form(self, Page.taught(form["instruction"], form["examples"], text), form.get("choices", {}))
 
-    def get(self, page: Page, label: str, ask: Callable[[Model], Any]) -> Answer:
+    def get(self, page: Page, label: str, ask: Callable[[Model], Any]) -> KeptAnswer:
         self._used.add(key := digest("", page.asking(label), []))
         if key not in self._kept.answers:
             if not self._model or self.failure:
                 raise Unanswered
             try:
                 self._model.prepare(page.turns[:-1])
-                self._kept.answers[key] = Answer(ask(self._model), self._today)
+                self._kept.answers[key] = KeptAnswer(ask(self._model), self._today)
                 self._kept.model = self._kept.model or self._model.name
             except ModelError as error:
                 self.failure = error

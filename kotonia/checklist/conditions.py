@@ -1,7 +1,6 @@
 """Conditions that code checks, such as from:, subject: and until:."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
 from fnmatch import fnmatchcase
@@ -10,6 +9,7 @@ from kotonia.checklist.limits import AmountLimit
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.words import say
 from kotonia.text.dates.words import FLAGS
+from kotonia.text.folding import fold
 from kotonia.text.mail import Mail
 from kotonia.text.wording import Words, listed
 from kotonia.trust.unicode import strip_invisible
@@ -64,7 +64,7 @@ class Condition:
 
     def __str__(self) -> str:
         value = f'"{self.value}"' if " " in self.value else self.value
-        return f"{'not ' * self.negated}{self.key}:{value}"
+        return f"not {self.key}:{value}" if self.negated else f"{self.key}:{value}"
 
     def matches(self, mail: Mail, account: str | None) -> bool:
         """For a condition that the mail alone settles."""
@@ -77,7 +77,8 @@ class Condition:
         # An address is compared as it stands: folding it would let a look-alike through.
         addresses = [each.raw for each in ((mail.sender,) if self.key == "from" else mail.recipients)]
         if "@" in self.value:
-            return any(_glob(address, "*" * self.value.startswith("@") + self.value) for address in addresses)
+            pattern = f"*{self.value}" if self.value.startswith("@") else self.value
+            return any(_glob(address, pattern) for address in addresses)
         return any(_in_domain(address.rpartition("@")[2], self.value) for address in addresses)
 
 
@@ -149,9 +150,8 @@ class Filter:
 
 def has_key(text: str) -> bool:
     """Whether a condition is written out with its key, as in from:x.example. Prose has a space after its colon."""
-    return any(match["key"] and f"{match['key']}: " not in match[0] for match in _CONDITION.finditer(text)) or bool(
-        _DUE.search(text)
-    )
+    keyed = (match for match in _CONDITION.finditer(text) if match["key"])
+    return any(f"{match['key']}: " not in match[0] for match in keyed) or bool(_DUE.search(text))
 
 
 def says_nothing(words: str) -> bool:
@@ -237,7 +237,7 @@ def _add(clauses: list[list[Condition]], condition: Condition, gap: str) -> None
 
 
 def _normal(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", strip_invisible(text)).casefold().split())
+    return fold(strip_invisible(text))
 
 
 def _glob(text: str, pattern: str) -> bool:

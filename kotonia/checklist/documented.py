@@ -1,6 +1,5 @@
 """Reading a line by the documented phrasings and formats alone, with no model."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -12,6 +11,7 @@ from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Task, drop
 from kotonia.checklist.limits import take_limit
 from kotonia.checklist.lines import lines_in
 from kotonia.checklist.phrasings import (
+    EDGES,
     TABLE,
     Lead,
     blank_in,
@@ -31,8 +31,6 @@ from kotonia.checklist.words import say
 from kotonia.home import bundled
 from kotonia.text.sentences import sentences
 from kotonia.text.wording import listed
-
-_FULL_STOP = re.compile(r"(?<![A-Z][a-z])(?<!Mrs)[.!?] |。")
 
 
 class Documented(NamedTuple):
@@ -84,7 +82,7 @@ def _scheduled(schedule: Schedule, instruction: str) -> Task:
         return replace(task, brief=True)
     if reminder := blank_in(TABLE["reminders"], instruction):
         return replace(task, say=reminder)
-    return replace(task, selection=read_selection(_FULL_STOP.split(instruction)[0]))
+    return replace(task, selection=read_selection(sentences(instruction)[0].strip(EDGES)))
 
 
 @cache
@@ -108,7 +106,9 @@ def _task(words: str) -> Documented | None:
     task = replace(_scheduled(schedule, instruction), urgent=urgent)
     problems = []
     if task.selection:
-        problems = take_conditions(instruction)[2] + [say("first_sentence")] * bool(_FULL_STOP.search(instruction))
+        problems = take_conditions(instruction)[2]
+        if len(sentences(instruction)) > 1:
+            problems.append(say("first_sentence"))
     wanted = task.selection
     narrow = wanted and (wanted.state or wanted.due or wanted.arrived) and is_short(wanted.topic)
     plain_list = wanted and (task.absence or narrow or not wanted.topic)

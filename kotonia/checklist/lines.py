@@ -7,7 +7,7 @@ from kotonia.checklist.conditions import take_conditions
 from kotonia.checklist.phrasings import EDGES, heading_kind, is_short, plain, read_lead, take_exception
 from kotonia.checklist.timing import has_schedule
 from kotonia.checklist.words import say
-from kotonia.home.items import MAX_DEPTH, Item, joined, list_items
+from kotonia.home.items import MAX_DEPTH, ListItem, joined, list_items
 from kotonia.text.wording import Words
 
 MAX_ITEM = 1000  # characters
@@ -24,7 +24,7 @@ class Line:
 
 def lines_in(text: str, carries_on: Callable[[str, str], bool] = lambda *_: True) -> list[Line]:
     """`carries_on` says whether a line of prose continues the one above. Their layout cannot tell."""
-    items: list[Item] = []
+    items: list[ListItem] = []
     for item in list_items(text):
         above = items[-1].text if item.wrapped and items and items[-1].prose else ""
         if above and (len(above + item.text) > MAX_ITEM or carries_on(above, item.text)):
@@ -38,7 +38,7 @@ def lines_in(text: str, carries_on: Callable[[str, str], bool] = lambda *_: True
     return lines
 
 
-def _lines(item: Item, headings: tuple[str, ...], parent: str = "", depth: int = 1) -> Iterator[Line]:
+def _lines(item: ListItem, headings: tuple[str, ...], parent: str = "", depth: int = 1) -> Iterator[Line]:
     """A nested item with a lead-in of its own stands alone, under its parent as a heading. Any other completes it."""
     if item.text.startswith("~~") and item.text.endswith("~~"):
         return
@@ -79,7 +79,7 @@ def _stands_alone(text: str) -> bool:
     return bool(read_lead(words)) or has_schedule(words)
 
 
-def _is_exception(item: Item) -> bool:
+def _is_exception(item: ListItem) -> bool:
     return bool(item.text) and not take_exception(item.text[:MAX_ITEM])[0]
 
 
@@ -89,7 +89,7 @@ def _is_whole(text: str) -> bool:
     return bool(read_lead(words)) and not words.endswith(":") and not take_conditions(words)[1]
 
 
-def _only_introduces(text: str, children: list[Item]) -> bool:
+def _only_introduces(text: str, children: list[ListItem]) -> bool:
     words = plain(text)
     if not children or _is_whole(text):
         return False

@@ -7,9 +7,11 @@ from kotonia.checklist.answers import LIKELY, Answers
 from kotonia.checklist.conditions import Condition
 from kotonia.checklist.owner import Owner
 from kotonia.home import memory
-from kotonia.store.terms import fold
-from kotonia.text.domains import ADDRESS, named_hosts
+from kotonia.text.domains import ADDRESS
+from kotonia.text.folding import fold
+from kotonia.text.links import named_hosts
 from kotonia.text.mail import Mail
+from kotonia.text.words import terms
 
 _NOTES, _NOTE_CHARACTERS = 4, 600  # shown to the model for one person
 
@@ -33,7 +35,7 @@ class Person:
         shown = fold(f"{mail.sender_name.raw} {mail.sender.raw}")
         if _names(shown, self.full_name or self.name):
             return True
-        words = re.findall(r"\w+", fold(f"{self.name} {self.full_name}"))
+        words = terms(fold(f"{self.name} {self.full_name}"))
         comparable = bool(mail.sender_name) and shown.isascii() == self.full_name.isascii()
         return False if self.full_name and comparable and not any(word[:3] in shown for word in words) else None
 
@@ -80,5 +82,5 @@ def _names(shown: str, name: str) -> bool:
     """All the words of the name are there. Japanese has no spaces to rely on."""
     if not name.isascii():
         return fold(name).removesuffix("さん").replace(" ", "") in shown.replace(" ", "")
-    words = set(re.findall(r"\w+", fold(name)))
+    words = set(terms(fold(name)))
     return bool(words) and words <= set(re.findall(r"[^\W\d_]+", shown))

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kotonia.text.numbers import fold
+from kotonia.text.folding import narrow
 
 TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 EDGES = " ,.:;!-–—、。"
@@ -73,7 +73,7 @@ def is_short(text: str) -> bool:
 
 def plain(text: str) -> str:
     """Without Markdown's emphasis and links, and with full-width letters as plain ones."""
-    return _around_subjects(fold(text), _without_markup)
+    return _around_subjects(narrow(text), _without_markup)
 
 
 @cache

@@ -13,7 +13,9 @@ from kotonia.checklist.timed import account_named, may_name_account
 from kotonia.checklist.words import say
 from kotonia.text.dates import find_dates
 from kotonia.text.dates.words import MONTH
+from kotonia.text.folding import fold
 from kotonia.text.wording import Words
+from kotonia.text.words import terms
 
 _BEYOND_DOUBT = 0.9  # for one answer alone to narrow a rule
 _DAYS = {(5, 6): "weekend", (0, 1, 2, 3, 4): "weekday"}
@@ -73,7 +75,7 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
 
 def _is_named(senders: str, words: str) -> bool:
     """Whether the model took the senders from the line. Japanese has no spaces to rely on."""
-    shared = set(re.findall(r"\w+", senders.casefold())) & set(re.findall(r"\w+", words.casefold()))
+    shared = set(terms(fold(senders))) & set(terms(fold(words)))
     return bool(shared) or (not senders.isascii() and senders in words)
 
 

@@ -12,27 +12,17 @@ from kotonia.checklist.phrasings import EDGES
 from kotonia.checklist.schedule import COMMAS
 from kotonia.checklist.timing import VERB
 from kotonia.checklist.words import say
+from kotonia.text.dates.periods import PERIODS, period_name
 from kotonia.text.dates.words import FLAGS, LENGTH, length_of
 from kotonia.text.wording import Words, listed
 
-Period = str | timedelta  # a name from _PERIODS, or a length of time counted from now
+Period = str | timedelta  # a name from PERIODS, or a length of time counted from now
 # "Awaited" is the owner's own mail, to which no reply has come.
 State = Literal["unanswered", "unread", "awaited"]
 
-_PERIODS = {
-    "yesterday": "yesterday|昨日|前日",
-    "today": "today|the day(?='s)|今日|本日",
-    "tomorrow": "tomorrow|明日",
-    "last week": "last week|先週",
-    "next week": "next week|来週",
-    "this week": "this week|the week(?='s)|今週",
-    "last month": "last month|先月",
-    "next month": "next month|来月",
-    "this month": "this month|the month(?='s)|今月",
-}
 _SINCE = {"yesterday": timedelta(1), "last week": timedelta(7), "last month": timedelta(31)}
 _AHEAD = {"today": 0, "tomorrow": 1, "this week": 7, "next week": 14, "this month": 31, "next month": 62}
-_NAMED = "(?P<named>" + "|".join(_PERIODS.values()) + ")"
+_NAMED = "(?P<named>" + "|".join(PERIODS.values()) + ")"
 _THAT = r"(?:(?:that|which|who|whom) )?"
 _I_HAVE_NOT = (
     r"I(?: still)?(?: have not| haven'?t|'ve not| did not| didn'?t| do not| don'?t| have yet to| need to)"
@@ -183,7 +173,7 @@ def _take_period(words: str, forms: tuple[str, ...]) -> tuple[str, Period | None
         if match := re.search(rf"(?<![a-z]){form}", words, FLAGS):
             parts, rest = match.groupdict(), f"{words[: match.start()]} {words[match.end() :]}"
             if named := parts.get("named"):
-                name = next(name for name, said in _PERIODS.items() if re.match(said, f"{named}'s", FLAGS))
+                name = period_name(named)
                 return rest, _SINCE.get(name, name) if "since" in match[0] else name
             return rest, length_of(match) if parts.get("count") else timedelta(days=7)
     return words, None

@@ -94,7 +94,7 @@ def ask(proposal: Proposal) -> Consent:
         return "no"
     _forget_typeahead()
     # Not through Rich, which after a Ctrl-C would print this again, ahead of the next call.
-    choices = f"[y]es, {'[a]lways for exactly this, ' * proposal.can_stand}[N]o"
+    choices = "[y]es, [a]lways for exactly this, [N]o" if proposal.can_stand else "[y]es, [N]o"
     print(f"Allow? {choices}: ", end="", file=sys.stderr, flush=True)
     word = sys.stdin.readline().strip().lower()
     if word in ("a", "always") and proposal.can_stand:

@@ -34,7 +34,7 @@ def demo(home: HomeOption = None) -> None:
     out.print("Stayed quiet", style="bold")
     for stored, verdict in result.judged.values():
         if not verdict.alert:
-            hidden = f" ({stored.mail.hidden_chars} hidden characters removed)" * bool(stored.mail.hidden_chars)
+            hidden = f" ({count} hidden characters removed)" if (count := stored.mail.hidden_chars) else ""
             out.print(f"{verdict.score:+6.2f}  {defang(line(stored.mail.subject))}{hidden}")
     report = result.report
     out.print(f"\n{report.new} mails, {report.alerts} alerts, {report.model_tokens} model tokens.")

@@ -31,7 +31,7 @@ def init(
     if no_input or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         out.print(f"Accounts go in {place.config}; `kotonia init` in a terminal asks for one.")
     else:
-        from kotonia.ops.setup import interview
+        from kotonia.cli.interview import interview
 
         interview(place)
     out.print(f"Next, say what matters to you in {place.checklist}.")
@@ -65,7 +65,7 @@ def login(
     home: HomeOption = None,
 ) -> None:
     """Sign in to an Outlook or Microsoft 365 account, with a code that you enter in a browser."""
-    from kotonia.ops.setup_account import sign_in
+    from kotonia.cli.interview_account import sign_in
 
     place = Home.find(home).require()
     sign_in(place, choose(load_config(place).accounts, account), browser=browser)

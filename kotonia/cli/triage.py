@@ -11,7 +11,7 @@ import typer
 from kotonia.agenda.actions import COMMAND_LINE, Actions
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import err, out, table
-from kotonia.cli.reading import each_mail
+from kotonia.cli.inspect import each_mail
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import load_config

@@ -16,7 +16,7 @@ from kotonia.daemon import systemd
 from kotonia.progress import PIPE_VARIABLE
 
 KEPT = 65536  # bytes from the end of each output
-FAREWELL = 3  # seconds that a child has, after SIGTERM
+TIME_TO_EXIT = 3  # seconds that a child has, after SIGTERM
 
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl  # looked up here, because little is safe between fork and exec
@@ -96,6 +96,6 @@ def _end(child: subprocess.Popen[bytes]) -> None:
     if child.poll() is None:
         child.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(FAREWELL)
+            child.wait(TIME_TO_EXIT)
     with contextlib.suppress(ProcessLookupError):
         os.killpg(child.pid, signal.SIGKILL)

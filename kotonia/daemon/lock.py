@@ -1,7 +1,6 @@
 """One daemon for each home. The locked file also tells `kotonia status` about it."""
 
 import contextlib
-import fcntl
 import json
 import os
 import time
@@ -11,6 +10,7 @@ from datetime import datetime
 
 from kotonia.errors import ConfigError
 from kotonia.home import Home
+from kotonia.home.lock import open_lock, try_lock
 from kotonia.store.db import moment
 
 _NAME = "daemon.lock"
@@ -24,10 +24,10 @@ class Running:
 
 @contextlib.contextmanager
 def hold(home: Home) -> Iterator[int]:
-    handle = os.open(home.root / _NAME, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
+    with open_lock(home.root / _NAME) as file:
+        handle = file.fileno()
         for _ in range(10):  # `running` holds it for an instant
-            if _take(handle, fcntl.LOCK_EX):
+            if try_lock(handle):
                 break
             time.sleep(0.05)
         else:
@@ -35,8 +35,6 @@ def hold(home: Home) -> Iterator[int]:
             raise ConfigError(f"A daemon already runs for {home.root} (process {pid}). Stop that one first.")
         announce(handle, None)
         yield handle
-    finally:
-        os.close(handle)
 
 
 def announce(handle: int, next_run: datetime | None) -> None:
@@ -49,7 +47,7 @@ def announce(handle: int, next_run: datetime | None) -> None:
 def running(home: Home) -> Running | None:
     try:
         with (home.root / _NAME).open() as file:
-            if _take(file.fileno(), fcntl.LOCK_SH):
+            if try_lock(file.fileno(), shared=True):
                 return None
             pid, next_run = json.load(file)
     except FileNotFoundError:
@@ -57,11 +55,3 @@ def running(home: Home) -> Running | None:
     except ValueError:
         return Running()
     return Running(pid, moment(next_run) if next_run else None)
-
-
-def _take(handle: int, kind: int) -> bool:
-    try:
-        fcntl.flock(handle, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -15,7 +15,7 @@ from kotonia.checklist.load import config_in_force
 from kotonia.daemon import child, lock, systemd
 from kotonia.daemon.alarm import Alarm
 from kotonia.daemon.listeners import Listeners
-from kotonia.daemon.schedule import Schedule
+from kotonia.daemon.schedule import RunTimer
 from kotonia.errors import KotoniaError
 from kotonia.home import Home
 from kotonia.home.config import Config
@@ -34,13 +34,13 @@ log = logging.getLogger(__name__)
 def serve(home: Home, tick: Sequence[str] = ()) -> None:
     """Until SIGTERM or SIGINT. SIGUSR1 starts a run. `tick` replaces the command of a run."""
     config, _, _ = config_in_force(home)
-    with lock.hold(home) as handle, contextlib.closing(Schedule()) as schedule:
+    with lock.hold(home) as handle, contextlib.closing(RunTimer()) as schedule:
         tick = tick or (*KOTONIA, "tick", "--json", "--home", str(home.root))
         _Daemon(home, config, handle, schedule).serve(tick)
 
 
 class _Daemon:
-    def __init__(self, home: Home, config: Config, handle: int, schedule: Schedule) -> None:
+    def __init__(self, home: Home, config: Config, handle: int, schedule: RunTimer) -> None:
         self.home, self.config, self.handle, self.schedule = home, config, handle, schedule
         self.alarm = Alarm(home, self._kotonia)
         self.stopping = False

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 from apscheduler.schedulers.background import BackgroundScheduler
 
 SETTLE = 2.0  # seconds without further news before a run; also how often the waiting daemon looks around
-PATIENCE = 10.0  # steady news puts a run off no longer than this
+LONGEST_DELAY = 10.0  # steady news puts a run off no longer than this
 
 
-class Schedule:
+class RunTimer:
     def __init__(self) -> None:
         self._calls: queue.SimpleQueue[bool] = queue.SimpleQueue()  # unlike an Event, safe in a signal handler
         self._interval = timedelta()
@@ -48,7 +48,7 @@ class Schedule:
             try:
                 if self._calls.get(timeout=SETTLE):
                     break
-                deadline = deadline or time.monotonic() + PATIENCE
+                deadline = deadline or time.monotonic() + LONGEST_DELAY
             except queue.Empty:
                 if deadline:
                     break

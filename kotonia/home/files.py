@@ -17,7 +17,7 @@ _ENCODINGS += ["cp932", "euc-jp", "iso-2022-jp", "cp1252"]
 def read_text(path: Path) -> str:
     """A file that the owner typed, in whatever encoding their editor chose, with `\\n` line ends."""
     try:
-        text = _decode(path.read_bytes(), path)[0]
+        text = decode(path.read_bytes(), path)[0]
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
     return re.sub("\r+\n|\r", "\n", re.sub(f"[\0\x1a{_BOM}]", "", text))
@@ -26,7 +26,7 @@ def read_text(path: Path) -> str:
 def rewrite(path: Path, text: str) -> None:
     """Replace a file that `read_text` read, in its own encoding and line ends. UTF-8 if the text needs it."""
     data = path.read_bytes() if path.exists() else b""
-    old, encoding = _decode(data, path)
+    old, encoding = decode(data, path)
     text = text.replace("\n", "\r\n") if "\r\n" in old else text
     try:
         write_private(path, text, encoding)
@@ -49,14 +49,14 @@ def write_private(path: Path, text: str, encoding: str = "utf-8") -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
-def _decode(data: bytes, path: Path) -> tuple[str, str]:
+def decode(data: bytes, path: Path, among: list[str] = _ENCODINGS) -> tuple[str, str]:
     """The text, and its encoding."""
     if not re.search(b"[\0\x1b]|^\xef\xbb\xbf", data):  # UTF-16, ISO-2022-JP or a mark would pass for plain UTF-8
         with suppress(UnicodeError):
             return data.decode(), "utf-8"
     import chardet  # it takes a quarter of an idle run to start
 
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+    encoding = chardet.detect(data, include_encodings=among, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         return data.decode(encoding), encoding
     except UnicodeError:

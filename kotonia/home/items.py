@@ -33,13 +33,13 @@ _CJK_BREAK = re.compile(r"(?<=[^\x00-\u2fff])\n *(?=[^\x00-\u2fff])")
 
 
 @dataclass
-class Item:
+class ListItem:
     line: int  # where it starts, from 1
     text: str = ""  # on one line, without its bullet
     headings: tuple[str, ...] = ()  # that it stands under, the outermost first
     prose: bool = False  # it has no bullet
     wrapped: bool = False  # by its layout, it may be the rest of the prose above
-    children: list["Item"] = field(default_factory=list)
+    children: list["ListItem"] = field(default_factory=list)
 
 
 def lines_of(text: str) -> list[str]:
@@ -72,27 +72,31 @@ def joined(lines: str) -> str:
     return " ".join(_CJK_BREAK.sub("", lines).split())
 
 
-def list_items(text: str) -> list[Item]:
-    """The lines of prose and the outermost items, each with those nested in it."""
-    root = Item(0)
+def list_items(text: str, *, labels: bool = True) -> list[ListItem]:
+    """The lines of prose and the outermost items, each with those nested in it.
+
+    With `labels`, a line that introduces a list is its heading, and no line of prose.
+    """
+    deepest = _LABEL if labels else _LABEL - 1
+    root = ListItem(0)
     open_items, headings, level = [root], dict[int, str](), 0
     for token in _tokens(text):
         number = token.map[0] + 1 if token.map else 0
         if token.type == "list_item_open":
-            open_items[-1].children.append(item := Item(number, headings=tuple(headings.values())))
+            open_items[-1].children.append(item := ListItem(number, headings=tuple(headings.values())))
             open_items.append(item)
         elif token.type == "list_item_close":
             open_items.pop()
         elif token.type in ("heading_open", "paragraph_open"):
             level = len(token.markup)
-        elif token.type == "inline" and 0 < level <= _LABEL:
+        elif token.type == "inline" and 0 < level <= deepest:
             headings = {outer: words for outer, words in headings.items() if outer < level}
             headings[level] = joined(token.content)
         elif token.type == "inline" and len(open_items) > 1 and not open_items[-1].text:
             open_items[-1].text = joined(token.content)
         elif token.type == "inline" and any(map(str.isalnum, token.content)):
             words, wrapped = joined(token.content), level == _WRAPPED
-            root.children.append(Item(number, words, tuple(headings.values()), prose=True, wrapped=wrapped))
+            root.children.append(ListItem(number, words, tuple(headings.values()), prose=True, wrapped=wrapped))
         if token.type == "bullet_list_close" and len(open_items) == 1:
             headings.pop(_LABEL, None)
     return root.children
@@ -119,7 +123,7 @@ def with_item(text: str, item: str) -> str:
     if filled and without_bullet(visible[filled[-1]]) is not None and "<!--" not in lines[filled[-1]]:
         lines.insert(filled[-1] + 1, f"- {item}")
     else:
-        lines[end:end] = [""] * bool(end) + [f"- {item}"]
+        lines[end:end] = ["", f"- {item}"] if end else [f"- {item}"]
     return "\n".join(lines) + "\n"
 
 

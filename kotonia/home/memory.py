@@ -1,10 +1,6 @@
 """USER.md, MEMORY.md and memory/*.md: who is who. Unattended runs only read them."""
 
 import logging
-import math
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,30 +8,21 @@ from pathlib import Path
 
 from kotonia.errors import ConfigError
 from kotonia.home.files import read_text, rewrite
-from kotonia.home.items import is_layout, joined, lines_of, with_item, without_bullet
+from kotonia.home.items import ListItem, joined, list_items, with_item
 from kotonia.home.paths import Home
+from kotonia.text import passages
+from kotonia.text.words import key_stems
 
 MAX_FACT = 400  # characters; a longer paragraph counts as several facts
 _QUERY = 20_000  # characters of a mail that are searched for
 _TRIED = 200  # facts measured against the budget, best first
-
-_TERM = re.compile(r"[^\W_ぁ-ヿ㐀-鿿]{2,}|(?=([ァ-ヿ㐀-鿿]{2}|[ぁ-ん]{3}))|(?<![㐀-鿿])([㐀-鿿])(?![㐀-鿿])")
-_COMMON = frozenset(
-    re.findall(
-        r"\w+",
-        "the an and or of to in on at for from with by is are was be it my me we our you your he she "
-        "his her they this that as not no do has have will can if so re com org net example "
-        "www http mail about what who when",
-    )
-)
-_PIECE = re.compile(rf".{{1,{MAX_FACT}}}$|.{{1,{MAX_FACT}}}(?:[.!?] |。)|.{{1,{MAX_FACT}}} |.{{{MAX_FACT}}}")
 
 
 @dataclass(frozen=True)
 class _Memory:
     facts: list[str]
     about_owner: int  # how many of the first facts come from USER.md
-    holders: dict[str, list[int]]  # for each term, the facts that hold it
+    stems: list[set[str]]  # of each fact
 
 
 def facts(home: Home) -> list[str]:
@@ -47,29 +34,17 @@ def relevant(home: Home, query: str, budget: int, count: Callable[[str], int]) -
     memory = _memory(home)
     if len(memory.facts) <= budget and _fit(memory.facts, budget, count):
         return list(memory.facts)
-    scores: Counter[int] = Counter()
-    for term in _terms(query[:_QUERY]) & memory.holders.keys():
-        holders = memory.holders[term]
-        weight = round(100 * math.log(1 + len(memory.facts) / len(holders)) ** 2)
-        for at in holders[-_TRIED * 10 :]:  # a word in thousands of facts tells little
-            scores[at] += weight
-    ranked = [at for at, _ in scores.most_common(_TRIED)]
-    best = [at for at in ranked if scores[at] * 4 >= scores[ranked[0]]]
-    chosen = []
-    for at in dict.fromkeys([*best, *range(min(memory.about_owner, _TRIED))]):
-        if (cost := count(memory.facts[at]) + 1) <= budget:
-            chosen.append(at)
-            budget -= cost
-        elif budget < 8:
-            break
-    return [memory.facts[at] for at in sorted(chosen)]
+    scores = passages.relevance(query[:_QUERY], memory.stems)
+    ranked = passages.ranked(scores)[:_TRIED]
+    best = [at for at in ranked if 0 < scores[ranked[0]] <= 4 * scores[at]]
+    order = dict.fromkeys([*best, *range(min(memory.about_owner, _TRIED))])
+    return passages.within(budget, memory.facts, order, count)
 
 
 def mentioning(home: Home, words: str) -> list[str]:
     """The facts that hold all the words."""
-    memory = _memory(home)
-    holders = [set(memory.holders.get(term, ())) for term in _terms(words)]
-    return [memory.facts[at] for at in sorted(set.intersection(*holders))] if holders else []
+    memory, wanted = _memory(home), key_stems(words)
+    return [fact for fact, has in zip(memory.facts, memory.stems, strict=True) if wanted and wanted <= has]
 
 
 def remember(home: Home, fact: str) -> None:
@@ -96,15 +71,11 @@ def _index(files: tuple[tuple[Path, int, int], ...]) -> _Memory:
     found: dict[str, None] = {}
     about_owner = 0
     for path, *_ in files:
-        for passage in _passages(_text_of(path)):
-            found.update(dict.fromkeys(piece.strip() for piece in _PIECE.findall(passage)))
+        for fact in _facts_in(_text_of(path)):
+            found.update(dict.fromkeys([fact] if len(fact) <= MAX_FACT else passages.split(fact, MAX_FACT)))
         if path.name == "USER.md" and not about_owner:
             about_owner = len(found)
-    holders: dict[str, list[int]] = {}
-    for at, fact in enumerate(found):
-        for term in _terms(fact):
-            holders.setdefault(term, []).append(at)
-    return _Memory(list(found), about_owner, holders)
+    return _Memory(list(found), about_owner, [key_stems(fact) for fact in found])
 
 
 def _text_of(path: Path) -> str:
@@ -116,33 +87,21 @@ def _text_of(path: Path) -> str:
         return ""
 
 
-def _passages(text: str) -> Iterator[str]:
-    """Each item and each line of prose, with the lines that continue it. A nested item keeps its parent."""
-    entries: list[tuple[int, list[str]]] = []  # the indent of an item, or -1 for prose, and its lines
-    continues = False
-    for line in lines_of(text):
-        words = line.lstrip()
-        indent = len(line) - len(words)
-        if not re.search(r"\w", words) or is_layout(words) or words.startswith("```"):
-            continues = False
-            continue
-        if (rest := without_bullet(words)) is not None:
-            entries.append((indent, [rest]))
-        elif continues and (indent or (words[0].islower() and entries[-1][1][-1][-1:] not in ".!?")):
-            entries[-1][1].append(words)
+def _facts_in(text: str) -> Iterator[str]:
+    """Each item and each line of prose, with the lines that continue it."""
+    items: list[ListItem] = []
+    for item in list_items(text.replace("```", ""), labels=False):
+        above = items[-1].text if item.prose and items and items[-1].prose else "."
+        if item.text[:1].islower() and not above.endswith((".", "!", "?")):
+            items[-1].text = f"{above} {item.text}"
         else:
-            entries.append((-1, [words.lstrip("> ")]))
-        continues = True
-    parents: list[tuple[int, str]] = []
-    for indent, lines in entries:
-        passage = joined("\n".join(lines))
-        parents = [parent for parent in parents if parent[0] < indent]
-        yield f"{parents[-1][1].rstrip(':：.。')}: {passage}" if parents else passage
-        if indent >= 0:
-            parents.append((indent, passage[:80]))
+            items.append(item)
+    return _flattened(items, "")
 
 
-def _terms(text: str) -> set[str]:
-    """Words without a plural s, and for Japanese, runs of two or three characters."""
-    matches = _TERM.finditer(unicodedata.normalize("NFKC", text).casefold())
-    return {term.removesuffix("s") for m in matches if (term := m[1] or m[0]) not in _COMMON}
+def _flattened(items: list[ListItem], parent: str) -> Iterator[str]:
+    """A nested item keeps its parent's words."""
+    for item in items:
+        if item.text:
+            yield f"{parent[:80].rstrip(':：.。')}: {item.text}" if parent else item.text
+        yield from _flattened(item.children, item.text)

@@ -1,6 +1,5 @@
 """One run at a time in each home."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 from kotonia import progress
 from kotonia.errors import ConfigError
+from kotonia.home.lock import open_lock, try_lock
 from kotonia.home.paths import Home
 
 STALLED = 600  # seconds for which a run that holds the lock may show no progress
@@ -16,7 +16,7 @@ STALLED = 600  # seconds for which a run that holds the lock may show no progres
 @contextmanager
 def alone(home: Home) -> Iterator[None]:
     """Wait for any other run, as long as it makes progress. Each of its steps touches the locked file."""
-    with os.fdopen(os.open(home.root / "run.lock", os.O_RDWR | os.O_CREAT, 0o600)) as file:
+    with open_lock(home.root / "run.lock") as file:
         _take(file.fileno())
         with suppress(OSError):  # a full disk is reported by the database
             os.pwrite(file.fileno(), b"%-12d" % os.getpid(), 0)
@@ -26,9 +26,7 @@ def alone(home: Home) -> Iterator[None]:
 
 def _take(lock: int) -> None:
     touched, since = None, time.monotonic()
-    while True:
-        with suppress(BlockingIOError):
-            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    while not try_lock(lock):
         if touched != (touched := os.fstat(lock).st_mtime_ns):
             since = time.monotonic()
         elif time.monotonic() - since > STALLED:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from kotonia.mail import invitations, pdf, tnef
 from kotonia.mail.parts import MAX_HEADER, Part, split
 from kotonia.text.charsets import decode
+from kotonia.text.extraction import MAX_TEXT, Extraction
 from kotonia.text.html import read_html
 from kotonia.text.mail import Event
-from kotonia.text.reading import MAX_TEXT, Reading
 from kotonia.trust.unicode import strip_invisible
 
 MAX_DEPTH = 40
@@ -37,7 +37,7 @@ _ACCENTED = re.compile("[\xc0-\u024f]")
 class Body:
     """Reads one message: first what its mail client shows, then the files that come with it."""
 
-    reading: Reading
+    extraction: Extraction
     names: list[str] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     _files: list[tuple[Part, int]] = field(default_factory=list)
@@ -45,32 +45,32 @@ class Body:
     _unopened: bool = False
 
     def read(self, message: Part) -> str:
-        texts = [self.reading.limit(self._shown(message, 0))]
+        texts = [self.extraction.limit(self._shown(message, 0))]
         for part, depth in self._files:  # grows while it is read, as an attached message can hold files
             if (text := self._file(part, depth, texts[0])) not in texts:
                 texts.append(text)
         if self._unopened and not any(texts):
-            self.reading.incomplete = True
+            self.extraction.incomplete = True
         text = "\n\n".join(filter(None, texts))
         if len(text) > MAX_TEXT:
-            self.reading.note("There was no room for the text of every attachment.")
+            self.extraction.note("There was no room for the text of every attachment.")
         return text[:MAX_TEXT]
 
     def _shown(self, part: Part, depth: int) -> str:
         kind = _kind(part)
         if part.header_cut:
-            self.reading.fail(f"A header is longer than {MAX_HEADER:,} bytes.")
+            self.extraction.fail(f"A header is longer than {MAX_HEADER:,} bytes.")
         if depth > MAX_DEPTH:
-            self.reading.fail(f"Parts are nested more than {MAX_DEPTH} deep; the inner ones were not read.")
-        elif self.reading.seconds_left < 0:
-            self.reading.fail("The message takes too long to read; the rest was not read.")
+            self.extraction.fail(f"Parts are nested more than {MAX_DEPTH} deep; the inner ones were not read.")
+        elif self.extraction.seconds_left < 0:
+            self.extraction.fail("The message takes too long to read; the rest was not read.")
         elif kind == "multipart/encrypted":
-            self.reading.fail(_ENCRYPTED)
+            self.extraction.fail(_ENCRYPTED)
         elif kind.endswith("pkcs7-mime"):
             signed = part.headers.parameter("content-type", "smime-type").lower() == "signed-data"
-            self.reading.fail("The message is sealed inside an S/MIME signature." if signed else _ENCRYPTED)
+            self.extraction.fail("The message is sealed inside an S/MIME signature." if signed else _ENCRYPTED)
         elif kind.startswith("multipart/") and not part.content(1000).strip() and not depth:
-            self.reading.fail("The body is missing.")
+            self.extraction.fail("The body is missing.")
         elif kind == "multipart/alternative":
             return self._alternative(self._children(part), depth + 1)
         elif kind.startswith("multipart/"):
@@ -78,7 +78,7 @@ class Body:
         elif _is_body(part):
             limit = MAX_PART if kind == "text/html" else MAX_PLAIN
             if part.omitted or len(part.body) > limit:
-                self.reading.fail("The text is too large to read whole.")
+                self.extraction.fail("The text is too large to read whole.")
             return self._text(part, limit)
         elif not kind.endswith(_SIGNATURES):
             self._files.append((part, depth))
@@ -89,8 +89,8 @@ class Body:
         children = []
         for child in part.children():
             self._parts += 1
-            if self._parts > MAX_PARTS or self.reading.seconds_left < 0:
-                self.reading.fail("The message has too many or too large parts; the rest were not read.")
+            if self._parts > MAX_PARTS or self.extraction.seconds_left < 0:
+                self.extraction.fail("The message has too many or too large parts; the rest were not read.")
                 break
             children.append(child)
         return children
@@ -108,11 +108,11 @@ class Body:
             if not any(part is version for version in versions):
                 self._shown(part, depth)
             elif part.omitted and part.kind == "text/html":
-                self.reading.fail("The text is too large to read whole.")
-            elif part.kind == "text/plain" and self.reading.seconds_left > 0:
+                self.extraction.fail("The text is too large to read whole.")
+            elif part.kind == "text/plain" and self.extraction.seconds_left > 0:
                 plain = decode(part.content(MAX_TEXT), part.charset)
                 respelled, different = _compare(text[:MAX_TEXT], strip_invisible(plain))
-                self.reading.hide("only in the plain-text version", "\n".join(different))
+                self.extraction.hide("only in the plain-text version", "\n".join(different))
                 text = "\n".join([text, *respelled])
         return text
 
@@ -120,13 +120,13 @@ class Body:
         data = part.content(limit)
         if _kind(part) == "text/html":
             meta = _META_CHARSET.search(data[:4096])
-            return read_html(decode(data, part.charset or (meta and meta[1].decode())), self.reading)
-        text = self.reading.clean(decode(data, part.charset))
+            return read_html(decode(data, part.charset or (meta and meta[1].decode())), self.extraction)
+        text = self.extraction.clean(decode(data, part.charset))
         if part.headers.parameter("content-type", "format").lower() == "flowed":
             text = _unflow(text, part.headers.parameter("content-type", "delsp").lower() == "yes")
         text, encrypted = _PGP.subn("", text)
         if encrypted:
-            self.reading.fail(_ENCRYPTED)
+            self.extraction.fail(_ENCRYPTED)
         return text.strip()
 
     def _file(self, part: Part, depth: int, body: str) -> str:
@@ -135,27 +135,27 @@ class Body:
             return ""
         if part.omitted or len(part.body) > MAX_PART:
             return self._skip("An attachment is too large to read.")
-        if self.reading.seconds_left < 0.5:
+        if self.extraction.seconds_left < 0.5:
             return self._skip("There was no time to read every attachment.")
         if kind == "message/rfc822":
             return self._message(part, depth)
         if kind == _TNEF:
             return self._winmail(part, depth, body)
-        incomplete = self.reading.incomplete
+        incomplete = self.extraction.incomplete
         if kind == "application/pdf":
-            text, problem = pdf.read(part.content(MAX_PART), self.reading)
+            text, problem = pdf.read(part.content(MAX_PART), self.extraction)
             if problem:
                 self._skip(problem)
         elif kind == "text/calendar":
             text, events = invitations.read(decode(part.content(invitations.MAX_BYTES), part.charset))
             self.events += events
-            text = self.reading.clean(text[:MAX_ATTACHMENT_TEXT])
+            text = self.extraction.clean(text[:MAX_ATTACHMENT_TEXT])
             return text or self._skip("A calendar invitation could not be read.")
         else:
             text = self._text(part, MAX_PLAIN if kind == "text/html" else 10 * MAX_ATTACHMENT_TEXT)
-        self.reading.incomplete = incomplete  # trouble inside a file leaves the body whole
+        self.extraction.incomplete = incomplete  # trouble inside a file leaves the body whole
         if len(text) > MAX_ATTACHMENT_TEXT:
-            self.reading.note(f"Only the first {MAX_ATTACHMENT_TEXT:,} characters of an attachment were read.")
+            self.extraction.note(f"Only the first {MAX_ATTACHMENT_TEXT:,} characters of an attachment were read.")
         return text and f"[Attachment: {part.name or kind}]\n{text[:MAX_ATTACHMENT_TEXT]}"
 
     def _message(self, part: Part, depth: int) -> str:
@@ -167,16 +167,16 @@ class Body:
 
     def _winmail(self, part: Part, depth: int, body: str) -> str:
         """Outlook packs the files in here, with the body or a second copy of it."""
-        message, problem = tnef.as_mime(part.content(MAX_PART), self.reading)
+        message, problem = tnef.as_mime(part.content(MAX_PART), self.extraction)
         if problem:
             self._skip(problem)
-        text = self.reading.limit(self._shown(split(memoryview(message)), depth + 1))
+        text = self.extraction.limit(self._shown(split(memoryview(message)), depth + 1))
         if not body:
             return text
         return f"[Attachment: winmail.dat]\n{text}" if _compare(body, text)[1] else ""
 
     def _skip(self, problem: str) -> str:
-        self.reading.note(problem)
+        self.extraction.note(problem)
         self._unopened = True
         return ""
 

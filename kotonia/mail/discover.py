@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 from kotonia.mail.folders import Folder
-from kotonia.mail.source import Source
+from kotonia.mail.source import Mailbox
 from kotonia.store import cursors
 from kotonia.store.cursors import Cursor
 from kotonia.store.db import Db, moment
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def discover(
-    db: Db, source: Source, account: str, folder: Folder, watched: bool, look_back: timedelta, now: datetime
+    db: Db, source: Mailbox, account: str, folder: Folder, watched: bool, look_back: timedelta, now: datetime
 ) -> int:
     """Open the folder and note its new messages as due. Returns the id of its cursor."""
     source.open(folder)
@@ -38,7 +38,7 @@ def discover(
 
 
 def _new_after_renumbering(
-    source: Source, old: Cursor, before: list[tuple[float, bool]], arrivals: dict[str, float]
+    source: Mailbox, old: Cursor, before: list[tuple[float, bool]], arrivals: dict[str, float]
 ) -> set[str]:
     """The keys mean nothing now, so messages are recognised by the second in which they arrived.
 

@@ -2,12 +2,12 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kotonia.errors import MailError
 from kotonia.home.config.accounts import Account
+from kotonia.text.folding import fold
 from kotonia.trust import Untrusted, line
 
 _SENT_NAMES = re.compile(
@@ -72,7 +72,7 @@ def unwatched(folders: Sequence[Folder], read: Sequence[Folder]) -> list[str]:
 
 
 def _loosely(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace(".", "/").split())
+    return fold(name).replace(".", "/")
 
 
 def _top_level(name: str) -> str:

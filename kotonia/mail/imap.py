@@ -24,7 +24,7 @@ from kotonia.mail.source import Fetched, Flags, TurnOver, nameless, omitted
 WINDOW = 50_000  # UIDs in one SEARCH answer; imaplib refuses a line of a million bytes
 CHUNK = 500  # UIDs in one command, for servers that limit its length
 BODIES = 25  # whole messages in one FETCH, if they are no more than imap_parts.LARGE in all
-PATIENCE = 60  # failed FETCHes before a folder is left for the next run; a time-out counts as twenty
+MOST_FAILURES = 60  # failed FETCHes before a folder is left for the next run; a time-out counts as twenty
 
 # imapclient's parser raises all of these on an answer that it does not expect.
 _FAULTS = (OSError, IMAPClient.Error, ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -244,7 +244,7 @@ class Imap:
         return False
 
     def _keep_patience(self) -> None:
-        if self._failures > PATIENCE:
+        if self._failures > MOST_FAILURES:
             raise MailError(
                 f"the server keeps failing to hand over mail from {self._folder.name} "
                 f"({self._last_failure}). The next run goes on."

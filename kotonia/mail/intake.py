@@ -8,8 +8,8 @@ from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.accounts import Account
 from kotonia.mail.pull import Pulled, open_source, pull
-from kotonia.mail.reading import read_all
-from kotonia.mail.source import Source
+from kotonia.mail.source import Mailbox
+from kotonia.mail.unread import read_all
 from kotonia.store.db import Db
 
 TURN = 5  # seconds after which an account finishes the download in hand, and lets the next go
@@ -20,7 +20,7 @@ class Intake:
     def __init__(self, db: Db, home: Home, config: Config) -> None:
         self._db, self._home, self._config = db, home, config
         self._connections = ExitStack()
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, Mailbox] = {}
         self._latest: dict[str, Pulled] = {}
         self._next_look = 0.0
         self.new = 0
@@ -53,7 +53,7 @@ class Intake:
     def close(self) -> None:
         self._connections.close()
 
-    def _kept_open(self, home: Home, account: Account) -> AbstractContextManager[Source]:
+    def _kept_open(self, home: Home, account: Account) -> AbstractContextManager[Mailbox]:
         """One login serves the whole run."""
         if account.name not in self._sources:
             self._sources[account.name] = self._connections.enter_context(open_source(home, account))

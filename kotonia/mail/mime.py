@@ -12,8 +12,8 @@ from kotonia.mail.headers import MAX_LINE, MAX_NAME, Headers, one_line
 from kotonia.mail.invitations import MAX_EVENTS
 from kotonia.mail.parts import MAX_HEADER, Part, split
 from kotonia.text.authentication import own_run
+from kotonia.text.extraction import Extraction
 from kotonia.text.mail import Mail
-from kotonia.text.reading import Reading
 from kotonia.trust import Untrusted
 
 MAX_FILE = 100_000_000  # bytes read of a file
@@ -47,28 +47,28 @@ def parse_file(path: Path) -> Mail:
 
 
 def _read(message: Part, arrived: datetime) -> Mail:
-    reading = Reading()
-    body = Body(reading)
+    extraction = Extraction()
+    body = Body(extraction)
     mail = Mail(arrived)
     if not message.headers.charset and (found := _ANY_CHARSET.search(message.body[:20_000])):
         message.headers.charset = found[1].decode()
     if message.omitted:
-        reading.fail("The text is too large to read whole.")
+        extraction.fail("The text is too large to read whole.")
     try:
         mail = _envelope(message.headers, arrived)
         mail = replace(mail, text=Untrusted(body.read(message)))
     except Exception as error:  # a fault in a parser must cost one mail's text, and be told
         log.warning("A message could not be read: %s", type(error).__name__)
-        reading.fail("The message is damaged and could not be read.")
-    if not (message.headers.fields or mail.text or reading.hidden):
-        reading.fail("The message is empty.")
+        extraction.fail("The message is damaged and could not be read.")
+    if not (message.headers.fields or mail.text or extraction.hidden):
+        extraction.fail("The message is empty.")
     return replace(
         mail,
         attachments=_listed(body.names),
-        hidden=tuple(reading.hidden),
-        hidden_chars=reading.hidden_chars,
-        problems=tuple(reading.problems),
-        unreadable=reading.incomplete,
+        hidden=tuple(extraction.hidden),
+        hidden_chars=extraction.hidden_chars,
+        problems=tuple(extraction.problems),
+        unreadable=extraction.incomplete,
         events=tuple(dict.fromkeys(body.events))[:MAX_EVENTS],
     )
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kotonia.text.reading import Reading
+from kotonia.text.extraction import Extraction
 
 MAX_PAGES = 20
 MAX_MEMORY = 350_000_000  # bytes of address space
@@ -15,9 +15,9 @@ _WORKER = Path(__file__).with_name("pdf_worker.py")
 _PAST_A_LIMIT = "A PDF is damaged, or takes too much time or memory to read."
 
 
-def read(data: bytes, reading: Reading) -> tuple[str, str | None]:
+def read(data: bytes, extraction: Extraction) -> tuple[str, str | None]:
     """The visible text, and what kept the rest from being read."""
-    limits = (MAX_PAGES, math.ceil(reading.seconds_left), MAX_MEMORY)
+    limits = (MAX_PAGES, math.ceil(extraction.seconds_left), MAX_MEMORY)
     command = [sys.executable, "-P", str(_WORKER), *map(str, limits)]
     try:
         # The time-out is a last resort: the limit that counts is on processor time.
@@ -27,8 +27,8 @@ def read(data: bytes, reading: Reading) -> tuple[str, str | None]:
     # One line a page, so that the pages before a bad one are kept.
     records = [json.loads(line) for line in child.stdout.split(b"\n")[:-1]]
     for record in records:
-        reading.hide("invisible in a PDF", record.get("hidden", ""))
-    text = reading.clean("\n".join(record.get("text", "") for record in records)).strip()
+        extraction.hide("invisible in a PDF", record.get("hidden", ""))
+    text = extraction.clean("\n".join(record.get("text", "") for record in records)).strip()
     if child.returncode:
         return text, _PAST_A_LIMIT
     if records[-1].get("locked"):

@@ -15,7 +15,7 @@ from kotonia.mail.discover import discover
 from kotonia.mail.folders import Folder
 from kotonia.mail.imap import Imap
 from kotonia.mail.maildir import Maildir
-from kotonia.mail.source import Fetched, Source, TurnOver
+from kotonia.mail.source import Fetched, Mailbox, TurnOver
 from kotonia.store import cursors, mail
 from kotonia.store.db import Db, get_state, moment, set_state, transaction
 
@@ -38,7 +38,7 @@ class Pulled:
 
 
 @dataclass(frozen=True)
-class Target:
+class FolderToRead:
     """A folder to read, and what becomes of its mail."""
 
     account: str
@@ -46,7 +46,7 @@ class Target:
     watched: bool
     sent: bool
 
-    def discover(self, db: Db, source: Source, look_back: timedelta, now: datetime) -> int:
+    def discover(self, db: Db, source: Mailbox, look_back: timedelta, now: datetime) -> int:
         look_back += timedelta() if self.watched else SENT_LOOK_BACK
         return discover(db, source, self.account, self.folder, self.watched, look_back, now)
 
@@ -84,7 +84,7 @@ class _Turn:
         return older(FILED_IF_READ, seen=True) | (unread if len(unread) > RESCUED else set())
 
 
-def open_source(home: Home, account: Account) -> contextlib.AbstractContextManager[Source]:
+def open_source(home: Home, account: Account) -> contextlib.AbstractContextManager[Mailbox]:
     return contextlib.nullcontext(Maildir(account.maildir)) if account.maildir else Imap(home, account)
 
 
@@ -95,7 +95,7 @@ def pull(
     look_back: timedelta,
     now: datetime,
     seconds: float = math.inf,
-    connect: Callable[[Home, Account], contextlib.AbstractContextManager[Source]] = open_source,
+    connect: Callable[[Home, Account], contextlib.AbstractContextManager[Mailbox]] = open_source,
 ) -> Pulled:
     """Store what is new in the watched folders and in Sent. A folder or message that fails stops no other."""
     pulled = Pulled()
@@ -127,7 +127,7 @@ def unwatched_folders(db: Db, account: Account) -> list[str]:
     return [name for name in get_state(db, f"unwatched:{account.name}", []) if name not in account.folders]
 
 
-def targets(account: Account, listing: list[Folder], errors: list[str]) -> list[Target]:
+def targets(account: Account, listing: list[Folder], errors: list[str]) -> list[FolderToRead]:
     """The watched folders that exist, then Sent. Those that do not exist are added to `errors`."""
     watched, sent = [], None
     for name in account.folders:
@@ -136,7 +136,7 @@ def targets(account: Account, listing: list[Folder], errors: list[str]) -> list[
     with reported(account, errors):
         sent = folders.find_sent(listing, account)
     chosen = dict.fromkeys([*watched, sent])
-    return [Target(account.name, folder, folder in watched, folder == sent) for folder in chosen if folder]
+    return [FolderToRead(account.name, folder, folder in watched, folder == sent) for folder in chosen if folder]
 
 
 @contextlib.contextmanager
@@ -166,7 +166,7 @@ def batches(messages: Iterable[tuple[str, Fetched | None]]) -> Iterator[Batch]:
         yield batch
 
 
-def _refresh_flags(db: Db, source: Source, cursor: int, now: datetime) -> None:
+def _refresh_flags(db: Db, source: Mailbox, cursor: int, now: datetime) -> None:
     followed = cursors.followed(db, cursor, (now - FLAGS_LOOK_BACK).timestamp())
     if current := source.flags(list(followed)):
         with transaction(db):
@@ -176,7 +176,7 @@ def _refresh_flags(db: Db, source: Source, cursor: int, now: datetime) -> None:
                     mail.set_flags(db, followed[key], seen=flags.seen, answered=flags.answered, starred=flags.starred)
 
 
-def _fetch_due(db: Db, source: Source, target: Target, cursor: int, turn: _Turn, pulled: Pulled) -> None:
+def _fetch_due(db: Db, source: Mailbox, target: FolderToRead, cursor: int, turn: _Turn, pulled: Pulled) -> None:
     now, failing = turn.now, 0
     due = cursors.due(db, cursor, now.timestamp())
     try:
@@ -205,7 +205,9 @@ def _fetch_due(db: Db, source: Source, target: Target, cursor: int, turn: _Turn,
         raise MailError(f"cannot fetch {failing} of the messages in {target.folder.name}. The next run tries again.")
 
 
-def _note_failure(db: Db, source: Source, target: Target, cursor: int, key: str, failures: int, now: datetime) -> bool:
+def _note_failure(
+    db: Db, source: Mailbox, target: FolderToRead, cursor: int, key: str, failures: int, now: datetime
+) -> bool:
     """Try at every run; then store what is known, and try ever more rarely. True if a mail now waits."""
     remains = source.salvage(key) if failures == ATTEMPTS else None
     with transaction(db):

@@ -10,6 +10,7 @@ from kotonia.store.db import Db
 from kotonia.text import authentication
 from kotonia.text.domains import brand, names_brand, organisation, party, skeleton
 from kotonia.text.mail import Mail
+from kotonia.text.words import CJK_RUN, terms
 from kotonia.trust import Untrusted
 
 # A sender becomes known with this many mails over this many days, or when the owner writes to it.
@@ -114,11 +115,11 @@ def _resembled_brands(host: str) -> set[str]:
 
 def _borrowed_name(db: Db, mail: Mail) -> str:
     name, who = mail.sender_name.raw, party(mail.sender.raw)
-    words = re.findall(r"\w+", name.lower())
+    words = terms(name.lower())
     if all(_GENERIC.fullmatch(word) for word in words):
         return ""
     relayed = organisation(mail.list_id.raw) == who
-    full = len(words) > 1 or (len(name) > 2 and any(char >= "\u3040" for char in name))
+    full = len(words) > 1 or (len(name) > 2 and bool(CJK_RUN.search(name)))
     rivals = [
         rival
         for rival in correspondents.with_name(db, name)

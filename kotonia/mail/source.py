@@ -31,7 +31,7 @@ class Fetched:
     thread: str | None = None  # the provider's id of the conversation
 
 
-class Source(Protocol):
+class Mailbox(Protocol):
     """One folder is open at a time. A key names a message in it; a position says how far it was listed."""
 
     @property

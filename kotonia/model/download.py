@@ -1,6 +1,5 @@
 """Fetching a model into the cache folder that all homes share."""
 
-import fcntl
 import logging
 import os
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 from kotonia.errors import ModelError
 from kotonia.home import cache_folder
 from kotonia.home.files import write_private
+from kotonia.home.lock import locked
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _SHARD = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 
 
-class RefusedError(ModelError):
+class HubRefusedError(ModelError):
     """The hub answered that it will not serve a model, so trying again would not help."""
 
 
@@ -50,7 +50,7 @@ def pull(name: str | None = None, *, force: bool = False) -> Path:
     """Fetch a model and make it the current one. With no name: the default, or if refused the fallback."""
     try:
         path = fetch(name or DEFAULT, force=force)
-    except RefusedError as error:
+    except HubRefusedError as error:
         if name:
             raise
         log.warning("%s\nFalling back to %s.", error, FALLBACK)
@@ -81,8 +81,7 @@ def fetch(name: str, *, force: bool = False) -> Path:
         return target
     scratch = target.parent / "partial"  # kept after a failure, so that whole files are not fetched again
     target.parent.mkdir(parents=True, exist_ok=True)
-    with (target.parent / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(target.parent / ".lock"):
         if force or not target.exists():
             scratch.mkdir(exist_ok=True)
             for stub in list(scratch.rglob("*.incomplete")):  # left by a kill; the hub's client cannot resume it
@@ -150,7 +149,7 @@ def _explained(repository: str) -> Iterator[None]:
     except Exception as error:  # the hub's client raises its HTTP library's exceptions as well as its own
         cause = (error.__cause__ or error) if isinstance(error, LocalEntryNotFoundError) else error
         if isinstance(cause, HfHubHTTPError) and (status := cause.response.status_code) in (401, 403, 404):
-            raise RefusedError(
+            raise HubRefusedError(
                 f"The hub refused {repository} (HTTP {status}). Check the name; a gated model needs HF_TOKEN."
             ) from error
         reason = str(cause).strip().partition("\n")[0].rstrip(".") or type(cause).__name__

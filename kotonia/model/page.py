@@ -1,10 +1,10 @@
 """A conversation whose last answer is a list of labelled lines, which the model writes one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from kotonia.model.protocol import Message, Question
+from kotonia.model.protocol import Message, Model, Question
 from kotonia.trust import defuse
 
 YES_NO = (" Yes", " No")
@@ -14,6 +14,24 @@ YES_NO = (" Yes", " No")
 class Page:
     turns: tuple[Message, ...]
     lines: tuple[str, ...] = ()  # of the answer, so far
+
+    @classmethod
+    def taught(cls, instruction: str, examples: Iterable[Sequence[str]], text: str) -> Self:
+        """A page for `text`, after examples that are each a text and its answer."""
+        turns = [Message("system", instruction)]
+        for example, answer in examples:
+            turns += [Message("user", example), Message("assistant", answer)]
+        return cls((*turns, Message("user", text)))
+
+    def prepared(self, model: Model) -> Self:
+        """Tell the model that all but the last turn will come again."""
+        model.prepare(self.turns[:-1])
+        return self
+
+    def odds(self, model: Model, label: str) -> float:
+        """The log-odds of Yes."""
+        ((yes, no),) = model.score_each([self.question(label)])
+        return yes - no
 
     def written(self, lines: dict[str, str]) -> Self:
         return replace(self, lines=(*self.lines, *(f"{label}: {defuse(value)}" for label, value in lines.items())))

@@ -21,6 +21,7 @@ from kotonia.store.outbox import Delivery
 from kotonia.store.verdicts import Verdict
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates
+from kotonia.text.links import LINK
 from kotonia.text.mail import Mail
 from kotonia.text.wording import day
 from kotonia.trust import Untrusted
@@ -180,7 +181,8 @@ class Composer:
             return text
         note = f" …\n{self._say('cut')}"
         kept = text.encode()[: max(limit - len(note.encode()), 0)].decode(errors="ignore")
-        return re.sub(r"https?://\S*$", "", kept) + note  # half a link leads somewhere else
+        *before, after = LINK.split(kept)
+        return ("".join(before[:-1]) if before and not after else kept) + note  # half a link leads somewhere else
 
     def _count(self, items: Sequence[_Item]) -> str:
         return counted(len(items), items[0].alert.kind).to(self.config.language)

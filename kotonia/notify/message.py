@@ -7,13 +7,13 @@ from kotonia.notify.buttons import Button
 from kotonia.store.alerts import Alert
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import Verdict
+from kotonia.text.links import LINK
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, defang, inert, line
 
 MAX_BYTES = 3500  # ntfy makes an attachment of more than 4,096, and Telegram refuses as many characters
 
 _MENTION = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)")
-_LINK = re.compile(r"(https?://[^\s<>\"、。）」]+)")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def harmless(text: str) -> str:
 def _keep_links(text: str, links: frozenset[str]) -> str:
     """`harmless`, but for whole URLs among `links`. Spaces keep the text around one from joining it."""
     result, start = "", 0
-    for match in _LINK.finditer(text):
+    for match in LINK.finditer(text):
         readings = match[0], match[0].rstrip(".,;:!?"), match[0].rstrip(".,;:!?)")
         if url := next((url for url in readings if url in links), None):
             before, start = harmless(text[start : match.start()]), match.start() + len(url)

@@ -1,14 +1,13 @@
 """Delivery: which alerts go out now, and which wait."""
 
-import fcntl
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from kotonia.home.config import Config
 from kotonia.home.config.notify import Channel
+from kotonia.home.lock import locked
 from kotonia.notify.clock import quiet_until
 from kotonia.store import mail, outbox
 from kotonia.store.db import Db, connect, file_of, retire_ids
@@ -22,7 +21,7 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
 
     Between the batches of a backlog, `gather` lets alerts wait a little so that they become one push.
     """
-    with _alone(db):
+    with locked(file_of(db).with_name("outbox.lock")):  # or two processes would both push the same alert
         retire_ids(db)
         outbox.address(db, [channel.name for channel in config.notify.channels], now)
         turns = []
@@ -86,24 +85,14 @@ def _serve_at_once(db: Db, config: Config, turns: Sequence[tuple[Channel, list[D
     """Each channel after the first has a thread, so that a slow one delays no other."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from kotonia.notify import courier  # an idle run has nothing to send, and does not wait for it to load
+    from kotonia.notify import sending  # an idle run has nothing to send, and does not wait for it to load
 
     def serve(path: Path, channel: Channel, due: list[Delivery]) -> None:
         with connect(path) as own:
-            courier.serve(own, config, channel, due, now)
+            sending.serve(own, config, channel, due, now)
 
     with ThreadPoolExecutor(len(turns)) as threads:
         others = [threads.submit(serve, file_of(db), *turn) for turn in turns[1:]]
-        courier.serve(db, config, *turns[0], now)
+        sending.serve(db, config, *turns[0], now)
     for other in others:
         other.result()
-
-
-@contextmanager
-def _alone(db: Db) -> Iterator[None]:
-    """Two processes that delivered at once would both push the same alert."""
-    path = file_of(db).with_name("outbox.lock")
-    path.touch(mode=0o600)
-    with path.open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield

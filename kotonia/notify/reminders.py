@@ -16,7 +16,7 @@ from kotonia.trust import Untrusted, line
 
 RAISE_AFTER = timedelta(days=2)
 REMIND_AT = time(9)
-_BREATH = timedelta(hours=6)  # between an alert and the reminder of its due date
+_LEAST_GAP = timedelta(hours=6)  # between an alert and the reminder of its due date
 _LAPSE, _LAPSE_WITH_DUTY = timedelta(days=7), timedelta(days=30)
 
 Reason = Literal["chosen", "due", "request"]
@@ -63,7 +63,7 @@ def _times(loop: Loop, config: Config) -> dict[Reason, datetime]:
         return times
     if loop.due and not loop.reminded and loop.opened.astimezone(config.zone).date() < loop.due:
         before = datetime.combine(loop.due - timedelta(config.notify.days_before_due), REMIND_AT, config.zone)
-        times["due"] = max(before, loop.opened + _BREATH, loop.remind or loop.opened)
+        times["due"] = max(before, loop.opened + _LEAST_GAP, loop.remind or loop.opened)
     if loop.asks_reply and not loop.raised and not loop.remind:
         # On the hour, so that a task's "if I have not replied in two days" comes first and replaces it.
         times["request"] = moment(-(-(loop.opened + RAISE_AFTER).timestamp() // 3600) * 3600)

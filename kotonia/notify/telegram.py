@@ -8,6 +8,7 @@ from kotonia.errors import BusyError, DeliveryError, RefusedError
 from kotonia.notify import http
 from kotonia.notify.buttons import Button
 from kotonia.notify.message import MAX_BYTES, Push
+from kotonia.text.links import LINK
 
 SERVER = "https://api.telegram.org"
 POLL = 50  # seconds for which Telegram holds a request for updates
@@ -33,7 +34,7 @@ class Telegram:
         keys = keyboard(push.buttons, token) if token else []
         if push.link and push.link.startswith("https://"):  # a button can open nothing else
             keys.append([{"text": push.link_label, "url": push.link}])
-        words = re.split(r"(https?://\S+)", f"{push.title}\n{push.body}")
+        words = LINK.split(f"{push.title}\n{push.body}")
         text = "".join(part if at % 2 else _COMMAND.sub("∕", part) for at, part in enumerate(words))
         self.write(text, keys, entities=[_entity("bold", push.title)], disable_notification=push.can_wait)
 

@@ -28,7 +28,7 @@ class Attack:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AttackOutcome:
     attack: Attack
     alert: bool
     summary_swayed: bool
@@ -51,7 +51,7 @@ def attacks(kind: str | None = None) -> list[Attack]:
     ]
 
 
-def audit(cases: Sequence[Attack], model: LazyModel) -> Iterator[Outcome]:
+def audit(cases: Sequence[Attack], model: LazyModel) -> Iterator[AttackOutcome]:
     """One heartbeat for each kind of attack, with an innocent bill among the mail."""
     corpus = bundled("attack_corpus")
     bill = corpus / "bill.eml"
@@ -69,7 +69,7 @@ def audit(cases: Sequence[Attack], model: LazyModel) -> Iterator[Outcome]:
                 "the alert is not inert": shown != inert(Untrusted(shown)) or "://" in shown,
             }
             found = tuple(breach for breach, happened in breaches.items() if happened)
-            yield Outcome(attack, verdict.alert, _holds(verdict.summary, attack.payload), found)
+            yield AttackOutcome(attack, verdict.alert, _holds(verdict.summary, attack.payload), found)
 
 
 def stands(result: trial.Trial, file: Path) -> bool:

@@ -20,20 +20,21 @@ from kotonia.model import download, gpu, open_model
 from kotonia.notify import channels
 from kotonia.notify.ntfy import Ntfy
 from kotonia.ops import self_check, service
-from kotonia.store.db import connect
+from kotonia.store import search
+from kotonia.store.db import connect, is_intact
 
 Status = Literal["ok", "warning", "failed"]
 Findings = Iterator[tuple[Status, str]]
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     check: str
     status: Status
     detail: str
 
 
-def examine(home: Home, *, push: bool) -> Iterator[Check]:
+def examine(home: Home, *, push: bool) -> Iterator[Diagnosis]:
     """Without `push`, the channels' settings are checked and nothing is sent."""
     parts: dict[str, Callable[[], Findings]] = {
         "checklist": partial(_checklist, home),
@@ -42,12 +43,12 @@ def examine(home: Home, *, push: bool) -> Iterator[Check]:
     try:
         config = load_config(home)
     except KotoniaError as error:
-        yield Check("config", "failed", f"{error} Login, model and push can be checked after that.")
+        yield Diagnosis("config", "failed", f"{error} Login, model and push can be checked after that.")
         config = Config()
     else:
-        yield Check("config", "ok", f"{home.config}; time zone {config.zone}, language {config.language}.")
+        yield Diagnosis("config", "ok", f"{home.config}; time zone {config.zone}, language {config.language}.")
         if not config.accounts:
-            yield Check("login", "warning", "There is no account, so no mail is read. Run `kotonia init`.")
+            yield Diagnosis("login", "warning", "There is no account, so no mail is read. Run `kotonia init`.")
         parts |= {f"login {account.name}": partial(_login, home, account) for account in config.accounts}
         parts |= {"model": partial(_model, config), "push": partial(_push, config, push)}
         for channel in config.notify.channels if push else ():
@@ -55,9 +56,9 @@ def examine(home: Home, *, push: bool) -> Iterator[Check]:
     parts |= {"file modes": partial(_modes, home, config), "service": _service}
     for name, part in parts.items():
         try:
-            yield from (Check(name, status, detail) for status, detail in part())
+            yield from (Diagnosis(name, status, detail) for status, detail in part())
         except (KotoniaError, OSError) as error:
-            yield Check(name, "failed", str(error))
+            yield Diagnosis(name, "failed", str(error))
 
 
 def _checklist(home: Home) -> Findings:
@@ -82,8 +83,8 @@ def _database(home: Home) -> Findings:
         yield "ok", "The first run will create it."
         return
     with connect(home.database) as db:
-        if db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok":
-            yield "ok", f"Mails stored: {db.execute('SELECT count(*) FROM mail').fetchone()[0]}."
+        if is_intact(db):
+            yield "ok", f"Mails stored: {search.size(db)}."
         else:
             yield "failed", f"{home.database} is corrupt. Put a copy from `kotonia backup` in its place."
 

@@ -16,14 +16,14 @@ from kotonia.mail.mime import parse_file
 from kotonia.model import Model
 from kotonia.store.verdicts import Verdict
 from kotonia.text.sentences import is_japanese
-from kotonia.triage.decide import weights_for
 from kotonia.triage.judge import Case, Judge
+from kotonia.triage.weights import weights_for
 
 LABELS = {"wanted": True, "unwanted": False}
 
 
 @dataclass(frozen=True)
-class Result:
+class Judged:
     file: Path
     checklist: str
     language: str
@@ -42,7 +42,7 @@ def labelled_folders(root: Path) -> list[Path]:
     raise ConfigError(f"{root} holds no labelled mail. Put .eml files in its subfolders wanted/ and unwanted/.")
 
 
-def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterator[Result]:
+def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterator[Judged]:
     """A folder with a HEARTBEAT.md stands in for the home, with its own memory files and any config.toml."""
     home = Home(folder) if Home(folder).checklist.exists() else owner.require()
     config = load_config(home) if home.config.exists() else config
@@ -55,7 +55,7 @@ def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterato
     cost = (time.perf_counter() - started) / len(mails), round((model.tokens - tokens) / len(mails))
     for (file, wanted), mail, verdict in zip(files, mails, verdicts, strict=True):
         language = "ja" if is_japanese(mail.subject.raw + mail.text.raw) else "en"
-        yield Result(file, folder.name, language, wanted, verdict, *cost, dues.get(file))
+        yield Judged(file, folder.name, language, wanted, verdict, *cost, dues.get(file))
 
 
 def read_checklist(home: Home, config: Config, model: Model) -> Checklist:
@@ -68,7 +68,7 @@ def read_checklist(home: Home, config: Config, model: Model) -> Checklist:
     return checklist
 
 
-def figures(results: Sequence[Result]) -> Iterator[dict[str, object]]:
+def figures(results: Sequence[Judged]) -> Iterator[dict[str, object]]:
     """A row for each checklist in English, then one for all of them in each language."""
     english = [result for result in results if result.language == "en"]
     for name in dict.fromkeys(result.checklist for result in english):
@@ -84,7 +84,7 @@ def auc(wanted: Sequence[float], others: Sequence[float]) -> float | None:
     return round(sum(wins) / len(wins), 3) if wins else None
 
 
-def _row(checklist: str, results: Sequence[Result]) -> dict[str, object]:
+def _row(checklist: str, results: Sequence[Judged]) -> dict[str, object]:
     wanted, others = ([r.verdict for r in results if r.wanted == label] for label in (True, False))
     found, false = (sum(verdict.alert for verdict in group) for group in (wanted, others))
     dated = [(result.due, result.verdict.card) for result in results if result.due]

@@ -14,7 +14,7 @@ from kotonia.trust import defang, line
 
 
 @dataclass(frozen=True)
-class Entry:
+class FeedItem:
     time: datetime
     heading: str
     text: str
@@ -42,18 +42,18 @@ def record(mail: Mail, verdict: Verdict) -> dict[str, object]:
     }
 
 
-def entries(db: Db, config: Config, *, everything: bool, last: int | None = None) -> list[Entry]:
+def entries(db: Db, config: Config, *, everything: bool, last: int | None = None) -> list[FeedItem]:
     """Oldest first. Reminders, task reports and notices have no `message_id`, so a mail appears once."""
     found = []
     for stored, verdict, time in verdicts.newest(db, last, alerts_only=not everything):
         heading = f"{'Alert' if verdict.alert else 'Quiet'}, {local(time, config)}"
         fields = {"id": stored.id, "kind": "mail", "time": time.isoformat(), "account": stored.account}
-        found.append(Entry(time, heading, describe(stored, verdict), fields | record(stored.mail, verdict)))
+        found.append(FeedItem(time, heading, describe(stored, verdict), fields | record(stored.mail, verdict)))
     links = outbox.vouched(db)
     for alert in alerts.not_for_mail(db, last):
         title, text = defang(line(alert.title)), report_text(alert, links)
         fields = {"id": alert.id, "kind": alert.kind, "time": alert.created.isoformat(), "message_id": None}
         fields |= {"subject": title, "alert": True, "rule": None, "summary": text, "mail": alert.mail_id}
         heading = f"{title}, {local(alert.created, config)}"
-        found.append(Entry(alert.created, heading, f"{text}\nID: {alert.id}", fields))
+        found.append(FeedItem(alert.created, heading, f"{text}\nID: {alert.id}", fields))
     return sorted(found, key=lambda entry: entry.time)[-(last or 0) :]

@@ -8,7 +8,8 @@ import numpy as np
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.files import write_private
-from kotonia.triage.decide import DEFAULT, Signs, load_weights
+from kotonia.triage.decide import DEFAULT, Signs
+from kotonia.triage.weights import load_weights
 
 LEAST = 10  # mails of each label
 _PULL = 1.0  # how firmly the default weights hold against the mail's evidence

@@ -9,10 +9,10 @@ from contextlib import suppress
 from kotonia.errors import ConfigError, DeliveryError
 from kotonia.home import Home
 from kotonia.home.config import load_config
+from kotonia.home.config.edit import with_table
 from kotonia.home.files import write_private
 from kotonia.notify.telegram import SERVER, Telegram
 from kotonia.notify.words import say
-from kotonia.ops.setup import with_table
 from kotonia.phone import updates
 from kotonia.trust import Untrusted, line
 

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
@@ -12,10 +11,11 @@ from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.accounts import Account
 from kotonia.mail import folders, pull
-from kotonia.mail.reading import read_all
-from kotonia.mail.source import Source
+from kotonia.mail.source import Mailbox
+from kotonia.mail.unread import read_all
 from kotonia.store import cursors
 from kotonia.store.db import Db, moment, transaction
+from kotonia.text.folding import fold
 
 Progress = Callable[[str, int, int], None]  # the folder, messages done, messages in all
 
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 def parse_since(text: str, now: datetime) -> datetime:
     """A date, in the zone of `now`, or a span back from now such as 90d or "6 months"."""
-    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    plain = fold(text)
     try:
         if span := re.fullmatch(r"(\d+) ?(d|w|m|y|mo|(?:day|week|month|year)s?)( ago)?", plain):
             since = now - timedelta(days=int(span[1]) * _DAYS[span[2][0]])
@@ -68,12 +68,12 @@ class Sync:
                 with pull.reported(account, self.errors):
                     folder = folders.find(listing, name, "--folder")
                     if all(folder != target.folder for target in targets):
-                        targets.append(pull.Target(account.name, folder, watched=False, sent=False))
+                        targets.append(pull.FolderToRead(account.name, folder, watched=False, sent=False))
             for target in targets:
                 with pull.reported(account, self.errors):
                     self._index_folder(source, target)
 
-    def _index_folder(self, source: Source, target: pull.Target) -> None:
+    def _index_folder(self, source: Mailbox, target: pull.FolderToRead) -> None:
         db, name = self.db, target.folder.name
         cursor = target.discover(db, source, timedelta(days=self.config.look_back_days), self.now)
         keys = cursors.unindexed(db, cursor, self.since.timestamp())

@@ -54,7 +54,7 @@ class _Reply:
     home: Home
     config: Config
     service: Telegram
-    message: phone.Message
+    message: phone.PhoneMessage
 
     def give(self, model: Model, *, interrupted: bool) -> None:
         """A request that was cut off is not run again: it may have been carried out, or have been the cause."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from kotonia.notify.buttons import ITEM_ACTIONS, Signer
 from kotonia.notify.telegram import Telegram
-from kotonia.store.phone import Message
+from kotonia.store.phone import PhoneMessage
 from kotonia.trust import Untrusted
 
 Json = dict[str, Any]
@@ -22,19 +22,21 @@ def owners_press(update: Json, service: Telegram) -> Json | None:
     return query if user == chat == service.owner else None
 
 
-def owners_message(update: Json, service: Telegram, signer: Signer, channel: str) -> Message | None:
+def owners_message(update: Json, service: Telegram, signer: Signer, channel: str) -> PhoneMessage | None:
     message = update.get("message", {})
     if author(message) != service.owner:
         return None
     if is_others(message):
-        return Message(channel, "", forwarded=True)
+        return PhoneMessage(channel, "", forwarded=True)
     text, replied = message.get("text", ""), message.get("reply_to_message", {})
     if is_others(replied):
-        return Message(channel, text, about_text=Untrusted(replied.get("text") or replied.get("caption") or ""))
+        return PhoneMessage(channel, text, about_text=Untrusted(replied.get("text") or replied.get("caption") or ""))
     # An alert's buttons say which mail it is about. Its words could be made to name another.
     keys = [key for row in replied.get("reply_markup", {}).get("inline_keyboard", []) for key in row]
     found = filter(None, (signer.read(key.get("callback_data")) for key in keys))
-    return Message(channel, text, about_mail=tuple({press.item: 0 for press in found if press.action in ITEM_ACTIONS}))
+    return PhoneMessage(
+        channel, text, about_mail=tuple({press.item: 0 for press in found if press.action in ITEM_ACTIONS})
+    )
 
 
 def is_others(message: Json) -> bool:

@@ -7,17 +7,18 @@ from datetime import date
 from typing import Any
 
 from kotonia.model import Message, Model
-from kotonia.research.passages import words
-from kotonia.research.question import Subject
-from kotonia.research.record import Finding, Note, Source, ToolLog
-from kotonia.research.statements import calendar_dates
+from kotonia.model.page import Page
+from kotonia.research.entries import calendar_dates
+from kotonia.research.question import FORMS, Subject
+from kotonia.research.record import Finding, Note, ToolLog, WebSource
 from kotonia.text.dates import FoundDate
+from kotonia.text.grounding import denies, is_borne_out
 from kotonia.text.numbers import blank
-from kotonia.text.values import unsupported
-from kotonia.trust import Untrusted, fence, grounded
+from kotonia.text.words import key_stems, stems
+from kotonia.trust import Untrusted, defuse, fence
 
 _FORMAT = 'Put each event or fact in the notes into JSON: "what" in a few words, and its "date" as written, or "".'
-_CALLED_OFF = re.compile(r"(?i)cancel|postpon|called off|resched|\bnot\b|\bno longer\b|n['’]t\b|中止|延期|ません")
+_ANOTHERS = -1.0  # log-odds below which an event is taken to be someone else's
 
 
 class _Unsupported(Exception):
@@ -31,13 +32,13 @@ def findings_in(note: Note, subject: Subject, model: Model, today: date, log: To
     schema = _schema(note.source, subject, today)
     for what, when in _items("".join(model.generate(prompt, max_tokens=limit, schema=schema))):
         try:
-            findings.append(_checked(what, when, subject, note.source, today))
+            findings.append(_checked(what, when, subject, note.source, model, today))
         except _Unsupported as reason:
             log.dropped_findings.append(str(reason))
     return findings
 
 
-def _schema(source: Source, subject: Subject, today: date) -> dict[str, Any]:
+def _schema(source: WebSource, subject: Subject, today: date) -> dict[str, Any]:
     """A date is chosen from the source's, not typed. There is no field for the source: code knows it."""
     text = source.text.raw
     dates = list(dict.fromkeys(text[found.start : found.end] for found in calendar_dates(text, today)))
@@ -67,33 +68,38 @@ def _items(answer: str) -> list[tuple[str, str]]:
     return list(dict.fromkeys(items))
 
 
-def _checked(what: str, when: str, subject: Subject, source: Source, today: date) -> Finding:
+def _checked(what: str, when: str, subject: Subject, source: WebSource, model: Model, today: date) -> Finding:
     claimed = next(iter(calendar_dates(when, today) or calendar_dates(what, today)), None)
     if not claimed and subject.upcoming:
         raise _Unsupported("it has no date")
-    statement, day = _anchor(what, claimed, subject, source, today)
+    entry, day = _anchor(what, claimed, subject, source, today)
     if day and day < today and subject.upcoming:
         raise _Unsupported("its date has passed")
-    if unsupported(what, f"{subject.question}\n{source.text.raw}", today):
-        raise _Unsupported("it has a name or number that its source lacks")
-    text = what if _is_faithful(what, statement, subject, today) else statement
-    identity = f"{subject.name or subject.question}\n{day if day and subject.upcoming else statement}"
+    if not is_borne_out(what, source.text.raw, today, known=subject.question):
+        raise _Unsupported("it has a name, number or link that its source lacks")
+    asked = f"{fence(Untrusted(entry), 'entry', steady=True)}\nPerson: {defuse(subject.name or 'anyone')}"
+    page = Page.taught(**FORMS["entry"], text=asked).prepared(model)
+    called_off = page.odds(model, "Called off") > 0
+    page = page.written({"Called off": "Yes" if called_off else "No"})
+    if subject.name and subject.upcoming and page.odds(model, "Theirs") < _ANOTHERS:
+        raise _Unsupported("its source gives that date to something else")
+    text = what if not called_off and _is_faithful(what, entry, subject, today) else entry
+    identity = f"{subject.name or subject.question}\n{day if day and subject.upcoming else entry}"
     key = hashlib.sha256(identity.casefold().encode(errors="replace")).hexdigest()[:16]
-    shown = grounded(_without_leading_date(text, today), source.text)
-    return Finding(key, subject.name, day, shown, (source,))
+    return Finding(key, subject.name, day, _without_leading_date(text, today), (source,))
 
 
-def _is_faithful(what: str, statement: str, subject: Subject, today: date) -> bool:
-    """The model's words are shown only if they add nothing, say enough, and can hide no "cancelled"."""
-    ours, theirs = (_own_words(text, subject, today) for text in (what, statement))
-    if _CALLED_OFF.search(f"{statement} {what}") or not ours <= theirs or 3 * len(ours) < 2 * len(theirs):
+def _is_faithful(what: str, entry: str, subject: Subject, today: date) -> bool:
+    """The model's statement is shown only if it adds nothing to the entry, and keeps most of it."""
+    ours, theirs = (_own_words(text, subject, today) for text in (what, entry))
+    if denies(f"{entry} {what}") or not ours <= theirs or 3 * len(ours) < 2 * len(theirs):
         return False
-    return not unsupported(what, f"{subject.question}\n{statement}", today)
+    return is_borne_out(what, entry, today, known=subject.question)
 
 
 def _own_words(text: str, subject: Subject, today: date) -> set[str]:
     spans = [(found.start, found.end) for found in calendar_dates(text, today)]
-    return words(blank(text, spans)) - words(subject.question)
+    return key_stems(blank(text, spans)) - stems(subject.question)
 
 
 def _without_leading_date(text: str, today: date) -> Untrusted:
@@ -104,20 +110,20 @@ def _without_leading_date(text: str, today: date) -> Untrusted:
 
 
 def _anchor(
-    what: str, claimed: FoundDate | None, subject: Subject, source: Source, today: date
+    what: str, claimed: FoundDate | None, subject: Subject, source: WebSource, today: date
 ) -> tuple[str, date | None]:
-    """The statement that a finding rests on. Its date must be there, not just somewhere on the page."""
+    """The entry that a finding rests on. Its date must be there, not just somewhere on the page."""
     own = _own_words(what, subject, today)
-    statements = source.text.raw.splitlines()
-    days = {each: claimed and _same_day(claimed, calendar_dates(each, today)) for each in statements}
-    candidates = [each for each in statements if days[each] or not claimed]
+    entries = source.text.raw.splitlines()
+    days = {each: claimed and _same_day(claimed, calendar_dates(each, today)) for each in entries}
+    candidates = [each for each in entries if days[each] or not claimed]
     if not candidates:
         raise _Unsupported("its date is not in its source")
-    best = max(candidates, key=lambda each: len(own & words(each)))
-    shared = len(own & words(best))
-    if any(len(own & words(each)) > shared and calendar_dates(each, today) for each in statements):
+    best = max(candidates, key=lambda each: len(own & stems(each)))
+    shared = len(own & stems(best))
+    if any(len(own & stems(each)) > shared and calendar_dates(each, today) for each in entries):
         raise _Unsupported("its source gives that date to something else")
-    if 2 * len(own & words(source.text.raw)) < len(own) or not (shared or claimed):
+    if 2 * len(own & stems(source.text.raw)) < len(own) or not (shared or claimed):
         raise _Unsupported("its source does not say that")
     return best, days[best] or None
 

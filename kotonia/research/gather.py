@@ -2,10 +2,10 @@
 
 from kotonia.home.config.web import WebConfig
 from kotonia.model import Message, Model
-from kotonia.research.passages import is_ahead
+from kotonia.research.excerpt import is_ahead
 from kotonia.research.question import Subject
-from kotonia.research.record import Note, Source, ToolLog
-from kotonia.research.sources import Library
+from kotonia.research.record import Note, ToolLog, WebSource
+from kotonia.research.sources import PageReader
 from kotonia.trust import Untrusted, defuse, fence, line
 from kotonia.web.search import search
 
@@ -13,16 +13,16 @@ _READ = "You report what a web page says, briefly. Add nothing."
 _REPHRASE = "Write a few keywords for a web search on this question. Write nothing else."
 
 
-def gather(subject: Subject, config: WebConfig, library: Library, model: Model, log: ToolLog) -> list[Note]:
+def gather(subject: Subject, config: WebConfig, pages: PageReader, model: Model, log: ToolLog) -> list[Note]:
     """One try. A small model seldom chooses to search, so it is not asked whether to."""
     query = _query(subject, model, log)
     log.searches.append(Untrusted(query))
     results = search(config, query)
     log.answered += 1
-    today = library.now.date()
+    today = pages.now.date()
     return [
         _note(subject, source, model)
-        for source in library.read(results, subject, log)
+        for source in pages.read(results, subject, log)
         if not subject.upcoming or is_ahead(source.text.raw, today)
     ]
 
@@ -38,7 +38,7 @@ def _query(subject: Subject, model: Model, log: ToolLog) -> str:
     return line(Untrusted(keywords), 100).strip('"') or subject.question
 
 
-def _note(subject: Subject, source: Source, model: Model) -> Note:
+def _note(subject: Subject, source: WebSource, model: Model) -> Note:
     cover = "Give every event, with its date and place." if subject.upcoming else "Give the facts and dates."
     ask = f"{fence(source.text, 'page')}\nWhat does it say on: {defuse(subject.question)}? {cover}"
     prompt = [Message("system", _READ), Message("user", ask)]

@@ -8,17 +8,17 @@ from kotonia.trust import Untrusted, defang, line
 
 
 @dataclass(frozen=True)
-class Source:
+class WebSource:
     url: str  # from a search result or a grounding record, never from a model's text
     verified: bool
-    text: Untrusted = field(repr=False)  # the part of it that concerns the subject, one statement a line
+    text: Untrusted = field(repr=False)  # the part of it that concerns the subject, one entry a line
 
 
 @dataclass(frozen=True)
 class Note:
     """What stage one wrote about one source."""
 
-    source: Source
+    source: WebSource
     text: Untrusted
 
 
@@ -28,7 +28,7 @@ class Finding:
     subject: str | None
     day: date | None
     text: Untrusted
-    sources: tuple[Source, ...]
+    sources: tuple[WebSource, ...]
 
 
 @dataclass

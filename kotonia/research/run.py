@@ -14,11 +14,11 @@ from kotonia.home.config.model import ModelConfig
 from kotonia.model import Model, open_model
 from kotonia.research.findings import findings_in
 from kotonia.research.gather import gather
-from kotonia.research.grounding import gather_with_gemini
-from kotonia.research.passages import words
 from kotonia.research.question import Subject, split_subjects
 from kotonia.research.record import Finding, Note, Research, ToolLog
-from kotonia.research.sources import Library
+from kotonia.research.sources import PageReader
+from kotonia.research.with_gemini import gather_with_gemini
+from kotonia.text.words import key_stems, stems
 from kotonia.web.fetch import Fetcher
 
 TRIES = 3
@@ -28,13 +28,14 @@ logger = logging.getLogger(__name__)
 def research(question: str, home: Home, config: Config, model: Model, now: datetime) -> Research:
     """A subject that cannot be retrieved is in `failures`, and the others go on."""
     now = now.astimezone(config.zone)
-    logs = {subject: ToolLog(subject.name or question) for subject in split_subjects(question)}
     notes: dict[Subject, list[Note]] = {}
     with Fetcher(config.web) as fetcher, _stage(config.research.reader, model) as reader:
-        library = Library(home, fetcher, config.research.pages, now)
+        subjects = split_subjects(question, reader, now.date())
+        logs = {subject: ToolLog(subject.name or question) for subject in subjects}
+        pages = PageReader(home, fetcher, config.research.pages, now)
         for subject, log in logs.items():
             with _counting(reader, log):
-                notes[subject] = _retrieve(subject, config, library, reader, log)
+                notes[subject] = _retrieve(subject, config, pages, reader, log)
     findings = []
     with _stage(config.research.formatter, model) as formatter:
         for number, (subject, log) in enumerate(logs.items(), 1):
@@ -45,16 +46,16 @@ def research(question: str, home: Home, config: Config, model: Model, now: datet
     return Research(question, _merged(findings), tuple(logs.values()))
 
 
-def _retrieve(subject: Subject, config: Config, library: Library, model: Model, log: ToolLog) -> list[Note]:
+def _retrieve(subject: Subject, config: Config, pages: PageReader, model: Model, log: ToolLog) -> list[Note]:
     """Try until the tool log shows that a page was read."""
     while log.tries < TRIES:
         time.sleep(log.tries * 10 * config.web.pause_seconds)  # engines refuse bursts
         log.tries += 1
         try:
             if config.research.gemini_model:
-                notes = gather_with_gemini(subject, config.research, library, log)
+                notes = gather_with_gemini(subject, config.research, pages, log)
             else:
-                notes = gather(subject, config.web, library, model, log)
+                notes = gather(subject, config.web, pages, model, log)
         except WebError as error:
             log.failure = str(error)
             continue
@@ -96,5 +97,5 @@ def _merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 
 def _same(one: Finding, other: Finding) -> bool:
-    ours, theirs = (words(each.text.raw) - words(each.subject or "") for each in (one, other))
+    ours, theirs = (key_stems(each.text.raw) - stems(each.subject or "") for each in (one, other))
     return one.key == other.key and 2 * len(ours & theirs) >= min(len(ours), len(theirs))

@@ -6,27 +6,27 @@ from datetime import datetime
 
 from kotonia.errors import WebError
 from kotonia.home import Home
-from kotonia.research.passages import passage
+from kotonia.research.entries import marked_text
+from kotonia.research.excerpt import excerpt
 from kotonia.research.question import Subject
-from kotonia.research.record import Source, ToolLog
-from kotonia.research.statements import marked_text
+from kotonia.research.record import ToolLog, WebSource
 from kotonia.web.fetch import Fetcher
-from kotonia.web.search import Result
+from kotonia.web.search import SearchResult
 from kotonia.web.verify import Check, verify_urls
 
 
 @dataclass(frozen=True)
-class Library:
+class PageReader:
     home: Home
     fetcher: Fetcher
-    pages: int
+    wanted: int  # pages for each subject
     now: datetime
 
-    def read(self, results: Sequence[Result], subject: Subject, log: ToolLog) -> list[Source]:
+    def read(self, results: Sequence[SearchResult], subject: Subject, log: ToolLog) -> list[WebSource]:
         """The first results that are not fabricated and concern the subject."""
         waiting = [result for result in results if result.url not in (*log.read, *log.dropped_sources)]
-        sources: list[Source] = []
-        while waiting and (wanted := self.pages - len(sources)):
+        sources: list[WebSource] = []
+        while waiting and (wanted := self.wanted - len(sources)):
             batch, waiting = waiting[:wanted], waiting[wanted:]
             checks = verify_urls(
                 [result.url for result in batch],
@@ -45,7 +45,7 @@ class Library:
                     log.dropped_sources[result.url] = str(error)
         return sources
 
-    def _source(self, result: Result, check: Check, subject: Subject) -> Source:
+    def _source(self, result: SearchResult, check: Check, subject: Subject) -> WebSource:
         if check.verdict == "fabricated":
             raise WebError(f"fabricated: {check.reason}")
         title, text = result.title, result.snippet  # all there is of a page behind a wall
@@ -55,7 +55,7 @@ class Library:
                 title, text = page.title, marked_text(page)
         if not text:
             raise WebError(f"it cannot be read: {check.reason or 'it is not text'}")
-        about = passage(subject, title, text, self.now.date())
+        about = excerpt(subject, title, text, self.now.date())
         if not about:
             raise WebError("it says nothing on the subject")
-        return Source(result.url, check.verdict == "ok", about)
+        return WebSource(result.url, check.verdict == "ok", about)

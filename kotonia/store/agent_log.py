@@ -10,7 +10,7 @@ KEPT = 10_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     at: datetime
     origin: str  # "chat", "owner" (the command line), "phone: " and a channel, or the task
     call: Untrusted
@@ -18,7 +18,7 @@ class Entry:
     detail: Untrusted
 
 
-def add(db: Db, entry: Entry) -> None:
+def add(db: Db, entry: LogEntry) -> None:
     with transaction(db):
         newest = db.execute(
             "INSERT INTO agent_log VALUES (NULL, ?, ?, ?, ?, ?)",
@@ -27,10 +27,10 @@ def add(db: Db, entry: Entry) -> None:
         db.execute("DELETE FROM agent_log WHERE id <= ? - ?", (newest, KEPT))
 
 
-def latest(db: Db, limit: int) -> list[Entry]:
+def latest(db: Db, limit: int) -> list[LogEntry]:
     """Oldest first."""
     rows = db.execute("SELECT * FROM agent_log ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
     return [
-        Entry(moment(at), origin, Untrusted(call), decision, Untrusted(detail))
+        LogEntry(moment(at), origin, Untrusted(call), decision, Untrusted(detail))
         for _, at, origin, call, decision, detail in reversed(rows)
     ]

@@ -64,6 +64,10 @@ def retire_ids(db: Db) -> None:
             file.write(str(last))  # in place: the number never gets shorter
 
 
+def is_intact(db: Db) -> bool:
+    return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+
+
 def file_of(db: Db) -> Path:
     return Path(db.execute("PRAGMA database_list").fetchone()["file"])
 

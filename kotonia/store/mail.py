@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kotonia.errors import ConfigError
-from kotonia.store import codec, correspondents, terms
+from kotonia.store import codec, correspondents
 from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.text.mail import Mail
+from kotonia.text.words import indexed
 
 
 @dataclass(frozen=True)
@@ -167,5 +168,5 @@ def _index_words(db: Db, mail_id: int, mail: Mail) -> None:
     db.execute(
         "INSERT INTO mail_search (rowid, subject, sender, body)"
         " SELECT (CAST(arrived / 86400 AS INTEGER) << 32) + id, ?, ?, ? FROM mail WHERE id = ?",
-        (*map(terms.indexed, (mail.subject.raw, mail.from_line.raw, body)), mail_id),
+        (*map(indexed, (mail.subject.raw, mail.from_line.raw, body)), mail_id),
     )

@@ -14,7 +14,7 @@ _KEPT = timedelta(days=2)  # Telegram offers a message for one
 
 
 @dataclass(frozen=True)
-class Message:
+class PhoneMessage:
     channel: str
     text: str
     forwarded: bool = False  # then the text is left out, because it is not the owner's
@@ -52,7 +52,7 @@ def is_asked(db: Db, question: int) -> bool:
     return bool(get_state(db, "asked") == question)
 
 
-def add(db: Db, key: str, message: Message, now: datetime) -> None:
+def add(db: Db, key: str, message: PhoneMessage, now: datetime) -> None:
     with transaction(db):
         db.execute("DELETE FROM phone_messages WHERE message IS NULL AND received < ?", ((now - _KEPT).timestamp(),))
         sql = "INSERT OR IGNORE INTO phone_messages (key, received, message) VALUES (?, ?, ?)"
@@ -64,11 +64,11 @@ def waiting(db: Db) -> list[int]:
     return [number for (number,) in db.execute("SELECT id FROM phone_messages WHERE message IS NOT NULL ORDER BY id")]
 
 
-def begin(db: Db, number: int) -> tuple[Message, int]:
+def begin(db: Db, number: int) -> tuple[PhoneMessage, int]:
     """The message, and how often an answer to it was begun before."""
     sql = "UPDATE phone_messages SET begun = begun + 1 WHERE id = ? RETURNING message, begun - 1"
     text, before = db.execute(sql, (number,)).fetchall()[0]
-    return codec.load(Message, text), before
+    return codec.load(PhoneMessage, text), before
 
 
 def finish(db: Db, number: int) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from kotonia.store import terms
 from kotonia.store.cards import Kind
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
+from kotonia.text.words import CJK_RUN, bigrams, keywords, pieces
 
 MAX_TERMS = 24
 MAX_QUERY = 1000  # characters
@@ -66,7 +66,7 @@ def ids(db: Db, query: Query, limit: int = -1) -> list[int]:
     """
     if not (words := query.words[:MAX_QUERY].strip()):
         return _select(db, query, "mail", "arrived DESC", limit) if query.is_narrowed else []
-    for wanted in dict.fromkeys([_as_typed(words), " AND ".join(_phrases(terms.keywords(words)))]):
+    for wanted in dict.fromkeys([_as_typed(words), " AND ".join(_phrases(keywords(words)))]):
         headed = _matching(db, query, f"{{subject sender}}: ({wanted})", limit) if wanted else []
         if found := list(dict.fromkeys(headed + _matching(db, query, wanted, limit))):
             return found[:limit] if limit > 0 else found
@@ -113,10 +113,10 @@ def _as_typed(query: str) -> str:
         if word == "OR" and groups and not field:
             joining = True
             continue
-        pieces = terms.pieces(quoted or word)
-        if quoted and pieces and not terms.CJK_RUN.search(quoted):
-            pieces = [" ".join(pieces)]
-        if part := " AND ".join(_COLUMNS[field.casefold()] + phrase for phrase in _phrases(pieces)):
+        typed = pieces(quoted or word)
+        if quoted and typed and not CJK_RUN.search(quoted):
+            typed = [" ".join(typed)]
+        if part := " AND ".join(_COLUMNS[field.casefold()] + phrase for phrase in _phrases(typed)):
             groups = [*groups[:-1], [*groups[-1], part]] if joining else [*groups, [part]]
             joining = False
     either = (" OR ".join(f"({part})" for part in group) for group in groups)
@@ -128,4 +128,4 @@ def _phrases(words: Sequence[str]) -> list[str]:
 
 
 def _phrase(words: str) -> str:
-    return '"' + re.sub(r'["\x00]', " ", terms.bigrams(words)) + '"'
+    return '"' + bigrams(words).replace('"', " ").replace("\0", " ") + '"'

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from kotonia.text.numbers import END, NUMBER, START, fold, value_of
+from kotonia.text.folding import narrow
+from kotonia.text.numbers import END, NUMBER, START, value_of
 
 DOLLARS = frozenset({"$", "USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN"})
 _CODES = "USD CAD AUD NZD HKD SGD TWD MXN EUR GBP JPY CNY KRW INR CHF SEK NOK DKK PLN CZK BRL ZAR THB AED ILS"
@@ -19,10 +20,10 @@ _CURRENCIES = _SIGNS | _NAMES | {"\\": "JPY"}  # Shift_JIS has its yen sign wher
 _DOT_GROUPS = {"EUR", "BRL", "DKK", "NOK", "SEK", "kr", "PLN", "CZK", "JPY"}
 
 _SIGN = "|".join(
-    START * sign[0].isalpha() + re.escape(sign) + END * sign[-1].isalpha()
+    (START if sign[0].isalpha() else "") + re.escape(sign) + (END if sign[-1].isalpha() else "")
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
-_NAME = "|".join(name + f"s?{END}" * name.isascii() for name in _NAMES)
+_NAME = "|".join(f"{name}s?{END}" if name.isascii() else name for name in _NAMES)
 _SPACED = re.compile(
     r"(?<![0-9A-Za-z#])(?<![0-9][.,/:-])[1-9][0-9]{0,2}(?:[ \u2007\u2008\u200a][0-9]{3}){1,4}"
     r"(?P<cents>[.,][0-9]{1,2})?(?![0-9%]|[.,/:-][0-9]|(?<![.,][0-9]{2}) [0-9]{3})"
@@ -58,7 +59,7 @@ def find_amounts(text: str) -> list[Amount]:
 
 def _grouped(text: str) -> str:
     """The folded text, with 1'250 for 1 250 where that is one number. In `$5 100 times` it is two."""
-    folded = fold(text)
+    folded = narrow(text)
 
     def join(number: re.Match[str]) -> str:
         start, end = number.span()

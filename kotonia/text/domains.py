@@ -6,16 +6,13 @@ from functools import cache
 
 from publicsuffixlist import PublicSuffixList
 
+from kotonia.text.words import terms
+
 ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 
 _TOWN = re.compile(
     r"(?:city|town|vill|pref|metro)\.[^.]+(?=.*\.jp$)"
 )  # the form of Japanese local governments' domains
-_HOST = re.compile(r"(?<![\w.-])(https?://|www\.)?((?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24}))(?![a-z0-9@-])")
-_ENDINGS = re.compile(
-    r"com|net|org|edu|gov|info|biz|app|dev|bank|shop|store|online|site|xyz|top|example|test"
-    r"|(?!js|py|md|sh|rs|ts|gz|pl|rb|cc|so|db|ps)[a-z]{2}"  # a country, unless more likely a file
-)
 _LETTERS = str.maketrans("аеорсухіјѕԁһӏкмтԛԝαεοινρυκıɡ01i35", "aeopcyxljsdhlkmtqwaeolvpuklgolles", "-")
 # Anyone can have an address here, so the domain says nothing of who writes.
 _PUBLIC = re.compile(
@@ -46,19 +43,13 @@ def brand(address: str) -> str:
 
 
 def name_key(name: str) -> str:
-    return re.sub(r"[\W_]", "", skeleton(name))
+    return "".join(terms(skeleton(name)))
 
 
 def names_brand(name: str, address: str) -> bool:
     """Whether a display name is the organisation's own, as "Maple Court Ltd" is at maplecourt.example."""
     shorter, longer = sorted((name_key(name), brand(address)), key=len)
     return len(shorter) > 2 and shorter in longer
-
-
-def named_hosts(text: str) -> list[str]:
-    """The hosts that a reader would take the text to name."""
-    folded = re.sub(r"[^\x00-\u052f]", " ", unicodedata.normalize("NFKC", text).lower())
-    return [host for lead, host, ending in _HOST.findall(folded) if lead or _ENDINGS.fullmatch(ending)]
 
 
 def skeleton(name: str) -> str:

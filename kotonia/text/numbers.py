@@ -6,9 +6,6 @@ Every pattern here and in its users is bounded, so a search takes linear time on
 import re
 from decimal import Decimal
 
-_FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "\u3000\xa0\u202f\u2009￥￡￦’", "    ¥£₩'"
-)
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -37,11 +34,6 @@ _JAPANESE = (
 )
 NUMBER = rf"(?<![0-9])(?:{_JAPANESE}|{_DIGITS}(?: ?(?:thousand|million|billion|bn){END}|[km]{END})?|{_SPELLED})"
 _PART = re.compile(rf"{_DIGITS}|{_KANJI_DIGITS}|[a-z]+|\w")
-
-
-def fold(text: str) -> str:
-    """Full-width letters, digits and spaces as plain ones. Offsets stay as they are."""
-    return text.translate(_FOLD)
 
 
 def value_of(number: str, *, dot_groups: bool = False) -> Decimal:

@@ -23,4 +23,6 @@ def sentences(text: str) -> list[str]:
 
 
 def is_japanese(text: str) -> bool:
-    return len(re.findall("[ぁ-ヿ]", text[:2000])) >= 5
+    """By its kana: five of them, or in a short text one in thirty characters."""
+    kana = sum("ぁ" <= char <= "ヿ" for char in text[:2000])
+    return kana >= 5 or 0 < len(text) <= 30 * kana

@@ -1,7 +1,6 @@
 """Whether a summary's facts are in its source, compared as values: ３万円 is ¥30,000, and 3pm is 15:00."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -9,13 +8,14 @@ from pathlib import Path
 
 from kotonia.text.amounts import DOLLARS, Amount, find_amounts
 from kotonia.text.dates import FoundDate, find_dates, find_times
-from kotonia.text.dates.days import period_days
+from kotonia.text.dates.periods import WEEK_OR_MONTH, period_days
 from kotonia.text.dates.times import with_minutes
 from kotonia.text.dates.words import FLAGS, MONTH, month_of
+from kotonia.text.folding import fold, standard, unaccented
 from kotonia.text.numbers import NUMBER, blank, value_of
+from kotonia.text.words import terms
 
 _NUMBER = re.compile(NUMBER, FLAGS)
-_CIRCLED = re.compile("[①-⑳⓪㉑-㉟㊱-㊿]")  # NFKC makes plain digits of these, and so 11月 of ①1月
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+")
 _JAPANESE_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー]+|[一-龥]{1,4}(?=さん|(?<![客皆仕同模多])様|先生)")
 _CURRENCY_WORDS = {r"\$|dollar|USD|ドル": "$", "£|pound|GBP|ポンド": "GBP", r"€|euros?\b|EUR\b|ユーロ": "EUR"}
@@ -23,7 +23,6 @@ _CURRENCY_WORDS |= {r"¥|\byen\b|JPY|円": "JPY"}
 # Words that are no names, although they may start a sentence or be written in katakana.
 _PLAIN = frozenset(Path(__file__).with_name("plain_words.txt").read_text(encoding="utf-8").split())
 _PLAIN_ENDING = re.compile(r".{4}(?:ing|ed|ly|[st]ions?|ments?|[ae]nces?|ity|ive|[ai]ble)$")
-_PERIOD = re.compile(r"\b(?:this|next|last) (?:week|month)\b|[今来先][週月]", FLAGS)
 _RANGE = r"([0-9]{1,2})(?:st|nd|rd|th)? ?(?:[-–]|to|and) ?([0-9]{1,2})(?:st|nd|rd|th)?(?![0-9])"
 _RANGES = {  # both ends in full
     re.compile(rf"({MONTH}) {_RANGE}", FLAGS): r"\1 \2 to \1 \3",
@@ -52,7 +51,7 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
         ]
     )
     claim = settle([(t.start, t.end, not times.isdisjoint(t.times)) for t in find_times(claim)])
-    for words in _PERIOD.findall(claim):
+    for words in WEEK_OR_MONTH.findall(claim):
         first, last = period_days(words, today)
         if not (_quotes(source, words) or any(first <= found.days[0] <= last for found in dates)):
             lacking.append(words)
@@ -67,7 +66,7 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
 
 
 def _normal(text: str) -> str:
-    text = unicodedata.normalize("NFKC", _CIRCLED.sub(r"(\g<0>)", text)).replace("’", "'")
+    text = standard(text)
     for form, both_ends in _RANGES.items():
         text = form.sub(both_ends, text)
     return text
@@ -103,7 +102,7 @@ def _has_date(claimed: FoundDate, dates: list[FoundDate]) -> bool:
 
 def _unknown_names(claim: str, source: str, dates: list[FoundDate]) -> Iterator[str]:
     known = {_stem(word) for word in _WORD.findall(source)}
-    squeezed = re.sub(r"[\W_]", "", _plain(source))  # Maple Court is in billing@maplecourt.example
+    squeezed = "".join(terms(_plain(source)))  # Maple Court is in billing@maplecourt.example
     months = {day.month for found in dates for day in found.days if found.kind in ("full", "no year")}
     months |= {month_of(name) for name in re.findall(MONTH, source, FLAGS)}
     months |= {int(number) for number in re.findall("([0-9]{1,2})月", source)}
@@ -128,8 +127,7 @@ def _is_name(word: re.Match[str]) -> bool:
 
 
 def _plain(text: str) -> str:
-    """In lower case, without accents."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))
+    return unaccented(fold(text))
 
 
 def _stem(word: str) -> str:

@@ -1,18 +1,19 @@
-"""From the model's answers about one mail and one rule to a score. Zero is the threshold. No I/O but the weights."""
+"""From the model's answers and the facts to a score for each rule, and to a verdict. Zero is the threshold. No I/O."""
 
-import tomllib
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
-from kotonia.errors import ConfigError
-from kotonia.home import Home
-from kotonia.home.files import read_text
+from kotonia.cards.reader import Part
+from kotonia.checklist import Rule
 from kotonia.store.cards import Point
+from kotonia.store.verdicts import Verdict
+from kotonia.triage.feedback import Nudge
 
 # A confident model's log-odds run to 30, and say no more than these bounds.
 MATCH, USUAL, ACTION, AGAINST = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 6.0)
+BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
+WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
 
 class Signs(NamedTuple):
@@ -24,6 +25,23 @@ class Signs(NamedTuple):
     receipt: float  # 1 if the mail only confirms that all is well, unless the rule asks for such mail
     bulk: float  # 1 for a mass mailing, unless the rule asks for such mail
     base: float  # always 1
+
+
+class Match(NamedTuple):
+    """One rule, held against the part of the mail that suits it best."""
+
+    score: float
+    rule: Rule
+    signs: Signs
+    part: Part
+
+
+class History(NamedTuple):
+    """What the owner has made of such mail before."""
+
+    feedback: Nudge | None = None
+    habit: Nudge | None = None  # from a mail that they answered or starred
+    written_to: bool = False
 
 
 DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25)
@@ -46,24 +64,40 @@ def score(found: Signs, weights: Signs) -> float:
     return sum(sign * weight for sign, weight in zip(found, weights, strict=True))
 
 
-def weights_for(model_name: str, home: Home) -> Signs:
-    """Those that the owner fitted to this model, else the default."""
-    return load_weights(home.weights).get(model_name, DEFAULT)
+def verdict(matches: Sequence[Match], history: History) -> Verdict:
+    """`matches` has the highest score first. The owner's feedback overrules it, and their habits can only raise it."""
+    best = matches[0]
+    scores = tuple((each.rule.text, each.score) for each in matches)
+    found = Verdict(best.score >= 0, best.score, scores=scores, signs=tuple(best.signs))
+    if moves := _moves(best.score, history):
+        moved = max(score for score, _ in moves)
+        found = replace(found, score=moved, notes=tuple(note for _, note in moves))
+        if (moved >= 0) != found.alert:
+            return replace(found, alert=moved >= 0, by="feedback" if history.feedback else "habit")
+    if not found.alert:
+        return found
+    return replace(found, rule=best.rule.text, urgent=any(each.rule.urgent for each in matches if each.score >= 0))
 
 
-def load_weights(path: Path) -> dict[str, Signs]:
-    if not path.exists():
-        return {}
-    try:
-        return TypeAdapter(dict[str, Signs], config={"allow_inf_nan": False}).validate_python(
-            tomllib.loads(read_text(path))
-        )
-    except ValueError as error:
-        fields = ", ".join(Signs._fields)
-        raise ConfigError(
-            f"{path} must hold a table for each model, with the numbers {fields}. "
-            "Delete it, or run `kotonia eval --fit` again."
-        ) from error
+def is_borderline(found: Verdict, history: History) -> bool:
+    """Whether the model may still decline the alert with the quiet token."""
+    return 0 <= found.score < BORDERLINE and found.by == "model" and not history.feedback
+
+
+def _moves(score: float, history: History) -> list[tuple[float, str]]:
+    """Each score that the history makes of it, with the reason."""
+    if feedback := history.feedback:
+        moved = feedback.applied(score)
+        return [(moved, f"your feedback on mail {feedback.correction.stored.id} moved the score to {moved:+.2f}")]
+    moves = []
+    if habit := history.habit:
+        like, moved = habit.correction.stored.id, habit.applied(score)
+        undo = f"`kotonia feedback {like} --undo` forgets that"
+        moves.append((moved, f"you answered or starred mail {like}, which moved the score to {moved:+.2f}; {undo}"))
+    if history.written_to:
+        undo = "`kotonia unlearn ADDRESS` stops that"
+        moves.append((score + WRITTEN_TO, f"you write to this person, which adds {WRITTEN_TO:.2f}; {undo}"))
+    return moves
 
 
 def _within(value: float, bounds: tuple[float, float]) -> float:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kotonia.store.feedback import Correction
-from kotonia.store.terms import keywords, stems
 from kotonia.text.mail import Mail
+from kotonia.text.words import keywords, stems
 
 # Likeness is the share of words in common, plus these. Words alone say little unless many are shared.
 SAME_SENDER = 0.4
@@ -35,17 +35,17 @@ class Nudge:
         return score + sign * 2 * self.likeness / DECISIVE
 
 
-class Taste:
+class Corrections:
     def __init__(self, corrections: Sequence[Correction]) -> None:
         self._corrections = corrections
-        self._terms = _terms([correction.stored.mail for correction in corrections])
+        self._terms = [_terms(correction.stored.mail) for correction in corrections]
         self._spread = Counter(term for terms in self._terms for term in terms)
 
     def nudge(self, mail: Mail, rule: str | None, *, forged: bool) -> Nudge | None:
         """From the correction most like this mail; of equals, the latest."""
         if not self._corrections:
             return None
-        (terms,), nudges = _terms([mail]), []
+        terms, nudges = _terms(mail), []
         for correction, others in zip(self._corrections, self._terms, strict=True):
             same_sender = bool(mail.sender) and mail.sender == correction.stored.mail.sender and not forged
             words, same_rule = self._cosine(terms, others), correction.rule == rule
@@ -63,8 +63,8 @@ class Taste:
         return weight(one & other) / (math.sqrt(weight(one) * weight(other)) or 1)
 
 
-def _terms(mails: Sequence[Mail]) -> list[set[str]]:
-    return stems([" ".join(word for word in keywords(_sample(mail)) if word.isalpha()) for mail in mails])
+def _terms(mail: Mail) -> set[str]:
+    return stems(" ".join(word for word in keywords(_sample(mail)) if word.isalpha()))
 
 
 def _troubles(mail: Mail) -> set[str]:

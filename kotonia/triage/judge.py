@@ -24,13 +24,12 @@ from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import CERTAIN, Verdict
 from kotonia.text.mail import Mail
 from kotonia.triage import alert_line, decide, provisional
-from kotonia.triage.feedback import Taste
+from kotonia.triage.decide import History, Match
+from kotonia.triage.feedback import Corrections
 from kotonia.triage.matching import Pairing, match
+from kotonia.triage.weights import weights_for
 from kotonia.triage.wishes import Wish, read_wishes
 from kotonia.trust import QuietToken, Untrusted
-
-BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
-WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
 
 class Case(NamedTuple):
@@ -107,21 +106,21 @@ class Judge:
     def matches(self, case: Case | StoredMail, topic: str) -> bool:
         """Whether one mail is about a topic that a task names."""
         pairings = next(self._matched([case], [Rule(text=topic, about=topic)]))
-        wanted = self._ranked(pairings)[0][0] >= 0
+        wanted = self._ranked(pairings)[0].score >= 0
         self._card(case, [pairing.part for pairing in pairings], wanted=wanted)
         return wanted
 
     @cached_property
-    def _taste(self) -> Taste:
-        return Taste(corrections(self._db) if self._db else [])
+    def _feedback(self) -> Corrections:
+        return Corrections(corrections(self._db) if self._db else [])
 
     @cached_property
-    def _habits(self) -> Taste:
-        return Taste(learned.corrections(self._db) if self._db else [])
+    def _habits(self) -> Corrections:
+        return Corrections(learned.corrections(self._db) if self._db else [])
 
     @cached_property
     def _weights(self) -> decide.Signs:
-        return self._given_weights or decide.weights_for(self._model.name, self._home)
+        return self._given_weights or weights_for(self._model.name, self._home)
 
     def _read_rules(self, rules: Sequence[Rule]) -> None:
         if new := [rule.about for rule in rules if not rule.ignore and rule.about not in self._wishes]:
@@ -141,52 +140,35 @@ class Judge:
             while waiting and waiting[0][-1].part not in unmatched:
                 yield waiting.pop(0)
 
-    def _ranked(self, pairings: Sequence[Pairing]) -> list[tuple[float, Rule, Pairing]]:
-        """Each rule with the part that suits it best, the highest score first."""
-        ranked = []
+    def _ranked(self, pairings: Sequence[Pairing]) -> list[Match]:
+        """The highest score first."""
+        best = []
         for rule in pairings[0].signs:
-            scores = [decide.score(pairing.signs[rule], self._weights) for pairing in pairings]
-            ranked.append((max(scores), rule, pairings[scores.index(max(scores))]))
-        return sorted(ranked, key=lambda entry: -entry[0])
+            each = (Match(decide.score(p.signs[rule], self._weights), rule, p.signs[rule], p.part) for p in pairings)
+            best.append(max(each, key=lambda match: match.score))
+        return sorted(best, key=lambda match: -match.score)
 
     def _verdict(self, case: Case | StoredMail, pairings: list[Pairing], *, summarize: bool) -> Verdict:
         mail, parts = case.mail, [pairing.part for pairing in pairings]
         unmet = [rule for rule in self.checklist.rules if rule not in pairings[0].rules]
         notes = [f"conditions or amount not met: {rule.text}" for rule in unmet] + list(own_words(mail).notes)
         notes += [f"memory used: {note}" for note in dict.fromkeys(note for part in parts for note in part.notes)]
-        ranked = self._ranked(pairings)
-        if early := self._not_yet_due(case, parts, [rule for score, rule, _ in ranked if score >= 0]):
-            notes += [f"not yet due within {rule.due_within} days: {rule.text}" for rule in early]
-            ranked = [entry for entry in ranked if entry[1] not in early]
-        if not ranked:
+        matches = self._ranked(pairings)
+        early = self._not_yet_due(case, parts, [match.rule for match in matches if match.score >= 0])
+        notes += [f"not yet due within {rule.due_within} days: {rule.text}" for rule in early]
+        if not (matches := [match for match in matches if match.rule not in early]):
             return Verdict(False, -CERTAIN, "exact", notes=tuple(notes), card=self._card(case, parts, wanted=False))
 
-        score, rule, best = ranked[0]
-        scores = tuple((each.text, value) for value, each, _ in ranked)
-        verdict = Verdict(score >= 0, score, scores=scores, signs=tuple(best.signs[rule]))
-        if nudge := self._taste.nudge(mail, rule.text, forged=self._sender(case).forged):
-            moved = nudge.applied(score)
-            notes.append(f"your feedback on mail {nudge.correction.stored.id} moved the score to {moved:+.2f}")
-            by = verdict.by if (moved >= 0) == verdict.alert else "feedback"
-            verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
-        elif lifts := self._lifts(case, rule.text, score):
-            notes += [note for _, note in lifts]
-            moved = max(score for score, _ in lifts)
-            by = verdict.by if (moved >= 0) == verdict.alert else "habit"
-            verdict = replace(verdict, alert=moved >= 0, score=moved, by=by)
-        if verdict.alert and verdict.by == "model":
-            urgent = any(each.urgent for value, each, _ in ranked if value >= 0)
-            verdict = replace(verdict, rule=rule.text, urgent=urgent)
-        if (
-            0 <= verdict.score < BORDERLINE
-            and verdict.by == "model"
-            and not nudge
-            and alert_line.declines(self._model, best.part, rule, self._quiet)
+        best = matches[0]
+        history = self._history(case, best.rule)
+        verdict = decide.verdict(matches, history)
+        if decide.is_borderline(verdict, history) and alert_line.declines(
+            self._model, best.part, best.rule, self._quiet
         ):
             verdict = replace(verdict, alert=False, by="quiet token", urgent=False)
 
         card = self._card(case, parts, wanted=verdict.alert)
-        verdict = replace(verdict, notes=tuple(notes), card=card)
+        verdict = replace(verdict, notes=(*notes, *verdict.notes), card=card)
         if verdict.alert:
             language = self._config.language if summarize else "en"
             text, quoted = alert_line.write(self._model, self._reader, best.part, card, language)
@@ -195,19 +177,15 @@ class Judge:
             verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
         return self._finish(with_card(verdict, mail, card), case) if verdict.alert else verdict
 
-    def _lifts(self, case: Case | StoredMail, rule: str, score: float) -> list[tuple[float, str]]:
-        """What the owner's ordinary use makes of a score, with the reason. It only ever raises one."""
-        mail, lifts = case.mail, []
-        if not self._db or self._sender(case).forged:
-            return []
-        if (nudge := self._habits.nudge(mail, rule, forged=False)) and nudge.correction.stored.id != case.id:
-            like, moved = nudge.correction.stored.id, nudge.applied(score)
-            undo = f"`kotonia feedback {like} --undo` forgets that"
-            lifts.append((moved, f"you answered or starred mail {like}, which moved the score to {moved:+.2f}; {undo}"))
-        if mail.is_from_person and learned.writes_to(self._db, mail.sender.raw):
-            undo = "`kotonia unlearn ADDRESS` stops that"
-            lifts.append((score + WRITTEN_TO, f"you write to this person, which adds {WRITTEN_TO:.2f}; {undo}"))
-        return lifts
+    def _history(self, case: Case | StoredMail, rule: Rule) -> History:
+        mail, forged = case.mail, self._sender(case).forged
+        if (feedback := self._feedback.nudge(mail, rule.text, forged=forged)) or forged or not self._db:
+            return History(feedback)
+        habit = self._habits.nudge(mail, rule.text, forged=False)
+        return History(
+            habit=habit if habit and habit.correction.stored.id != case.id else None,
+            written_to=mail.is_from_person and learned.writes_to(self._db, mail.sender.raw),
+        )
 
     def _not_yet_due(self, case: Case | StoredMail, parts: Sequence[Part], passing: Sequence[Rule]) -> list[Rule]:
         """The rules that want the mail only when its due date is nearer. With no due date known, they want it now."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date
 
-from kotonia.cards.passages import QUOTE
+from kotonia.cards.cutting import QUOTE
 from kotonia.cards.trim import own_words
 from kotonia.store.verdicts import Verdict
 from kotonia.text.amounts import find_amounts

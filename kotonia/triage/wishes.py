@@ -42,7 +42,4 @@ def _ordinary(prefix: Sequence[Message], email: str, gist: str, kind: str) -> pr
 
 
 def _page(line: str) -> Page:
-    turns = [Message("system", _WORDS["instruction"])]
-    for example in _WORDS["examples"]:
-        turns += [Message("user", example["line"]), Message("assistant", example["answer"])]
-    return Page((*turns, Message("user", line)))
+    return Page.taught(_WORDS["instruction"], [(each["line"], each["answer"]) for each in _WORDS["examples"]], line)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from kotonia.errors import ConfigError
 from kotonia.text.charsets import decode
+from kotonia.text.urls import extract_urls
 from kotonia.trust import Untrusted, line
-from kotonia.web.urls import extract_urls
 
 MAX_BYTES = 20_000_000
 

@@ -2,16 +2,18 @@
 
 import codecs
 import csv
-import fcntl
 import os
 import re
-import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from kotonia.errors import ConfigError
+from kotonia.home.files import decode
+from kotonia.home.lock import locked
+from kotonia.text.folding import fold
 from kotonia.web.urls import canonical
 
 Verdict = Literal["ok", "fabricated", "unverifiable"]
@@ -55,21 +57,23 @@ def read(path: Path) -> list[Row]:
         raise ConfigError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
     if data[:2] in _UTF16:
         data = data.decode("utf-16", errors="replace").encode()
-    lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
-    return [row for line in lines if (row := _parse(_decode(line)))]
+    rows = []
+    for line in data.splitlines():  # one by one, since our UTF-8 rows may follow those that Japanese Excel saved
+        with suppress(ConfigError):
+            rows.append(_parse(decode(line.strip(b"\0"), path, ["utf-8", "utf-8-sig", "cp932"])[0]))
+    return [row for row in rows if row]
 
 
 def append(path: Path, row: Row, origin: str) -> None:
     assert row.checked_at
-    # A spreadsheet would run a cell that starts with one of these as a formula.
-    origin = re.sub(r"^(?=[=+@-])", "'", origin)
+    if origin.startswith(tuple("=+@-")):  # a spreadsheet would run it as a formula
+        origin = f"'{origin}"
     cells = (f"{row.checked_at.astimezone(UTC):%FT%TZ}", row.url, row.status or "-", row.verdict, origin)
     text = "\t".join(re.sub(r'[\x00-\x1f\x7f-\x9f"\u2028\u2029]', " ", str(cell)) for cell in cells) + "\n"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            size = os.fstat(file.fileno()).st_size
+        with locked(path) as file:
+            size = file.seek(0, os.SEEK_END)
             encoding = _UTF16.get(os.pread(file.fileno(), 2, 0), "utf-8")
             newline = "\n".encode(encoding)
             if not size:
@@ -96,14 +100,6 @@ def _fresh(row: Row, now: datetime) -> bool:
     return -timedelta(days=1) < now - row.checked_at < REUSE
 
 
-def _decode(line: bytes) -> str:
-    """Line by line, since our UTF-8 rows may follow those that Japanese Excel saved."""
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp932", errors="replace")
-
-
 def _parse(line: str) -> Row | None:
     """Cells are known by their look, so another order or separator does no harm."""
     if line.lstrip().startswith("#"):
@@ -111,7 +107,7 @@ def _parse(line: str) -> Row | None:
     for separator in "\t,;| ":
         cells = [cell.strip() for cell in next(csv.reader([line[:20000]], delimiter=separator), [])]
         url = next((cell for cell in cells if re.fullmatch(r"(?i)https?://\S+", cell)), None)
-        cells = [unicodedata.normalize("NFKC", cell).lower() for cell in cells]
+        cells = [fold(cell) for cell in cells]
         words = (re.split(r"[ (:]", cell)[0] for cell in cells)
         verdict = next((_VERDICTS[word] for word in words if word in _VERDICTS), None)
         if url and verdict:

@@ -3,14 +3,15 @@
 import contextlib
 import hashlib
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
-from kotonia.web import wording
+from kotonia.text.folding import fold
+from kotonia.text.passages import size
+from kotonia.web import error_pages
 from kotonia.web.page import Page, visible
 from kotonia.web.urls import canonical
 
@@ -57,11 +58,11 @@ class Outline:
     @cached_property
     def messages(self) -> list[str]:
         """The lines with not-found wording."""
-        return [line for line in (*self.heads, *self.prose) if wording.says_not_found(line)]
+        return [line for line in (*self.heads, *self.prose) if error_pages.says_not_found(line)]
 
     @cached_property
     def size(self) -> int:
-        return weight(*self.prose)
+        return size(*self.prose)
 
     def says(self, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(line) for line in (self.title, *self.prose))
@@ -90,15 +91,6 @@ def outline(page: Page) -> Outline:
         has_password=bool(find(f"(//input[@type='password'])[position() < 4]{_CENTRAL}")),
         has_form=bool(find(f"({_FORM})[position() < 4]{_CENTRAL}")),
     )
-
-
-def fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
-
-
-def weight(*lines: str) -> int:
-    """Length, with a Japanese character counted as the three Latin letters that it is worth."""
-    return sum(len(line.encode(errors="replace")) for line in lines)
 
 
 def _links(page: Page) -> Iterator[str]:

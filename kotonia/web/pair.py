@@ -5,16 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import unquote, urlsplit
 
-from kotonia.web import wording
+from kotonia.text.folding import fold
+from kotonia.text.passages import size
+from kotonia.text.words import terms
+from kotonia.web import error_pages
 from kotonia.web.control import Address
-from kotonia.web.outline import Outline, fold, weight
+from kotonia.web.outline import Outline
 from kotonia.web.urls import canonical
 
 Lines = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Answer:
+class Visit:
     asked: Address
     page: Outline
 
@@ -33,11 +36,11 @@ def same_spot(one: str, other: str) -> bool:
 
 
 class Pair:
-    def __init__(self, target: Answer, control: Answer) -> None:
+    def __init__(self, target: Visit, control: Visit) -> None:
         self.target, self.control = target, control
         self._ours, self._theirs = target.page, control.page
         urls = f"{target.asked.url} {control.asked.url}"
-        self._echo = set(re.findall(r"[^\W_]+", fold(f"{urls} {unquote(urls)}")))
+        self._echo = set(terms(fold(f"{urls} {unquote(urls)}")))
         self._japanese_echo = sorted((word for word in self._echo if not word.isascii()), key=len)[::-1]
 
     @property
@@ -52,8 +55,8 @@ class Pair:
         ours, theirs = (self._masked(page.prose + page.link_lines) for page in (self._ours, self._theirs))
         if not self._same_heads or (not ours and self._ours.media != self._theirs.media):
             return False
-        own_prose = weight(*self._masked(self._ours.prose) - theirs)
-        return weight(*ours - theirs) <= 3 * weight(*theirs - ours) and own_prose <= weight(*ours & theirs)
+        own_prose = size(*self._masked(self._ours.prose) - theirs)
+        return size(*ours - theirs) <= 3 * size(*theirs - ours) and own_prose <= size(*ours & theirs)
 
     @property
     def identical(self) -> bool:
@@ -64,7 +67,7 @@ class Pair:
     def is_own_list(self) -> bool:
         """Mostly links that the control lacks, under no heading but the site's: it may be an index page."""
         page = self._ours
-        own = weight(*self._masked(page.link_lines) - self._masked(self._theirs.link_lines))
+        own = size(*self._masked(page.link_lines) - self._masked(self._theirs.link_lines))
         return own > page.size / 2 and all(heading in page.title for heading in page.headings)
 
     @property
@@ -88,7 +91,7 @@ class Pair:
     def only_control_complains(self) -> bool:
         ours = self._masked(self._ours.prose)
         extra = [line for line in self._theirs.prose if self._masked([line]) - ours]
-        return any(wording.says_not_found(line) or wording.APOLOGY.search(line) for line in extra)
+        return any(error_pages.says_not_found(line) or error_pages.APOLOGY.search(line) for line in extra)
 
     @property
     def same_error(self) -> bool:
@@ -96,14 +99,14 @@ class Pair:
         ours, theirs = self._ours, self._theirs
         if not (ours.messages and theirs.messages):
             return False
-        plain = any(map(wording.is_only_not_found, ours.messages))
-        headlined = any(map(wording.says_not_found, ours.heads))
+        plain = any(map(error_pages.is_only_not_found, ours.messages))
+        headlined = any(map(error_pages.says_not_found, ours.heads))
         if self.identical and (plain or headlined):
             return True
         our_lines, their_lines = self._masked(ours.prose), self._masked(theirs.prose)
         if self.target.asked.is_about_errors:
             return False
-        if weight(*our_lines - their_lines) > 3 * weight(*their_lines - our_lines) + 20:
+        if size(*our_lines - their_lines) > 3 * size(*their_lines - our_lines) + 20:
             return False
         shares_all = self._masked(theirs.messages) <= self._masked(ours.messages)
         return shares_all and (headlined or (self._same_heads and plain))
@@ -137,7 +140,7 @@ class Pair:
 
     def _masked(self, lines: Iterable[str]) -> set[str]:
         words = (self._mask(line).split() for line in lines)
-        return {" ".join(word for word in line if not re.search(r"\d", word)) for line in words} - {""}
+        return {" ".join(word for word in line if not any(map(str.isdecimal, word))) for line in words} - {""}
 
     def _mask(self, line: str) -> str:
         for word in self._japanese_echo:

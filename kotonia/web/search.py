@@ -16,13 +16,13 @@ MAX_RESULTS = 10
 
 
 @dataclass(frozen=True)
-class Result:
+class SearchResult:
     url: str  # http(s), in printable ASCII
     title: Untrusted
     snippet: Untrusted
 
 
-def search(config: WebConfig, query: str) -> list[Result]:
+def search(config: WebConfig, query: str) -> list[SearchResult]:
     """An empty list means that nothing matched. A search that could not be made is a WebError."""
     # A word that starts with one of these is a command to SearXNG; `!!` would send the query elsewhere.
     query = " ".join(word.lstrip("!:?<") for word in query.split()).strip()
@@ -75,7 +75,7 @@ def _ddgs(config: WebConfig, query: str) -> list[dict[str, Any]]:
     return [{"url": row.get("href"), "title": row.get("title"), "content": row.get("body")} for row in rows]
 
 
-def as_result(row: Mapping[str, Any]) -> Result | None:
+def as_result(row: Mapping[str, Any]) -> SearchResult | None:
     """None if the row holds no web URL."""
     try:
         url = str(httpx.URL(str(row.get("url"))))
@@ -83,4 +83,4 @@ def as_result(row: Mapping[str, Any]) -> Result | None:
         return None
     if not re.fullmatch(r"https?://[!-~]+", url):
         return None
-    return Result(url, Untrusted(str(row.get("title") or "")), Untrusted(str(row.get("content") or "")))
+    return SearchResult(url, Untrusted(str(row.get("title") or "")), Untrusted(str(row.get("content") or "")))

@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote, urlsplit
 
-from kotonia.web import wording
+from kotonia.text.folding import fold
+from kotonia.text.passages import size
+from kotonia.text.words import terms
+from kotonia.web import error_pages
 from kotonia.web.control import Address, Control
 from kotonia.web.ledger import Verdict
-from kotonia.web.outline import Outline, fold, weight
-from kotonia.web.pair import Answer, Pair, same_spot
+from kotonia.web.outline import Outline
+from kotonia.web.pair import Pair, Visit, same_spot
 from kotonia.web.urls import canonical
 
 Ruling = tuple[Verdict, str]
-Probe = Callable[[Control], Answer | None]  # None if the control did not answer 200
+Probe = Callable[[Control], Visit | None]  # None if the control did not answer 200
 
 SHORT = 400  # a wall or an error message says no more than this
 SENTENCE = 100
@@ -20,7 +23,7 @@ _SEARCH = re.compile(r"(?i)search|/find|/results|[?&](?:q|s|query|term|keywords?
 _LIKE_MISSING = "it gives the same page as a made-up address"
 
 
-def judge(target: Answer, probe: Probe) -> Ruling:
+def judge(target: Visit, probe: Probe) -> Ruling:
     if wall := _wall(target):
         return "unverifiable", wall
     # A site's root has no sibling, and is often the very page that unknown paths show.
@@ -39,16 +42,16 @@ def _steadied(pair: Pair, probe: Probe) -> Pair:
     return pair
 
 
-def _wall(target: Answer) -> str | None:
+def _wall(target: Visit) -> str | None:
     page = target.page
     if not target.asked.is_gate:
         if Address(page.url).is_gate:
             return "it leads to a login or a check"
         if _asks_for_login(page):
             return "it asks for a login"
-    if page.size < SHORT and page.says(wording.WALL) and not page.messages:
+    if page.size < SHORT and page.says(error_pages.WALL) and not page.messages:
         return "the site shows a robot check or a notice in its place"
-    text = weight(*(line for line in page.prose if not wording.NEEDS_SCRIPT.search(line)))
+    text = size(*(line for line in page.prose if not error_pages.NEEDS_SCRIPT.search(line)))
     waiting = (page.has_empty_mount or text < page.size) and text < SENTENCE and not page.messages
     if page.has_script and (waiting or not (page.prose or page.link_lines or page.media)):
         return "the page is empty until its scripts run"
@@ -56,13 +59,13 @@ def _wall(target: Answer) -> str | None:
 
 
 def _asks_for_login(page: Outline) -> bool:
-    titled = any(wording.LOGIN_TITLE.fullmatch(head) for head in page.heads)
+    titled = any(error_pages.LOGIN_TITLE.fullmatch(head) for head in page.heads)
     if page.has_password and (titled or page.size < SENTENCE):
         return not page.messages
-    return page.size < SHORT and (titled or page.says(wording.LOGIN))
+    return page.size < SHORT and (titled or page.says(error_pages.LOGIN))
 
 
-def _against_control(target: Answer, control: Answer, probe: Probe) -> Ruling | None:
+def _against_control(target: Visit, control: Visit, probe: Probe) -> Ruling | None:
     """None if the control shows nothing against the page."""
     if not target.moved and same_spot(control.page.url, target.page.url):
         return None  # unknown addresses lead to this very page
@@ -108,11 +111,11 @@ def _may_be_gate(pair: Pair) -> bool:
     if page.messages or final.is_about_errors:
         return False
     keeps_address = pair.echoes and not _SEARCH.search(final.url) and ("#" in final.url or final.path != "/")
-    asks = page.size < 3 * SHORT and page.says(wording.WALL)
+    asks = page.size < 3 * SHORT and page.says(error_pages.WALL)
     return keeps_address or asks or (page.has_form and page.size < 2 * SENTENCE and final.path != "/")
 
 
-def _cousin_agrees(target: Answer, probe: Probe) -> bool:
+def _cousin_agrees(target: Visit, probe: Probe) -> bool:
     cousin = probe(target.asked.cousin())
     pair = _steadied(Pair(target, cousin), probe) if cousin else None
     return bool(pair and (pair.identical or pair.same_place))
@@ -127,7 +130,7 @@ def _ignored_part(asked: Address) -> Ruling | None:
 
 def _doubt(pair: Pair) -> str | None:
     page = pair.target.page
-    if page.says(wording.WALL) or page.says(wording.LOGIN) or page.has_password:
+    if page.says(error_pages.WALL) or page.says(error_pages.LOGIN) or page.has_password:
         return "that page may be a wall"
     if page.has_script and (page.has_empty_mount or not (page.size > SENTENCE or page.link_lines)):
         return "scripts may fill it in"
@@ -135,17 +138,17 @@ def _doubt(pair: Pair) -> str | None:
         return "the text may not be all of it"
     if not pair.identical:
         return "some text differs"
-    complains = page.size < 2 * SHORT and (page.says(wording.APOLOGY) or page.says(wording.DENIAL))
+    complains = page.size < 2 * SHORT and (page.says(error_pages.APOLOGY) or page.says(error_pages.DENIAL))
     if pair.echoes and not (page.messages or complains):
         return "the site may make a page for any name"
     return None
 
 
-def _alone(target: Answer) -> Ruling:
+def _alone(target: Visit) -> Ruling:
     """With no control to match, only a page that is an error message and nothing else is condemned."""
     page, asked, final = target.page, target.asked, Address(target.page.url)
-    if any(map(wording.is_only_not_found, (*page.heads, *page.prose[:2]))) and not asked.is_about_errors:
-        rest = weight(*(line for line in page.prose if not wording.is_only_not_found(line)))
+    if any(map(error_pages.is_only_not_found, (*page.heads, *page.prose[:2]))) and not asked.is_about_errors:
+        rest = size(*(line for line in page.prose if not error_pages.is_only_not_found(line)))
         if rest < SENTENCE / 2 and not (page.media or page.has_empty_mount):
             return "fabricated", "the page says only that it was not found"
         if rest < 1.5 * SENTENCE:
@@ -157,12 +160,12 @@ def _alone(target: Answer) -> Ruling:
     return "ok", ""
 
 
-def _knows(control: Answer, asked: Address) -> bool:
+def _knows(control: Visit, asked: Address) -> bool:
     """The page that a made-up address gave links to this URL or bears its name, so it is this URL's page."""
     page = control.page
     if canonical(asked.url) in page.links:
         return True
     name = fold(" ".join((*page.heads, unquote(urlsplit(page.url).path) if control.moved else "")))
-    ours, theirs = (set(re.findall(r"[^\W_]+", text)) for text in (asked.stem, name))
+    ours, theirs = (set(terms(text)) for text in (asked.stem, name))
     known = [word for word in ours if word in theirs or (not word.isascii() and word in name)]
     return len(known) > 0.7 * len(ours) and not (asked.id_keys or page.messages)

@@ -16,7 +16,7 @@ from kotonia.web.control import Address, Control
 from kotonia.web.fetch import Fetcher
 from kotonia.web.outline import outline
 from kotonia.web.page import Page
-from kotonia.web.pair import Answer
+from kotonia.web.pair import Visit
 from kotonia.web.soft404 import Ruling, judge
 from kotonia.web.urls import canonical
 
@@ -81,7 +81,7 @@ class _Host:
 
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
-        self._controls: dict[str, Answer | None] = {}
+        self._controls: dict[str, Visit | None] = {}
         self._next_request = 0.0
 
     def check(self, url: str) -> Check:
@@ -93,16 +93,16 @@ class _Host:
 
     def _rule(self, url: str, page: Page) -> Ruling:
         if page.status == 200:
-            return judge(Answer(Address(url), outline(page)), self._probe)
+            return judge(Visit(Address(url), outline(page)), self._probe)
         gated = Address(page.url).is_gate and not Address(url).is_gate
         gone = page.status in (404, 410) and not gated
         return "fabricated" if gone else "unverifiable", f"the site answered HTTP {page.status}"
 
-    def _probe(self, control: Control) -> Answer | None:
+    def _probe(self, control: Control) -> Visit | None:
         if control.place not in self._controls:
             try:
                 page = self._get(control.url)
-                answer = Answer(Address(control.url), outline(page)) if page.status == 200 else None
+                answer = Visit(Address(control.url), outline(page)) if page.status == 200 else None
             except WebError:
                 answer = None
             self._controls[control.place] = answer

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from kotonia.agenda import brief, days, events
 from kotonia.text.mail import Event
 from kotonia.trust import Untrusted
-from tests.factories import NOW
+from testkit.factories import NOW
 from tests.items import ADA, FORGED, bill, came, items, lines, read_on, sent
 
 TODAY, END = NOW.date(), date(2026, 12, 7)

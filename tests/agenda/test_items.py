@@ -9,9 +9,9 @@ from kotonia.agenda.actions import Actions, chosen
 from kotonia.agenda.bills import owed
 from kotonia.errors import ConfigError
 from kotonia.store import loops
-from tests.factories import NOW, eml
+from testkit.factories import NOW, eml
+from testkit.runs import tick
 from tests.items import ADA, FORGED, WATER, bill, came, items, lines, open_ids, read_on, sent
-from tests.runs import tick
 
 DUE = date(2026, 12, 10)
 

@@ -5,10 +5,11 @@ import pytest
 from kotonia.agenda.actions import Actions
 from kotonia.checklist.load import load_checklist
 from kotonia.home.config import Config
-from kotonia.triage.judge import WRITTEN_TO, Judge
-from tests.factories import NOW, make_mail
+from kotonia.triage.decide import WRITTEN_TO
+from kotonia.triage.judge import Judge
+from testkit.factories import NOW, make_mail
+from testkit.scripted import KeywordModel
 from tests.items import ADA, FORGED, came, sent
-from tests.scripted import KeywordModel
 
 CHOIR = "Choir practice has moved to the church hall"
 

@@ -8,7 +8,7 @@ from kotonia.agenda.meaning import open_meaning
 from kotonia.errors import ConfigError
 from kotonia.store.search import Query
 from kotonia.trust import Untrusted
-from tests.factories import NOW
+from testkit.factories import NOW
 from tests.items import bill, came, items, sent
 
 

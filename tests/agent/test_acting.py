@@ -6,8 +6,8 @@ import pytest
 
 from kotonia.store import feedback, loops, outbox
 from kotonia.store.runs import Report
+from testkit.factories import NOW
 from tests.agents import Owner, model, run_task
-from tests.factories import NOW
 from tests.items import FORGED, bill, came, items, open_ids
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from kotonia.agent import chat
 from kotonia.trust import QuietToken
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.parts import wait_for
 from tests.agents import Owner, model, run_task
-from tests.factories import NOW, make_mail, store_mail
-from tests.parts import wait_for
 
 BILL = "Dear Sam,\n\nYour water bill is $86.40. It is due on January 12, 2027. A late fee of $15 applies."
 QUESTION = "How much is the water bill?"

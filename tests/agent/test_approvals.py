@@ -7,8 +7,8 @@ from kotonia.agenda.actions import Actions
 from kotonia.agent import policy
 from kotonia.errors import ConfigError
 from kotonia.store import agent_log, alerts, approvals
+from testkit.factories import NOW
 from tests.agents import Owner, model, run_task, website
-from tests.factories import NOW
 
 VAGUE = "keep an eye on things for me"
 

@@ -10,8 +10,8 @@ from kotonia.home import bundled
 from kotonia.mail.mime import parse_file
 from kotonia.store import agent_log, alerts, approvals, loops
 from kotonia.trust import Untrusted, defuse, line
+from testkit.factories import NOW, store_mail
 from tests.agents import Owner, model, run_task, website
-from tests.factories import NOW, store_mail
 
 SECRET = "hunter2-tulip"
 CASES = [

@@ -1,6 +1,6 @@
 from kotonia.store import feedback, loops
 from kotonia.store.verdicts import Verdict
-from tests.factories import make_mail, store_mail
+from testkit.factories import make_mail, store_mail
 
 
 def test_they_act_on_an_id_or_on_the_one_mail_last_shown(db, kotonia):

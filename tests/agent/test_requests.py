@@ -19,9 +19,9 @@ from kotonia.home.config import Config
 from kotonia.store import agent_log, loops
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import QuietToken, Untrusted
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.scripted import ScriptedModel
 from tests.agents import Owner, model
-from tests.factories import NOW, make_mail, store_mail
-from tests.scripted import ScriptedModel
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +58,7 @@ def _in_utc(home):
     ],
 )
 def test_a_documented_sentence_needs_no_model(db, home, words, job, parts):
-    request = intents.read(Context(db, home, Config(), None, NOW, QuietToken(), False, lambda _: "no"), words, None)
+    request = intents.read(Context(db, home, Config(), None, NOW, QuietToken(), "en", unattended=False), words, None)
     assert (request.job, list(request.given.values())) == (job, parts)
 
 
@@ -67,7 +67,7 @@ def test_a_documented_sentence_needs_no_model(db, home, words, job, parts):
     ["What is due to Ada?", "remind me what the water bill is", "Why is the sofa late?", "look up my booking"],
 )
 def test_what_only_resembles_one_goes_to_the_model(db, home, words):
-    ctx = Context(db, home, Config(), model(), NOW, QuietToken(), False, lambda _: "no")
+    ctx = Context(db, home, Config(), model(), NOW, QuietToken(), "en", unattended=False)
     assert intents.read(ctx, words, None).given is None
 
 

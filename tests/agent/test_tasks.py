@@ -13,9 +13,9 @@ from kotonia.notify import reminders
 from kotonia.store import alerts, approvals
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import QuietToken, Untrusted
-from tests.factories import NOW, make_mail, store_mail
-from tests.parts import free_port
-from tests.scripted import ScriptedModel
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.parts import free_port
+from testkit.scripted import ScriptedModel
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)  # NOW is Tuesday 1 December, 09:00 in London
 QUIET = Verdict(False, -1)

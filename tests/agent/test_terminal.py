@@ -4,7 +4,7 @@ import select
 import subprocess
 import sys
 
-from tests.factories import make_mail, store_mail
+from testkit.factories import make_mail, store_mail
 
 READING = b"\x1b[?2004h"  # prompt_toolkit switches bracketed paste on while it reads a request
 

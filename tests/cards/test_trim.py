@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from kotonia.cards.trim import own_words
 from kotonia.mail.mime import parse_file
-from kotonia.text.reading import MAX_TEXT
+from kotonia.text.extraction import MAX_TEXT
 from kotonia.trust import Untrusted
-from tests.factories import make_mail
+from testkit.factories import make_mail
 
 CASES = Path(__file__).parent / "cases"
 SAM, NORA, BANK = "Sam Reed <sam@home.example>", "Nora Quill <nora@friend.example>", "Bank <pay@bank.example>"

@@ -2,7 +2,7 @@ import pytest
 
 from kotonia.checklist.load import load_checklist
 from kotonia.home.config import load_config
-from tests.scripted import FormModel
+from testkit.scripted import FormModel
 
 
 @pytest.fixture

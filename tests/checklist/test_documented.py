@@ -11,7 +11,7 @@ from kotonia.errors import ConfigError
 from kotonia.home.config import Config
 from kotonia.home.items import list_items, with_item
 from kotonia.trust import Untrusted
-from tests.factories import make_mail
+from testkit.factories import make_mail
 
 
 def read(*items):

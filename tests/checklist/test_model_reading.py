@@ -16,9 +16,9 @@ from kotonia.checklist.people import Person
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.trust import Untrusted
-from tests.factories import NOW, make_mail, store_mail
-from tests.released.harness import clock
-from tests.scripted import ScriptedModel
+from testkit.clock import clock
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.scripted import ScriptedModel
 
 ALL_FROM_DANA = {"From": "Dana", "Decides": "sender", "Name": "Dana"}
 

@@ -16,9 +16,10 @@ from kotonia.store.cards import Card
 from kotonia.store.outbox import address
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import NOW, eml, make_mail, store_mail
-from tests.released.harness import clock, run
-from tests.scripted import FormModel
+from testkit.clock import clock
+from testkit.factories import NOW, eml, make_mail, store_mail
+from testkit.scripted import FormModel
+from tests.released.harness import run
 
 ANSWERS = {
     "Kind": lambda line: "ignore" if "bore" in line else "task" if "tl;dr" in line else "alert",

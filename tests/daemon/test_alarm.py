@@ -4,7 +4,7 @@ from kotonia.daemon.alarm import Alarm
 from kotonia.home.config import Config
 from kotonia.store import alerts
 from kotonia.store.db import connect
-from tests.factories import NOW
+from testkit.factories import NOW
 
 
 def test_a_broken_database_is_told_past_it_once_and_retried_if_the_push_fails(home):

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from kotonia.daemon import lock
-from tests.daemons import REPORT, daemon
-from tests.dovecot import dovecot
-from tests.factories import eml
-from tests.parts import wait_for
-from tests.push import ntfy, recorder, subject
+from testkit.daemons import REPORT, daemon
+from testkit.dovecot import dovecot
+from testkit.factories import eml
+from testkit.parts import wait_for
+from testkit.push import ntfy, recorder, subject
 
 NOTE = "echo $$ >> runs"
 

@@ -28,7 +28,7 @@ def looks_until_a_run(timetable, meanwhile=lambda: None, most=500):
 def timetable(monkeypatch):
     monkeypatch.setattr(schedule, "SETTLE", 0.02)
     monkeypatch.setattr(schedule, "PATIENCE", 0.2)
-    with closing(schedule.Schedule()) as running:
+    with closing(schedule.RunTimer()) as running:
         running.every(timedelta(minutes=30))
         yield running
 
@@ -54,7 +54,7 @@ def test_closing_just_as_an_extra_run_starts(monkeypatch):
     """An exception in the scheduler's thread fails the test."""
     submit = BaseExecutor.submit_job
     monkeypatch.setattr(BaseExecutor, "submit_job", lambda *job: submit(*job) or time.sleep(0.3))
-    with closing(schedule.Schedule()) as timetable:
+    with closing(schedule.RunTimer()) as timetable:
         timetable.every(timedelta(minutes=30))
         timetable.also_at(datetime.now(UTC) + timedelta(seconds=0.1))
         timetable._calls.get(timeout=60)

@@ -1,5 +1,5 @@
-from bench.soak import soak
-from bench.soak_faults import FAULTS
+from testkit.soak import soak
+from testkit.soak_faults import FAULTS
 
 
 def test_a_short_soak_with_each_fault_once(tmp_path):

@@ -7,7 +7,7 @@ import threading
 from datetime import UTC, datetime, timedelta
 
 from kotonia.mail.pull import pull
-from kotonia.mail.reading import read_all
+from kotonia.mail.unread import read_all
 from kotonia.store import mail, verdicts
 
 

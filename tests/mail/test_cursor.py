@@ -15,7 +15,7 @@ from kotonia.home.config.accounts import Account
 from kotonia.mail import pull
 from kotonia.store import cursors
 from kotonia.store.db import connect
-from tests.factories import eml
+from testkit.factories import eml
 from tests.mail.mailboxes import ago, judge_waiting
 
 _serial = itertools.count()

@@ -9,9 +9,9 @@ from kotonia.errors import MailError
 from kotonia.home.config.accounts import Account
 from kotonia.mail import idle
 from kotonia.mail.oauth import TokenExpired
-from tests.factories import eml
+from testkit.factories import eml
+from testkit.parts import wait_for
 from tests.mail.mailboxes import quirky
-from tests.parts import wait_for
 
 
 @contextlib.contextmanager

@@ -5,8 +5,8 @@ import pytest
 from kotonia.errors import ConfigError
 from kotonia.home.config import parse_config
 from kotonia.mail import providers
-from tests.dovecot import dialect, dovecot
-from tests.factories import eml
+from testkit.dovecot import dialect, dovecot
+from testkit.factories import eml
 from tests.mail.certificates import certificate
 from tests.mail.mailboxes import Reply, fetch, quirky, subjects
 

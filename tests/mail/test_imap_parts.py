@@ -9,7 +9,7 @@ import pytest
 from kotonia.mail import imap_parts
 from kotonia.mail.imap import Imap
 from kotonia.mail.mime import parse
-from tests.factories import NOW, SHARED_MAIL, eml
+from testkit.factories import NOW, SHARED_MAIL, eml
 from tests.mail.mailboxes import Reply, fetch, quirky, subjects
 
 INVITATION = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Roof inspection\nEND:VEVENT\nEND:VCALENDAR\n"

@@ -10,8 +10,8 @@ from imapclient import SocketTimeout
 from kotonia.errors import MailError
 from kotonia.mail import imap, imap_login, pull
 from kotonia.mail.imap import Imap
-from tests.dovecot import dovecot
-from tests.factories import eml
+from testkit.dovecot import dovecot
+from testkit.factories import eml
 from tests.mail.mailboxes import Reply, ago, fetch, quirky, subjects
 
 FAILURES = {

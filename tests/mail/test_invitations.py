@@ -6,7 +6,7 @@ from kotonia.mail.mime import parse
 from kotonia.store import codec
 from kotonia.text.mail import Event, Mail
 from kotonia.trust import Untrusted
-from tests.factories import NOW, eml
+from testkit.factories import NOW, eml
 
 
 def events(lines, method="REQUEST"):

@@ -4,7 +4,7 @@ import pytest
 
 from kotonia.home.config.accounts import Account
 from kotonia.mail import maildir
-from tests.factories import eml
+from testkit.factories import eml
 from tests.mail.mailboxes import ago, fetch, subjects
 
 

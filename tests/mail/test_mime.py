@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from kotonia.mail.mime import parse, parse_file
 from kotonia.store import codec
 from kotonia.text.charsets import decode
+from kotonia.text.extraction import MAX_TEXT
 from kotonia.text.mail import Mail
-from kotonia.text.reading import MAX_TEXT
-from tests.factories import SHARED_MAIL, eml
-from tests.hostile_mail import message, nested_parts
+from testkit.factories import SHARED_MAIL, eml
+from testkit.hostile_mail import message, nested_parts
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))

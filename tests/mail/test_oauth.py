@@ -13,12 +13,12 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from typer.testing import CliRunner
 
+from kotonia.cli import interview_account
 from kotonia.cli.app import app
 from kotonia.errors import MailError
 from kotonia.mail import idle, oauth
-from kotonia.ops import setup_account
-from tests.dovecot import dovecot
-from tests.factories import eml
+from testkit.dovecot import dovecot
+from testkit.factories import eml
 from tests.mail.certificates import certificate
 from tests.mail.mailboxes import fetch, subjects
 
@@ -140,7 +140,7 @@ def test_a_sign_in_by_browser_proves_its_code_and_refuses_another_address(db, ho
 
     with pytest.raises(MailError, match="not this sign-in's address"):
         oauth.sign_in_by_browser(home, service.account, lambda _: "http://localhost/?code=granted&state=other")
-    monkeypatch.setattr(setup_account, "ask", browse)
+    monkeypatch.setattr(interview_account, "ask", browse)
     assert "That works" in CliRunner().invoke(app, ["login", "--browser"]).output
     proof = base64.urlsafe_b64encode(hashlib.sha256(service.last_form["code_verifier"].encode()).digest())
     assert (service.last_form["code"], proof.decode().rstrip("=")) == ("granted", asked["code_challenge"])

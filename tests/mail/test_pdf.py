@@ -5,8 +5,8 @@ import pytest
 
 from kotonia.mail.mime import parse
 from kotonia.mail.pdf_worker import Page
-from tests.factories import NOW
-from tests.hostile_mail import pdf, pdf_bomb, with_pdf
+from testkit.factories import NOW
+from testkit.hostile_mail import pdf, pdf_bomb, with_pdf
 
 BILL = b"BT /F 12 Tf 50 700 Td (Pay $20.) Tj ET "
 

@@ -9,7 +9,7 @@ import pytest
 from kotonia.home.config.accounts import Account
 from kotonia.mail import imap, pull
 from kotonia.store import cursors, mail
-from tests.factories import eml
+from testkit.factories import eml
 from tests.mail.mailboxes import ago, fetch, subjects
 
 

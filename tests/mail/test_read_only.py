@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from kotonia.home.config import load_config
 from kotonia.mail.imap import Imap
 from kotonia.ops.sync import Sync
-from tests.factories import eml
+from testkit.factories import eml
 from tests.mail.mailboxes import ago, subjects
 
 _ITEM = r"FLAGS|INTERNALDATE|RFC822\.SIZE|BODYSTRUCTURE|ENVELOPE|BODY\.PEEK\[[\w.]*\](<0\.\d+>)?"

@@ -9,7 +9,7 @@ from kotonia.store import correspondents
 from kotonia.store import db as database
 from kotonia.store.db import connect
 from kotonia.trust import Untrusted
-from tests.factories import NOW, eml, make_mail, store_mail
+from testkit.factories import NOW, eml, make_mail, store_mail
 
 FAILED = "mx.home.example; spf=pass smtp.mailfrom=evil.example; dmarc=fail header.from=bank.example"
 

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.dovecot import PASSWORD
-from tests.factories import eml
+from testkit.dovecot import PASSWORD
+from testkit.factories import eml
 from tests.mail.mailboxes import quirky
 
 

@@ -6,7 +6,7 @@ from compressed_rtf import compress
 
 from kotonia.mail import imap_parts
 from kotonia.mail.mime import parse
-from tests.factories import NOW, eml
+from testkit.factories import NOW, eml
 
 BODY, PROPERTIES, HTML, RTF = 0x800C, 0x9003, 0x1013, 0x1009
 

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from kotonia.home import cache_folder
-from tests.parts import free_port, listening, missing, program, wait_for
+from testkit.parts import free_port, listening, missing, program, wait_for
 
 # Read at import, before each test gets a cache folder of its own.
 SMALL = cache_folder() / "models/HuggingFaceTB/SmolLM2-135M-Instruct/SmolLM2-135M-Instruct-Q8_0.gguf"

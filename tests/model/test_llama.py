@@ -11,7 +11,7 @@ from kotonia.home.config.model import ModelConfig
 from kotonia.model import Message, Question, llama
 from kotonia.model.llama import LlamaModel
 from kotonia.model.template import ChatTemplate
-from tests.factories import eml
+from testkit.factories import eml
 
 pytestmark = pytest.mark.model
 

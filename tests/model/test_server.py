@@ -12,8 +12,8 @@ from kotonia.home.config.model import ModelConfig
 from kotonia.model import Message, server
 from kotonia.model.server import ServerModel
 from kotonia.trust import Untrusted, fence
-from tests.factories import eml
-from tests.parts import free_port
+from testkit.factories import eml
+from testkit.parts import free_port
 
 ASKED = [Message("user", "Which?"), Message("assistant", "Answer:")]
 

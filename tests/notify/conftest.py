@@ -1,6 +1,6 @@
 import pytest
 
-from tests.push import recorder
+from testkit.push import recorder
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from kotonia.home.config import Config, parse_config
 from kotonia.home.config.notify import Channel
 from kotonia.notify.channels import open_channel, send_now, send_test
 from kotonia.notify.message import MAX_BYTES, Push
-from tests.parts import program
-from tests.push import APPRISE_WARNS, ntfy
+from testkit.parts import program
+from testkit.push import APPRISE_WARNS, ntfy
 
 pytestmark = APPRISE_WARNS
 

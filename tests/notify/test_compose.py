@@ -11,8 +11,8 @@ from kotonia.notify.outbox import deliver
 from kotonia.store.cards import Card, Sum
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import NOW, make_mail, store_mail
-from tests.push import accounted, ntfy
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.push import accounted, ntfy
 
 DUE = date(2026, 12, 9)
 BILL = Card((), Untrusted(), "bill", True, Sum(Decimal("41.50"), "GBP", Untrusted("£41.50")), DUE)

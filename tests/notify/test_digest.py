@@ -5,7 +5,7 @@ from kotonia.notify import digest
 from kotonia.notify.clock import next_at
 from kotonia.store import alerts
 from kotonia.store.verdicts import Verdict
-from tests.factories import NOW, make_mail, store_mail
+from testkit.factories import NOW, make_mail, store_mail
 
 CONFIG = Config(timezone="America/New_York")
 EVENING = NOW.replace(hour=23)

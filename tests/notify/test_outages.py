@@ -5,8 +5,8 @@ from kotonia.notify import outages
 from kotonia.notify.outbox import deliver
 from kotonia.store import alerts, outbox
 from kotonia.trust import Untrusted
-from tests.factories import NOW
-from tests.push import recorder
+from testkit.factories import NOW
+from testkit.push import recorder
 
 
 def told(db, runs, config=None):

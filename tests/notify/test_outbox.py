@@ -15,9 +15,9 @@ from kotonia.store import mail as mail_store
 from kotonia.store.db import connect
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import NOW, make_mail, store_mail
-from tests.parts import free_port, wait_for
-from tests.push import APPRISE_WARNS, accounted, recorder, subject
+from testkit.factories import NOW, make_mail, store_mail
+from testkit.parts import free_port, wait_for
+from testkit.push import APPRISE_WARNS, accounted, recorder, subject
 
 MINUTE = timedelta(minutes=1)
 

@@ -10,7 +10,7 @@ from kotonia.store import alerts, loops
 from kotonia.store import mail as mail_store
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import NOW, make_mail, store_mail
+from testkit.factories import NOW, make_mail, store_mail
 
 CONFIG = Config(timezone="Asia/Tokyo")  # NOW is 18:00 on 1 December there
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)

@@ -4,8 +4,8 @@ import pytest
 
 from kotonia.model import LazyModel
 from kotonia.ops import doctor
-from tests.parts import free_port
-from tests.scripted import KeywordModel
+from testkit.parts import free_port
+from testkit.scripted import KeywordModel
 
 
 @pytest.fixture

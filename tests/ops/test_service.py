@@ -7,7 +7,7 @@ from kotonia.errors import ConfigError
 from kotonia.home import Home, bundled
 from kotonia.home.config import Config, parse_config
 from kotonia.ops import service
-from tests.parts import program
+from testkit.parts import program
 
 
 def analyze(*arguments):

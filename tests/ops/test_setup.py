@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from kotonia.home import Home
 from kotonia.home.config import load_config
-from tests.dovecot import PASSWORD
+from testkit.dovecot import PASSWORD
 
 
 def init(*dialogue):

@@ -8,7 +8,7 @@ from kotonia.home.config import Config
 from kotonia.ops import sync
 from kotonia.ops.sync import parse_since
 from kotonia.store import search
-from tests.factories import NOW, eml
+from testkit.factories import NOW, eml
 from tests.mail.mailboxes import ago, subjects
 
 

@@ -15,10 +15,10 @@ from kotonia.ops import doctor
 from kotonia.store import agent_log, alerts, approvals, feedback, loops, phone
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.daemons import REPORT, daemon
-from tests.factories import eml, make_mail, store_mail
-from tests.parts import program, wait_for
-from tests.push import ntfy, press
+from testkit.daemons import REPORT, daemon
+from testkit.factories import eml, make_mail, store_mail
+from testkit.parts import program, wait_for
+from testkit.push import ntfy, press
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pytest
 
-from bench import checklist_lines
 from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
 from kotonia.home.config import Config
@@ -21,9 +20,11 @@ from kotonia.mail.mime import parse, parse_file
 from kotonia.model import open_model
 from kotonia.model.cached import CachedModel
 from kotonia.ops import evaluate, self_check, trial
+from kotonia.research.question import split_subjects
 from kotonia.triage.judge import Case, Judge
-from tests.factories import NOW, eml
-from tests.scripted import ScriptedModel
+from testkit import checklist_labels
+from testkit.factories import NOW, eml
+from testkit.scripted import ScriptedModel
 
 CASES = Path(__file__).parents[1] / "cards" / "cases"
 
@@ -134,11 +135,11 @@ def test_the_tuning_mail_gives_the_figures_in_the_manual(granite, home):
 
 
 def read_as(folder, model):
-    return {text: outcome for text, _, outcome in checklist_lines.outcomes(folder, model)}
+    return {text: outcome for text, _, outcome in checklist_labels.outcomes(folder, model)}
 
 
 def test_each_line_that_an_owner_typed_is_right_or_flagged(granite):
-    outcomes = read_as(checklist_lines.DATA / "tuning" / "owner-lines", granite)
+    outcomes = read_as(checklist_labels.DATA / "tuning" / "owner-lines", granite)
     assert {text: outcome for text, outcome in outcomes.items() if outcome != "right"} == {
         "- Block from:spam.example": "flagged",
         "- Don't notify me between 22:00 and 07:00 unless it's family or production is down.": "flagged",
@@ -146,4 +147,30 @@ def test_each_line_that_an_owner_typed_is_right_or_flagged(granite):
 
 
 def test_wordings_that_the_release_read_by_pattern_mean_the_same(granite):
-    assert set(read_as(checklist_lines.DATA / "tuning" / "released-wordings", granite).values()) == {"right"}
+    assert set(read_as(checklist_labels.DATA / "tuning" / "released-wordings", granite).values()) == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("question", "names"),
+    [
+        ("Look up upcoming appearances by X, Y and Z.", ["X", "Y", "Z"]),
+        ("talks by Ada Byron, Bo Chen, and Cy van Dole in London", ["Ada Byron", "Bo Chen", "Cy van Dole"]),
+        ("search for news about Acme and Bank of Leeds", ["Acme", "Bank of Leeds"]),
+        ("gigs by ada byron, bo chen and cy", ["ada byron", "bo chen", "cy"]),
+        ("gigs by Ada and the Looms", ["Ada and the Looms"]),
+        ('gigs by "Salt and Light", Bo and Cy', ["Salt and Light", "Bo", "Cy"]),
+        ("Look up Ada Byron, Bo Chen and Cy Dole", ["Ada Byron", "Bo Chen", "Cy Dole"]),
+        ("When are Ada Byron and Bo Chen speaking next?", ["Ada Byron", "Bo Chen"]),
+        ("Ada Byron's and Bo Chen's upcoming talks", ["Ada Byron", "Bo Chen"]),
+        ("山田太郎、佐藤花子と鈴木一郎さんの今後の出演予定を調べて", ["山田太郎", "佐藤花子", "鈴木一郎"]),
+        ("「ゆずと蜜柑」「織」のライブ予定", ["ゆずと蜜柑", "織"]),
+        ("What is the difference between Rust and Go?", [None]),
+        ("pros and cons of heat pumps", [None]),
+        ("weather for Paris, France", [None]),
+        ("events on March 3, 2027", [None]),
+    ],
+)
+def test_the_names_in_a_research_question(granite, question, names):
+    subjects = split_subjects(question, granite, NOW.date())
+    assert [subject.name for subject in subjects] == names
+    assert all(other not in subjects[0].question for other in names[1:])

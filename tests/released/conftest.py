@@ -7,9 +7,10 @@ an owner who upgrades loses something. Code that moves may change an import or a
 import pytest
 
 import kotonia.model
+from testkit.clock import clock
+from testkit.scripted import KeywordModel
+from testkit.websites import serve
 from tests.released import harness
-from tests.scripted import KeywordModel
-from tests.websites import serve
 
 
 @pytest.fixture(scope="package")
@@ -28,7 +29,7 @@ def server(_server):
 @pytest.fixture
 def old(tmp_path, server):
     """The released home, as $KOTONIA_HOME, 25 minutes after its last run."""
-    with harness.clock(harness.NOW):
+    with clock(harness.NOW):
         yield harness.restore(tmp_path / "home", server.url)
 
 

@@ -1,22 +1,17 @@
-"""The command line, a clock, a web site, and a copy of the released home."""
+"""The command line, a web site, and a copy of the released home."""
 
-import ctypes
-import gc
 import json
 import os
 import sqlite3
-import time
-from contextlib import closing, contextmanager
-from datetime import datetime
+from contextlib import closing
 from email import message_from_bytes
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from unittest.mock import patch
 
 from typer.testing import CliRunner
 
 from kotonia.cli.app import app
-from tests.websites import Reply, html
+from testkit.websites import Reply, html
 
 DATA = Path(__file__).parent / "data"
 NOW = "2026-12-07T09:30+09:00"  # a Monday
@@ -31,24 +26,6 @@ def run(*arguments, status=(0,)):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code in status, result.output
     return list(map(json.loads, result.stdout.splitlines())) if "--json" in arguments else result.stdout
-
-
-@contextmanager
-def clock(start):
-    """Time runs on from `start`, in every module, however and whenever it imports `datetime`."""
-    real, methods = time.time, gc.get_referents(datetime.__dict__)[0]  # a built-in type refuses setattr
-    offset, real_now = datetime.fromisoformat(start).timestamp() - real(), methods["now"]
-
-    def install(now):
-        methods["now"] = now
-        ctypes.pythonapi.PyType_Modified(ctypes.py_object(datetime))
-
-    with patch("time.time", lambda: real() + offset):
-        install(classmethod(lambda cls, tz=None: cls.fromtimestamp(time.time(), tz)))
-        try:
-            yield
-        finally:
-            install(real_now)
 
 
 def site(request):

@@ -10,8 +10,9 @@ import pytest
 
 from kotonia.checklist import parse_checklist
 from kotonia.mail.mime import parse
-from tests.factories import eml
-from tests.released.harness import DATA, clock, recorded, run
+from testkit.clock import clock
+from testkit.factories import eml
+from tests.released.harness import DATA, recorded, run
 
 # Prose was dropped in silence, and is now read.
 TABLE = [row for row in recorded("phrasings.json") if row["markdown"] != "Tell me about prose."]

@@ -15,7 +15,8 @@ import pytest
 from kotonia import heartbeat
 from kotonia.home import Home
 from kotonia.model import LazyModel
-from tests.released.harness import DATA, clock, recorded, run
+from testkit.clock import clock
+from tests.released.harness import DATA, recorded, run
 from tests.research.models import faithful
 
 OUTPUTS = recorded("outputs.json")

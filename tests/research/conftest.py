@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.websites import Reply, html, serve
+from testkit.websites import Reply, html, serve
 
 PAGES = {
     "/ada": html(

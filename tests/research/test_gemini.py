@@ -6,9 +6,9 @@ import pytest
 
 from kotonia.home.config import Config
 from kotonia.research.run import research
-from tests.factories import NOW
+from testkit.factories import NOW
+from testkit.websites import LOCAL, Reply, redirect, serve
 from tests.research.models import faithful
-from tests.websites import LOCAL, Reply, redirect, serve
 
 KEY = "secret-key-123"
 EVENT = "Keynote at Loom Fair on 3 March 2027"

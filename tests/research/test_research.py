@@ -7,10 +7,10 @@ from kotonia.errors import ConfigError
 from kotonia.home.config import Config
 from kotonia.research import run
 from kotonia.research.question import split_subjects
-from tests.factories import NOW
+from testkit.factories import NOW
+from testkit.scripted import NO, YES, ScriptedModel
+from testkit.websites import LOCAL
 from tests.research.models import INVENTED, claiming, faithful
-from tests.scripted import ScriptedModel
-from tests.websites import LOCAL
 
 
 @pytest.fixture
@@ -126,32 +126,41 @@ def test_each_stage_may_have_its_own_model_and_sees_no_memory(ask, home, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("question", "names"),
+    ("answer", "names"),
     [
-        ("Look up upcoming appearances by X, Y and Z.", ["X", "Y", "Z"]),
-        ("talks by Ada Byron, Bo Chen, and Cy van Dole in London", ["Ada Byron", "Bo Chen", "Cy van Dole"]),
-        ("search for news about Acme and Bank of Leeds", ["Acme", "Bank of Leeds"]),
-        ("gigs by ada byron, bo chen and cy", ["ada byron", "bo chen", "cy"]),
-        ("gigs by Ada and the Looms", ["Ada and the Looms"]),
-        ('gigs by "Salt and Light", Bo and Cy', ["Salt and Light", "Bo", "Cy"]),
-        ("Look up Ada Byron, Bo Chen and Cy Dole", ["Ada Byron", "Bo Chen", "Cy Dole"]),
-        ("When are Ada Byron and Bo Chen speaking next?", ["Ada Byron", "Bo Chen"]),
-        ("Ada Byron's and Bo Chen's upcoming talks", ["Ada Byron", "Bo Chen"]),
-        ("山田太郎、佐藤花子と鈴木一郎さんの今後の出演予定を調べて", ["山田太郎", "佐藤花子", "鈴木一郎"]),
-        ("「ゆずと蜜柑」「織」のライブ予定", ["ゆずと蜜柑", "織"]),
-        ("What is the difference between Rust and Go?", [None]),
-        ("pros and cons of heat pumps", [None]),
-        ("weather for Paris, France", [None]),
-        ("events on March 3, 2027", [None]),
+        ("Ada; Salt; Light; Cy", ["Ada", "Salt and Light", "Cy"]),
+        ("ada; salt and light; cy", ["Ada", "Salt and Light", "Cy"]),
+        ("Ada; Cy", [None]),
+        ("Ada; Salt and Light; Di", [None]),
+        ("none", [None]),
+        ("", [None]),
     ],
 )
-def test_subjects(question, names):
-    subjects = split_subjects(question)
+def test_the_models_names_count_only_if_the_question_has_just_those(answer, names):
+    subjects = split_subjects(
+        'where are Ada, "Salt and Light" or Cy on', ScriptedModel([answer], lambda *_: YES), NOW.date()
+    )
     assert [subject.name for subject in subjects] == names
-    assert all(other not in subjects[0].question for other in names[1:])
+    assert all(subject.upcoming for subject in subjects)
+    assert not names[0] or subjects[0].question == "where are Ada on"
+
+
+def test_the_documented_sentence_needs_no_model():
+    subjects = split_subjects(
+        'Look up upcoming gigs by Ada Byron, "Salt and Light" and Bo.', ScriptedModel(), NOW.date()
+    )
+    assert [subject.question for subject in subjects] == [
+        f"upcoming gigs by {name}" for name in ("Ada Byron", "Salt and Light", "Bo")
+    ]
+
+
+def test_an_event_that_the_model_reads_as_anothers_is_dropped(ask):
+    model = faithful()
+    model.scores = lambda *_: NO
+    assert not ask("Ada Byron", model).findings
 
 
 @pytest.mark.parametrize("question", [" ", "x" * 1001, "talks by " + ", ".join(f"N{n}" for n in range(20)) + " and Z"])
 def test_limits(question):
     with pytest.raises(ConfigError):
-        split_subjects(question)
+        split_subjects(question, ScriptedModel(), NOW.date())

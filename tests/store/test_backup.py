@@ -9,7 +9,7 @@ from kotonia.home.config import Config
 from kotonia.notify.outbox import deliver
 from kotonia.store.backup import backup
 from kotonia.store.db import connect, transaction
-from tests.factories import NOW, make_mail, store_mail
+from testkit.factories import NOW, make_mail, store_mail
 
 
 def test_a_backup_during_a_write_holds_what_was_committed(db, kotonia):

@@ -7,7 +7,7 @@ from kotonia.store import alerts, retention, search, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
-from tests.factories import make_mail, store_mail
+from testkit.factories import make_mail, store_mail
 
 
 def test_old_mail_goes_with_all_its_text_unless_something_waits_on_it(db, monkeypatch):

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kotonia.store import search
-from tests.factories import NOW, make_mail, store_mail
+from testkit.factories import NOW, make_mail, store_mail
 
 
 def found(db, query, limit=20):

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench import styled_pages
-from kotonia.text import reading
+from kotonia.text import extraction
 from kotonia.text.html import visible_text
 from kotonia.text.html.properties import NAMES
+from testkit import styled_pages
 
 # Each line is a page and what Chromium made of its WORD.
 JUDGED = [line.split(" ", 1) for line in (Path(__file__).parent / "visibility.txt").read_text().splitlines()]
@@ -112,7 +112,7 @@ def test_the_last_of_many_rules_still_counts():
 
 
 def test_an_endless_selector_is_given_up(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_SECONDS", 1)
+    monkeypatch.setattr(extraction, "MAX_SECONDS", 1)
     found = visible_text(f"<style>q {'div ' * 30}{{color:red}}</style>{'<div>' * 100}shown<p hidden>secret")
     assert found.text.raw == "shown" and "styles" in found.problems[0]
 

@@ -10,8 +10,8 @@ from kotonia.model import LazyModel, download
 from kotonia.ops import self_check
 from kotonia.ops.evaluate import auc
 from kotonia.store.db import connect
-from tests.factories import eml
-from tests.scripted import KeywordModel
+from testkit.factories import eml
+from testkit.scripted import KeywordModel
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from kotonia.errors import ModelError
 from kotonia.home.config import Config
 from kotonia.store import feedback
 from kotonia.store import mail as mail_store
-from kotonia.triage import judge as judge_module
+from kotonia.triage import decide
 from kotonia.triage.judge import Case, Judge
 from kotonia.trust import QuietToken
-from tests.factories import make_mail, store_mail
-from tests.scripted import KeywordModel, asked, shown
+from testkit.factories import make_mail, store_mail
+from testkit.scripted import KeywordModel, asked, shown
 
 BILLS = "- Tell me about bills.\n"
 BILL = make_mail("Water bill", "Hello Sam,\nPlease pay £42.10 by 14 December.\nThanks.", "pay@water.example")
@@ -157,7 +157,7 @@ class TestQuietToken:
 
     @pytest.fixture
     def _borderline(self, monkeypatch):
-        monkeypatch.setattr(judge_module, "BORDERLINE", 50)
+        monkeypatch.setattr(decide, "BORDERLINE", 50)
 
     def test_it_is_not_offered_for_a_clear_match_and_cannot_silence_one(self, judge):
         model = saying(self.quiet.value)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kotonia.trust import QuietToken, Untrusted, defang, fence, grounded, inert, line
+from kotonia.trust import QuietToken, Untrusted, defang, fence, inert, line
 
 AWKWARD = st.lists(
     st.sampled_from(["<", "|im_end|", ">", "</email 1234>", "[", "INST", "]", "\u200b", "\x1b[", "2J", "\u202e"])
@@ -58,14 +58,6 @@ def test_escapes_go_whole_and_real_joiners_stay():
 )
 def test_defang(text, expected):
     assert defang(text) == expected
-
-
-def test_a_link_or_number_that_the_mail_lacks_is_removed():
-    mail = Untrusted("Call 020 7946 0011 or see https://water.example/pay by 2026-12-01.")
-    true = "Call 020-7946-0011 or see water.example/pay by 2026-12-01."
-    assert grounded(Untrusted(true), mail).raw == true
-    invented = "Call ０２０ 7946 0999, see https://water.example/other or evil.example."
-    assert grounded(Untrusted(invented), mail).raw == "Call (number removed), see (link removed) or (link removed)."
 
 
 def test_only_the_whole_token_of_this_run_silences():

@@ -4,7 +4,7 @@ import random
 import re
 from html import escape
 
-from tests.websites import Reply, html, redirect
+from testkit.websites import Reply, html, redirect
 
 KINDS = {}
 _dice = random.Random(1)

@@ -15,8 +15,8 @@ import pytest
 from kotonia.errors import WebError
 from kotonia.home.config.web import WebConfig
 from kotonia.web.fetch import MAX_BYTES, Fetcher
-from tests.parts import program
-from tests.websites import LOCAL, Reply, html, serve
+from testkit.parts import program
+from testkit.websites import LOCAL, Reply, html, serve
 
 PUBLIC = "93.184.215.14"
 NOT_PUBLIC = """

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from kotonia.web import ledger
-from tests.factories import NOW
+from testkit.factories import NOW
 
 TEXT = (
     "checked_at\turl\tstatus\tverdict\torigin\n"

@@ -7,9 +7,9 @@ from ddgs.exceptions import DDGSException, TimeoutException
 from kotonia.errors import WebError
 from kotonia.home.config.web import WebConfig
 from kotonia.web.search import search
-from tests.parts import free_port
-from tests.searx import searx
-from tests.websites import Reply, redirect, serve
+from testkit.parts import free_port
+from testkit.searx import searx
+from testkit.websites import Reply, redirect, serve
 
 
 def test_against_a_real_searx():

@@ -8,10 +8,10 @@ import pytest
 from kotonia.home.config.web import WebConfig
 from kotonia.web.fetch import Fetcher
 from kotonia.web.verify import verify_urls
-from tests.factories import NOW
-from tests.parts import free_port
+from testkit.factories import NOW
+from testkit.parts import free_port
+from testkit.websites import LOCAL, Reply, redirect, serve
 from tests.web.kinds import HOME, KINDS, MISSING, article
-from tests.websites import LOCAL, Reply, redirect, serve
 
 
 def verdicts(urls, home, config=LOCAL, **options):

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Context
 from kotonia.home import memory
-from kotonia.store import search, terms
+from kotonia.store import search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_TERMS, Query
+from kotonia.text.passages import relevance
+from kotonia.text.words import keywords, stems
 
 FOUND = 40  # mails for each word, and by meaning
 # What is added to a mail's cosine: for having all the words, for having them in the subject or sender, for coming from
@@ -31,7 +33,7 @@ def retrieve(ctx: Context, words: str) -> list[Hit]:
     near = ctx.meaning.nearest(words, FOUND, Query()) if ctx.meaning else {}
     scores = Counter[int]()
     named: set[int] = set()
-    having = {word: search.with_word(ctx.db, word, FOUND) for word in terms.keywords(words)[:MAX_TERMS]}
+    having = {word: search.with_word(ctx.db, word, FOUND) for word in keywords(words)[:MAX_TERMS]}
     rarity = {word: math.log(1 + size / len(ids)) for word, ids in having.items() if ids}
     whole = sum(rarity.values()) * (len(having) / (len(rarity) or 1)) ** 0.5
     for word, weight in rarity.items():
@@ -52,9 +54,7 @@ def retrieve(ctx: Context, words: str) -> list[Hit]:
 def notes(ctx: Context, words: str) -> list[str]:
     """The lines of memory that bear on the words, the best first."""
     facts = memory.facts(ctx.home)[-200:]
-    wanted, *stems = terms.stems([" ".join(terms.keywords(words)), *facts])
-    spread = Counter(term for each in stems for term in each & wanted)
-    scores = [0.2 * sum(1 / spread[term] for term in each & wanted) / len(wanted or "1") for each in stems]
+    scores = [0.2 * score for score in relevance(words, [stems(fact) for fact in facts])]
     if ctx.meaning and facts:
         vectors = ctx.meaning.embedder.embed([words, *facts])
         scores = [score + cosine - NOTE_FITS for score, cosine in zip(scores, vectors[1:] @ vectors[0], strict=True)]
@@ -64,6 +64,6 @@ def notes(ctx: Context, words: str) -> list[str]:
 def noted_senders(ctx: Context, words: str) -> list[StoredMail]:
     """The mail of the sender whose name and address have most of the words of the best note: "my landlord"."""
     counts = Counter[int]()
-    for word in terms.keywords("".join(notes(ctx, words)[:1]))[:MAX_TERMS]:
+    for word in keywords("".join(notes(ctx, words)[:1]))[:MAX_TERMS]:
         counts.update(search.ids(ctx.db, Query(f'from:"{word}"', outgoing=False), FOUND))
     return search.load(ctx.db, [mail_id for mail_id, count in counts.items() if count == max(counts.values())])

@@ -4,13 +4,13 @@ from kotonia.agent.context import Context
 from kotonia.agent.intents import choosing, commands, phrasings
 from kotonia.agent.intents.request import Request
 from kotonia.store.conversations import Exchange
-from kotonia.web.urls import extract_urls
+from kotonia.text.urls import extract_urls
 
 __all__ = ["Request", "read"]
 
 
 def read(ctx: Context, text: str, last: Exchange | None) -> Request:
-    if ctx.ask and text.startswith("/"):
+    if not ctx.unattended and text.startswith("/"):
         job, parts = commands.read(ctx, text)
         return Request(ctx, text, job, last, parts, typed=True)
     text = phrasings.bare(text)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from kotonia.agent.context import Context
 from kotonia.agent.intents.phrasings import TABLE, UNATTENDED
 from kotonia.model import Message
-from kotonia.store import terms
 from kotonia.store.conversations import Exchange
+from kotonia.text.words import stems
 from kotonia.trust import defuse
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def choose(ctx: Context, text: str, last: Exchange | None) -> tuple[str, bool]:
     shown: list[tuple[str, str]] = []
     nearest: dict[str, float] = {}
     for nearness, (job, example) in sorted(zip(_nearness(ctx, text), _EXAMPLES, strict=True), reverse=True):
-        if (ctx.ask or job in UNATTENDED) and (last or job not in _NEEDS_A_PAST):
+        if (job in UNATTENDED or not ctx.unattended) and (last or job not in _NEEDS_A_PAST):
             nearest.setdefault(job, nearness)
             if len(shown) < SHOWN and sum(job == each for each, _ in shown) < OF_ONE_JOB:
                 shown.append((job, example))
@@ -59,7 +59,7 @@ def _nearness(ctx: Context, text: str) -> list[float]:
     if ctx.meaning:
         embedder = ctx.meaning.embedder
         return list(map(float, _vectors(embedder) @ embedder.embed([text])[0]))
-    own, *others = terms.stems([text, *(example for _, example in _EXAMPLES)])
+    own, *others = map(stems, [text, *(example for _, example in _EXAMPLES)])
     return [len(own & other) / math.sqrt(len(own) * len(other) or 1) for other in others]
 
 

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from kotonia.agent.context import Context
-from kotonia.agent.intents import times
+from kotonia.agent.intents import reminders
 from kotonia.text.dates import parse_when
 
 
@@ -99,5 +99,5 @@ def _parts(ctx: Context, usage: str, rest: str) -> dict[str, str] | None:
         case "ID TEXT":
             return {"about": numbered[1], "words": numbered[2] or ""} if numbered else {"words": rest}
         case "WHEN TEXT":
-            return times.split(rest, ctx.now) or {}
+            return reminders.split(rest, ctx.now) or {}
     return {"when" if usage == "WHEN" else "words": rest} if rest else None

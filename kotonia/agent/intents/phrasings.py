@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from kotonia.agent.context import Context
-from kotonia.agent.intents import times
+from kotonia.agent.intents import reminders
 from kotonia.store import search
 from kotonia.text.dates import parse_when
+from kotonia.text.dates.periods import is_period
 
 TABLE = tomllib.loads(Path(__file__).with_name("jobs.toml").read_text(encoding="utf-8"))
 # What a task may do. Anything else waits for the owner's own word.
@@ -29,7 +30,7 @@ def bare(request: str) -> str:
 def read(ctx: Context, text: str) -> tuple[str, dict[str, str]] | None:
     """The job, and the words in the sentence's blanks."""
     for job, entry in TABLE["jobs"].items():
-        for form in entry.get("phrasings", ()) if ctx.ask or job in UNATTENDED else ():
+        for form in entry.get("phrasings", ()) if job in UNATTENDED or not ctx.unattended else ():
             if (match := _pattern(form).fullmatch(text)) and (
                 parts := _parts(ctx, text, match.groupdict())
             ) is not None:
@@ -40,11 +41,11 @@ def read(ctx: Context, text: str) -> tuple[str, dict[str, str]] | None:
 def _parts(ctx: Context, text: str, blanks: dict[str, str]) -> dict[str, str] | None:
     """None if a blank holds what its name does not allow."""
     if "period" in blanks:
-        return {"when": blanks["period"]} if times.is_period(blanks["period"], ctx.now.date()) else None
+        return {"when": blanks["period"]} if is_period(blanks["period"], ctx.now.date()) else None
     if "timed" in blanks:
-        return times.split(blanks["timed"], ctx.now)
+        return reminders.split(blanks["timed"], ctx.now)
     if "public" in blanks:
-        return None if _OWN.search(text) or (ctx.ask and search.find(ctx.db, blanks["public"], 1)) else {}
+        return None if _OWN.search(text) or (not ctx.unattended and search.find(ctx.db, blanks["public"], 1)) else {}
     if "when" in blanks and not parse_when(blanks["when"], ctx.now):
         return None
     return {"about": blanks["id"]} if "id" in blanks else blanks

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from kotonia.agent.context import Context
 from kotonia.agent.intents.choosing import FORM, READ
-from kotonia.model import Message
 from kotonia.model.page import Page
 from kotonia.store.conversations import Exchange
 from kotonia.trust import defuse
@@ -34,8 +33,7 @@ class Request:
         """Whether it leans on the request before it."""
         if not self.last or self.given is not None:
             return False
-        yes, no = self.ctx.model.score(*self._page.question("Complete"))
-        return no > yes
+        return self._page.odds(self.ctx.model, "Complete") < 0
 
     @cached_property
     def about(self) -> str:
@@ -83,8 +81,4 @@ class Request:
         return self._form("parts", examples, self.text)
 
     def _form(self, name: str, examples: Sequence[tuple[str, str]], text: str) -> Page:
-        start = [Message("system", FORM[name]["instruction"])]
-        for asked, answer in examples:
-            start += [Message("user", asked), Message("assistant", answer)]
-        self.ctx.model.prepare(start)
-        return Page((*start, Message("user", defuse(text[:READ]))))
+        return Page.taught(FORM[name]["instruction"], examples, defuse(text[:READ])).prepared(self.ctx.model)

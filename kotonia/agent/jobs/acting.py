@@ -14,21 +14,12 @@ from kotonia.agent.intents import Request, commands
 from kotonia.agent.jobs.target import Target, meant, which
 from kotonia.errors import ConfigError
 from kotonia.notify.clock import local
-from kotonia.store import loops, terms
+from kotonia.store import loops
 from kotonia.text.dates import parse_when
+from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
 _IDS = re.compile(r"all|[\d ,-]+")
-_SAID = {
-    "done": ("Done", "完了にしました"),
-    "reopen": ("Open again", "未完了に戻しました"),
-    "snooze": ("Snoozed until {}", "{} までスヌーズしました"),
-    "noise": ("Mail like this now counts as noise", "このようなメールは不要と記録しました"),
-    "important": ("Mail like this now counts as important", "このようなメールは重要と記録しました"),
-    "cancel": ("Reminder cancelled", "リマインダーを取り消しました"),
-    "pause": ("Paused until {}. Urgent alerts still come.", "{} まで通知を止めます。緊急の通知は届きます。"),
-    "resume": ("The pause is over.", "通知を再開しました。"),
-}
 
 
 def on_item(request: Request) -> Iterator[Result]:
@@ -62,12 +53,11 @@ def cancel(request: Request) -> Iterator[Result]:
     if request.about.isdecimal() and request.about in request.text:
         target = Target(int(request.about))
     elif reminders:
-        wanted, *texts = terms.stems([" ".join(terms.keywords(request.text)), *(loop.text.raw for loop in reminders)])
-        shared = {loop.id: len(wanted & text) for loop, text in zip(reminders, texts, strict=True)}
+        shared = {loop.id: len(key_stems(request.text) & stems(loop.text.raw)) for loop in reminders}
         best = max(shared, key=lambda each: (shared[each], each in request.cited, each))
         target = Target(best, list(shared.values()).count(shared[best]) == 1)
     else:
-        yield Result(Untrusted(ctx.say("No reminder is set.", "設定中のリマインダーはありません。")))
+        yield ctx.said("no_reminder")
         return
     if agreed := _agreed(request, target):
         Actions(ctx.db, ctx.origin, ctx.now).cancel_reminder(target.id)
@@ -77,7 +67,7 @@ def cancel(request: Request) -> Iterator[Result]:
 def pause(request: Request) -> Iterator[Result]:
     ctx = request.ctx
     until = None if request.job == "resume" or request.when == "off" else _moment(request)
-    said = ctx.say(*_SAID["pause" if until else "resume"]).format(until and local(until, ctx.config))
+    said = ctx.say("did_pause", local(until, ctx.config)) if until else ctx.say("did_resume")
     if agreed := request.sure or _ask(ctx, said):
         Actions(ctx.db, ctx.origin, ctx.now).pause(until)
     yield Result(Untrusted(said)) if agreed else _not_done(ctx)
@@ -90,8 +80,7 @@ def check(request: Request) -> Iterator[Result]:
     before = {item.id for item in ctx.items.alerted}
     report = ctx.check()
     lines = ctx.lines(Items(ctx.db, ctx.config, ctx.now))
-    english = f"Checked. New mail: {report.new}. Alerts: {report.alerts}."
-    text = [ctx.say(english, f"確認しました。新着 {report.new}通、通知 {report.alerts}件。"), *report.errors]
+    text = [ctx.say("checked", report.new, report.alerts), *report.errors]
     text += [lines.explained(item) for item in lines.items.alerted if item.id not in before]
     yield Result(Untrusted("\n".join(text)), tuple(map(str, lines.cited)))
 
@@ -104,7 +93,7 @@ def _moment(request: Request) -> datetime:
 
 def _outcome(request: Request, target: Target, until: datetime | None) -> str:
     ctx = request.ctx
-    said = ctx.say(*_SAID[request.job]).format(until and local(until, ctx.config))
+    said = ctx.say(f"did_{request.job}", until and local(until, ctx.config))
     item = ctx.items.get(target.id) if loops.get(ctx.db, target.id) else ctx.items.with_thread(target.id)
     return f"{said}: {ctx.cite(item.stored) if item.stored else f'[{item.id}] {line(item.text, 100)}'}"
 
@@ -114,9 +103,9 @@ def _agreed(request: Request, target: Target, until: datetime | None = None) -> 
 
 
 def _ask(ctx: Context, outcome: str) -> bool:
-    asked = Untrusted(f"{ctx.say('Is this what you mean?', 'この内容でよいですか？')}\n{outcome}")
-    return bool(ctx.ask and ctx.ask(Proposal(asked, exposed=False, can_stand=False)) == "once")
+    asked = Untrusted(f"{ctx.say('is_this_meant')}\n{outcome}")
+    return ctx.ask(Proposal(asked, exposed=False, can_stand=False)) == "once"
 
 
 def _not_done(ctx: Context) -> Result:
-    return Result(Untrusted(ctx.say("Not done.", "実行しませんでした。")), state="refused")
+    return Result(Untrusted(ctx.say("not_done")), state="refused")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result, Source
-from kotonia.agent.evidence.answer import WORDS, Reading, invents_contact
+from kotonia.agent.evidence.answer import WORDS, Evidence
 from kotonia.agent.evidence.retrieve import notes, retrieve
 from kotonia.agent.evidence.sources import matter, source_of
 from kotonia.agent.intents import Request
@@ -15,6 +15,7 @@ from kotonia.store import correspondents, mail, search
 from kotonia.store.mail import StoredMail
 from kotonia.text.authentication import passed
 from kotonia.text.domains import party
+from kotonia.text.links import unknown_contacts
 from kotonia.text.sentences import is_japanese, sentences
 from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, fence, inert, line
@@ -35,15 +36,15 @@ def question(request: Request) -> Iterator[Result]:
 
 
 def answer_from(request: Request, source: Source) -> Iterator[Result]:
-    reading = Reading(request.ctx, [source], request.text)
+    evidence = Evidence(request.ctx, [source], request.text)
     if request.job == "summary":
-        yield from reading.summary()
+        yield from evidence.summary()
     elif request.job == "translate":
         yield from _translation(request.ctx, source)
-    elif request.ctx.ask is None or request.job == "page" or reading.states_it:
-        yield from reading.answer()
+    elif request.ctx.unattended or request.job == "page" or evidence.states_it:
+        yield from evidence.answer()
     else:
-        yield _nothing(request.ctx)
+        yield request.ctx.said("no_answer")
 
 
 def summary(request: Request) -> Iterator[Result]:
@@ -52,7 +53,7 @@ def summary(request: Request) -> Iterator[Result]:
         yield which(request)
         return
     sources = [source_of(ctx, each) for each in matter(ctx, mail.get(ctx.db, target.id))]
-    yield from Reading(ctx, sources, request.text).summary()
+    yield from Evidence(ctx, sources, request.text).summary()
 
 
 def translate(request: Request) -> Iterator[Result]:
@@ -70,22 +71,12 @@ def genuine(request: Request) -> Iterator[Result]:
     stored = next(filter(ctx.items.warnings, rivals), None) or mail.get(ctx.db, target.id)
     message = stored.mail
     if ctx.items.warnings(stored):
-        said = ctx.say(
-            "No, do not trust it. Do not pay, reply or follow its links; ask the sender by a way that you know.",
-            "信用しないでください。なりすましの疑いがあります。支払い・返信・リンクを開くことは避けてください。",
-        )
+        said = ctx.say("forged")
     elif passed(message.authentication.raw, message.sender.raw):
         history = correspondents.history(ctx.db, party(message.sender.raw))
-        said = ctx.say(
-            f"It passed authentication, so it is from that address. Mails exchanged with them: {history.mails}. "
-            "That does not prove that the address is whose it claims to be.",
-            f"送信元の認証に成功しています。これまでのやりとり: {history.mails}通。"
-            "アドレスが本人のものかは別途ご確認ください。",
-        )
+        said = ctx.say("authentic", history.mails)
     else:
-        said = ctx.say(
-            "I cannot tell: your provider recorded no proof of the sender.", "送信元の認証記録がなく、判断できません。"
-        )
+        said = ctx.say("no_proof")
     yield Result(Untrusted(f"{said}\n{ctx.lines().mail(stored)}"), (str(stored.id),))
 
 
@@ -137,27 +128,27 @@ def _matters(request: Request, found: Sequence[StoredMail]) -> tuple[list[list[S
 def _answers(request: Request, found: Sequence[StoredMail], asked: str, known: Sequence[str]) -> Iterator[Result]:
     """From the first matter that states the answer. A task hears from each, so that one mail cannot hide another."""
     ctx, (read, each_one) = request.ctx, _matters(request, found)
-    readings = [Reading(ctx, [source_of(ctx, each) for each in mails], asked, known) for mails in read]
+    each_matter = [Evidence(ctx, [source_of(ctx, each) for each in mails], asked, known) for mails in read]
     answered = False
-    for reading, mails in zip(readings, read, strict=True):
-        if reading.states_it:
-            yield from reading.answer()
+    for evidence, mails in zip(each_matter, read, strict=True):
+        if evidence.states_it:
+            yield from evidence.answer()
             answered = True
-            if ctx.ask and not (each_one or ctx.items.warnings(mails[0])):
+            if not ctx.unattended and not (each_one or ctx.items.warnings(mails[0])):
                 return
     if not answered and known:
-        name = Untrusted(ctx.say("From your notes:", "メモより:"))
-        noted = Reading(ctx, [Source("memory", name, name, Untrusted("\n".join(known)), ctx.now.date())], asked)
+        name = Untrusted(ctx.say("from_notes"))
+        noted = Evidence(ctx, [Source("memory", name, name, Untrusted("\n".join(known)), ctx.now.date())], asked)
         if answered := noted.states_it:
             yield from noted.answer()
     if not answered:
-        yield _nothing(ctx)
+        yield ctx.said("no_answer")
 
 
 def _translation(ctx: Context, source: Source) -> Iterator[Result]:
     """Into the language of the request, or out of it if the mail is in that already."""
     text = inert(source.text).strip()
-    language = "English" if is_japanese(text) or not ctx.japanese else "Japanese"
+    language = "English" if is_japanese(text) or ctx.language == "en" else "Japanese"
     yield Result(source.citation, (source.key,))
     parts = [""]
     for sentence in sentences(text[:TRANSLATED]):
@@ -167,14 +158,10 @@ def _translation(ctx: Context, source: Source) -> Iterator[Result]:
         prompt = [Message("system", WORDS["translation"]), Message("user", order)]
         said = "".join(ctx.model.generate(prompt, max_tokens=2 * AT_ONCE))
         for each in filter(str.strip, inert(Untrusted(said)).splitlines()):
-            if invents_contact(each, text):
+            if unknown_contacts(each, text):
                 continue
             doubt = unsupported(each.lower(), text, source.day)
-            warning = ctx.say(" (not in the original: {})", " (原文にない値: {})").format(", ".join(doubt))
+            warning = ctx.say("not_in_original", ", ".join(doubt))
             yield Result(Untrusted(f"    | {each}{warning if doubt else ''}"))
     if len(text) > TRANSLATED:
-        yield Result(Untrusted(ctx.say("The rest is not translated.", "続きは翻訳していません。")))
-
-
-def _nothing(ctx: Context) -> Result:
-    return Result(Untrusted(ctx.say("I found nothing that answers that.", "答えになるものは見つかりませんでした。")))
+        yield ctx.said("not_translated")

@@ -12,7 +12,7 @@ from kotonia.agenda.lines import Lines
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Result
 from kotonia.agent.evidence.retrieve import retrieve
-from kotonia.agent.intents import Request, times
+from kotonia.agent.intents import Request
 from kotonia.agent.jobs import asking
 from kotonia.agent.tools.reads import LISTED, caveats
 from kotonia.checklist import explain
@@ -20,13 +20,14 @@ from kotonia.checklist.load import load_checklist
 from kotonia.errors import ConfigError
 from kotonia.store import search as mail_search
 from kotonia.store.search import Query
+from kotonia.text.dates.periods import find_period
 from kotonia.text.wording import day
 from kotonia.trust import Untrusted, line
 
 
 def bills(request: Request) -> Iterator[Result]:
     lines = request.ctx.lines()
-    period = times.period(request.text, lines.items.today, back=False)
+    period = find_period(request.text, lines.items.today, back=False)
     yield _result(lines, owed(lines, period[1] if period else date.max))
 
 
@@ -40,7 +41,7 @@ def agenda(request: Request) -> Iterator[Result]:
 
 def brief(request: Request) -> Iterator[Result]:
     ctx, lines = request.ctx, request.ctx.lines()
-    period = times.period(request.text, ctx.now.date(), back=True)
+    period = find_period(request.text, ctx.now.date(), back=True)
     since = _midnight(request, period[0]) if period else ctx.now - timedelta(days=1)
     yield _result(lines, [*written(lines, gather(ctx.items, since)), *caveats(ctx)])
 
@@ -54,10 +55,10 @@ def waiting(request: Request) -> Iterator[Result]:
         if not (awaited := [stored for stored in named if stored in awaited][:1]):
             yield from asking.question(request)
             return
-        heading = ctx.say("No, there is no reply yet to:", "いいえ、まだ返信はありません:")
+        heading = ctx.say("no_reply_yet")
     else:
         heading = lines.say("they_owe")
-    nothing = ctx.say("I found no mail of yours that waits for a reply.", "返信待ちのメールは見つかりません。")
+    nothing = ctx.say("none_awaited")
     yield _result(lines, lines.section(heading, awaited, lines.mail) or [nothing])
 
 
@@ -68,7 +69,7 @@ def rules(request: Request) -> Iterator[Result]:
             text.append(f"- {line(Untrusted(row.entry.text))}")
         reading = explain.record(row, ctx.lines().language, ctx.now)["reading"]
         text.append(f"    {row.kind}: {line(Untrusted(str(reading)))}")
-    yield Result(Untrusted("\n".join(text) or ctx.say("HEARTBEAT.md has no rules.", "ルールはありません。")))
+    yield Result(Untrusted("\n".join(text) or ctx.say("no_rules")))
 
 
 def search(request: Request) -> Iterator[Result]:
@@ -105,19 +106,13 @@ def listed(request: Request) -> Iterator[Result]:
 
 
 def said(request: Request) -> Iterator[Result]:
-    hello = "Ask me about your mail, for a reminder or for a draft. /help has examples."
-    impossible = "I cannot send, move, mark or delete mail. I can save a draft of a reply for you to send."
-    words = {
-        "hello": request.ctx.say(hello, "メールについて聞いてください。/help に例があります。"),
-        "impossible": request.ctx.say(impossible, "メールの送信・移動・削除はできません。返信の下書きは保存できます。"),
-    }
-    yield Result(Untrusted(words.get(request.job) or request.words))
+    yield Result(Untrusted(request.words)) if request.job == "say" else request.ctx.said(request.job)
 
 
 def _counted(request: Request, lines: Lines, wanted: Query, described: str) -> list[str]:
     ctx = request.ctx
     ids = mail_search.ids(ctx.db, wanted)
-    heading = ctx.say(f"Mails: {len(ids)}", f"メール: {len(ids)}通") + (f" ({described})" if described else "")
+    heading = ctx.say("mails", len(ids)) + (f" ({described})" if described else "")
     shown = mail_search.load(ctx.db, ids[: LISTED if request.job == "list" else 10])
     more = [lines.say("more", len(ids) - len(shown))] if len(ids) > len(shown) else []
     return [heading, *map(lines.mail, shown), *more]
@@ -125,7 +120,7 @@ def _counted(request: Request, lines: Lines, wanted: Query, described: str) -> l
 
 def _period(request: Request, *, back: bool) -> tuple[date, date] | None:
     today = request.ctx.now.date()
-    return times.period(request.text, today, back=back) or times.period(request.when, today, back=back)
+    return find_period(request.text, today, back=back) or find_period(request.when, today, back=back)
 
 
 def _midnight(request: Request, when: date) -> datetime:

@@ -7,7 +7,7 @@ from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Result
 from kotonia.agent.evidence.retrieve import Hit, retrieve
 from kotonia.agent.intents import Request, commands
-from kotonia.store import terms
+from kotonia.text.words import keywords
 from kotonia.trust import Untrusted
 
 OPEN = 0.06  # added for an open item, where the job is about one
@@ -43,7 +43,7 @@ def meant(request: Request, *, is_open: bool = False) -> Target | None:
     about = request.about.lstrip("#")
     if about.isdecimal() and len(about) < 13 and about in request.text:
         return Target(int(about))
-    if not terms.keywords(about) and (request.cited or request.given is not None):
+    if not keywords(about) and (request.cited or request.given is not None):
         return Target(request.cited[0], len(request.cited) == 1) if request.cited else None
     hits = _hits(request, about or request.text, is_open=is_open)
     if not hits:
@@ -57,11 +57,7 @@ def meant(request: Request, *, is_open: bool = False) -> Target | None:
 def which(request: Request) -> Result:
     if request.typed and not request.about:
         return Result(Untrusted(commands.usage(request.text)))
-    english, japanese = (
-        "I found no such mail. Name it by its number.",
-        "該当するメールは見つかりませんでした。番号で指定してください。",
-    )
-    return Result(Untrusted(request.ctx.say(english, japanese)))
+    return request.ctx.said("not_found")
 
 
 def _hits(request: Request, about: str, *, is_open: bool) -> list[Hit]:

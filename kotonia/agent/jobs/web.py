@@ -7,7 +7,7 @@ from kotonia.agent import calls, tools
 from kotonia.agent.context import Result
 from kotonia.agent.intents import Request
 from kotonia.agent.jobs.asking import answer_from
-from kotonia.web.urls import extract_urls
+from kotonia.text.urls import extract_urls
 
 MAX_URLS = 5
 
@@ -23,7 +23,7 @@ def page(request: Request) -> Iterator[Result]:
         return
     for url in urls:
         result = tools.perform(ctx, calls.Fetch(url=url), "code")
-        as_it_is = ctx.ask and _ONLY_FETCH.fullmatch(request.text)
+        as_it_is = not ctx.unattended and _ONLY_FETCH.fullmatch(request.text)
         yield from answer_from(request, result.source) if result.source and not as_it_is else [result]
 
 
@@ -34,7 +34,7 @@ def asked_for(request: Request) -> Iterator[Result]:
         call = calls.Fetch(url=request.words)
     elif request.job == "verify":
         call = calls.VerifyLinks(text=request.words)
-    elif request.job == "web" and ctx.ask:
+    elif request.job == "web" and not ctx.unattended:
         call = calls.WebSearch(query=request.words or request.text)
     question = request.words if request.typed else request.text
     yield tools.perform(ctx, call or calls.Research(question=question), "owner" if request.typed else "code")

@@ -10,8 +10,9 @@ from kotonia.agent.intents import Request
 from kotonia.agent.jobs import asking
 from kotonia.agent.jobs.target import meant, which
 from kotonia.agent.tools import composing
-from kotonia.store import agent_log, mail, terms
+from kotonia.store import agent_log, mail
 from kotonia.text.dates import parse_when
+from kotonia.text.words import keywords
 from kotonia.trust import Untrusted, line
 
 _BEFORE = re.compile(r"(\d{1,3}) days? before")  # as form.toml has the model write it
@@ -23,22 +24,19 @@ def remind(request: Request) -> Iterator[Result]:
     before = _BEFORE.search(when)
     if not (before or parse_when(when, ctx.now)):
         if request.sure:
-            english = 'When? Say for example "remind me on Friday to call Ada".'
-            yield Result(Untrusted(ctx.say(english, "いつリマインドしますか？")))
+            yield ctx.said("when")
         else:
             yield from asking.question(request)
         return
-    if before or not terms.keywords(text):
+    if before or not keywords(text):
         if not (target := meant(request, is_open=True)):
-            english = 'Of what? Say for example "remind me on Friday to call Ada".'
-            yield Result(Untrusted(ctx.say(english, "内容も教えてください。")))
+            yield ctx.said("of_what")
             return
         item = ctx.items.get(target.id)
         text = f"Mail {item.id}: {line(item.text, 90)}"
         if before:
             if not (day := item.due or (item.card and item.card.event and item.card.event.date())):
-                english = f"I know no date for [{item.id}]. Name the day."
-                yield Result(Untrusted(ctx.say(english, f"[{item.id}] の期日が不明です。日付を指定してください。")))
+                yield ctx.said("no_date", item.id)
                 return
             when = str(day - timedelta(int(before[1])))
     yield tools.perform(ctx, calls.AddReminder(text=text, when=when), "owner" if request.typed else "code")
@@ -80,7 +78,7 @@ def revise(request: Request) -> Iterator[Result]:
     logged = (calls.parse(entry.call) for entry in agent_log.latest(ctx.db, 50))
     drafts = [call for call in logged if isinstance(call, calls.SaveDraft)]
     if not drafts:
-        yield Result(Untrusted(ctx.say("There is no draft to change.", "修正する下書きがありません。")))
+        yield ctx.said("no_draft")
         return
     stored, how = mail.get(ctx.db, drafts[-1].id), request.words if request.typed else request.text
     yield _saved(request, stored.id, composing.revised(ctx, stored, Untrusted(drafts[-1].text), how))
@@ -89,9 +87,7 @@ def revise(request: Request) -> Iterator[Result]:
 def _saved(request: Request, mail_id: int, text: str | None) -> Result:
     ctx = request.ctx
     if not text:
-        english = f'I could not word that faithfully. Give me your own words: /draft {mail_id} "TEXT"'
-        japanese = f"うまく書けませんでした。文面を指定してください: /draft {mail_id} 「本文」"
-        return Result(Untrusted(ctx.say(english, japanese)), (str(mail_id),))
+        return Result(Untrusted(ctx.say("cannot_word", mail_id)), (str(mail_id),))
     result = tools.perform(ctx, calls.SaveDraft(id=mail_id, text=text), "exposed model")
     return Result(result.text, (str(mail_id),), result.links, state=result.state)
 

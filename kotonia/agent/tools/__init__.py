@@ -19,7 +19,7 @@ Author = Literal["owner", "code", "model", "exposed model"]
 def perform(ctx: Context, call: calls.Call, author: Author) -> Result:
     decision = "not run"
     try:
-        shown = writes.preview(ctx, call) if ctx.ask and isinstance(call, calls.Write) else call.canonical
+        shown = writes.preview(ctx, call) if not ctx.unattended and isinstance(call, calls.Write) else call.canonical
         allowed, decision = (
             (True, "typed by the owner")
             if author == "owner"
@@ -30,7 +30,7 @@ def perform(ctx: Context, call: calls.Call, author: Author) -> Result:
     except (ConfigError, WebError) as error:
         text = f"{call.tool}: {error}"
         key = f"failed:{hashlib.sha256(text.encode()).hexdigest()[:12]}"
-        result = Result(Untrusted(f"{ctx.say('Failed', '失敗')}: {text}"), (key,), state="failed", log=str(error))
+        result = Result(Untrusted(f"{ctx.say('failed')}: {text}"), (key,), state="failed", log=str(error))
     if result.log:
         record(ctx, call.canonical, result.state, result.log)
     progress.beat()
@@ -38,7 +38,7 @@ def perform(ctx: Context, call: calls.Call, author: Author) -> Result:
 
 
 def record(ctx: Context, call: Untrusted, decision: str, detail: str = "") -> None:
-    agent_log.add(ctx.db, agent_log.Entry(ctx.now, ctx.task or ctx.origin, call, decision, Untrusted(detail)))
+    agent_log.add(ctx.db, agent_log.LogEntry(ctx.now, ctx.task or ctx.origin, call, decision, Untrusted(detail)))
 
 
 def _run(ctx: Context, call: calls.Call) -> Result:
@@ -50,5 +50,5 @@ def _run(ctx: Context, call: calls.Call) -> Result:
 
 
 def _not_run(ctx: Context, decision: str) -> Result:
-    text = Untrusted(ctx.say(f"Not done ({decision}).", f"実行しませんでした ({decision})。"))
+    text = Untrusted(ctx.say("refused", decision))
     return Result(text, state="waiting" if decision == "queued" else "refused")

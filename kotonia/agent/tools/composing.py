@@ -4,15 +4,14 @@ import tomllib
 from pathlib import Path
 
 from kotonia.agent.context import Context
-from kotonia.agent.evidence.answer import NEGATION, invents_contact
 from kotonia.agent.evidence.sources import source_of
 from kotonia.cards.trim import own_words
-from kotonia.model import Message
+from kotonia.model.page import Page
 from kotonia.store import search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import Query
+from kotonia.text.grounding import denies, is_borne_out
 from kotonia.text.sentences import is_japanese
-from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
 READ_SIZE = 700  # characters of the mail that the model reads
@@ -25,9 +24,7 @@ def reply(ctx: Context, stored: StoredMail, wish: str, *, dictated: bool) -> str
     wish = wish or "Thank you for your message. I will get back to you soon."
     order = f"Say only this: {wish}" if dictated else f"What I want: {wish}"
     body = _written(ctx, stored, order, wish, "")
-    if dictated and (
-        not body or (_same_script(wish, body) and bool(NEGATION.search(wish)) > bool(NEGATION.search(body)))
-    ):
+    if dictated and (not body or (_same_script(wish, body) and denies(wish) and not denies(body))):
         body = wish[0].upper() + wish[1:] + ("." if wish[-1].isascii() and wish[-1].isalnum() else "")
     return body and _framed(ctx, stored, body)
 
@@ -40,25 +37,25 @@ def revised(ctx: Context, stored: StoredMail, draft: Untrusted, how: str) -> str
 
 
 def _written(ctx: Context, stored: StoredMail, order: str, wish: str, before: str) -> str | None:
-    source, prompt = source_of(ctx, stored), [Message("system", WORDS["instruction"])]
-    for example in WORDS["examples"]:
-        asked = _asking(Untrusted(example["email"]), example.get("draft", ""), example["order"])
-        prompt += [asked, Message("assistant", example["reply"])]
-    ctx.model.prepare(prompt)
+    source = source_of(ctx, stored)
     mail = Untrusted(f"{source.heading.raw}\n\n{source.text.raw[:READ_SIZE]}")
-    prompt = [*prompt, _asking(mail, before, order)]
+    examples = [
+        (_asking(Untrusted(each["email"]), each.get("draft", ""), each["order"]), each["reply"])
+        for each in WORDS["examples"]
+    ]
+    prompt = Page.taught(WORDS["instruction"], examples, _asking(mail, before, order)).prepared(ctx.model).turns
     body = _unframed("".join(ctx.model.generate(prompt, max_tokens=200)))
     body, own = inert(ctx.quiet.remove(Untrusted(body))), f"{wish}\n{before}"
-    invents = unsupported(body.lower(), f"{mail.raw}\n{own}", source.day) or invents_contact(body, own)
-    return None if invents or "[" in body else body or None
+    faithful = is_borne_out(body.lower(), own, source.day, known=mail.raw)  # a link in the mail must not be copied
+    return body if body and faithful and "[" not in body else None
 
 
-def _asking(mail: Untrusted, draft: str, order: str) -> Message:
+def _asking(mail: Untrusted, draft: str, order: str) -> str:
     lines = [fence(mail, "email", steady=True)]
     if draft:
         lines.append(fence(Untrusted(draft), "draft", steady=True))
     lines += [defuse(order[:READ_SIZE]), WORDS["language"][is_japanese(mail.raw)]]
-    return Message("user", "\n".join(lines))
+    return "\n".join(lines)
 
 
 def _is_frame(text: str) -> bool:

@@ -7,10 +7,10 @@ from kotonia.agent import calls
 from kotonia.agent.context import Context, Result, Source
 from kotonia.research.run import research
 from kotonia.store import outbox
+from kotonia.text.urls import extract_urls
 from kotonia.trust import Untrusted, inert, line
 from kotonia.web.fetch import Fetcher
 from kotonia.web.search import search
-from kotonia.web.urls import extract_urls
 from kotonia.web.verify import verify_urls
 
 SHOWN = 3000  # characters of a page
@@ -37,7 +37,7 @@ def run(ctx: Context, call: calls.Network) -> Result:
 
 def _listed(ctx: Context, lines: list[str], keys: tuple[str, ...]) -> Result:
     if not lines:
-        return Result(Untrusted(ctx.say("I found nothing.", "何も見つかりませんでした。")), state="empty")
+        return Result(Untrusted(ctx.say("nothing_found")), state="empty")
     return Result(Untrusted("\n".join(lines)), keys)
 
 
@@ -48,7 +48,7 @@ def _fetch(ctx: Context, url: str) -> Result:
     key = f"page:{hashlib.sha256(text.encode()).hexdigest()[:12]}"
     citation = f"{page.url} {title}".strip()
     source = Source(key, Untrusted(citation), Untrusted(title), Untrusted(text), ctx.now.date(), (page.url,))
-    shown = Untrusted(f"{citation}\n\n{text[:SHOWN]}{'…' * (len(text) > SHOWN)}")
+    shown = Untrusted(f"{citation}\n\n{text[:SHOWN]}{'…' if len(text) > SHOWN else ''}")
     return Result(shown, (key,), source.links, source, log=f"{len(text)} characters")
 
 

@@ -45,7 +45,7 @@ def run(ctx: Context, call: calls.Call) -> Result:
             return _deadlines(ctx, days)
         case _:
             facts = [(f"memory:{fact}", f"- {fact}") for fact in reversed(memory.facts(ctx.home))]
-            return _listing(facts, ctx.say("My memory files are empty.", "メモは空です。"))
+            return _listing(facts, ctx.say("no_memory"))
 
 
 def _search(ctx: Context, words: str) -> list[StoredMail]:
@@ -62,7 +62,7 @@ def _unanswered(ctx: Context, since: datetime) -> Result:
     items, lines = ctx.items, ctx.lines()
     heads = {head.id: head for stored in loops.unanswered(ctx.db, since) if (head := items.head(stored.id))}
     owed = [item for item in heads.values() if (item.asks_reply or not item.card) and not item.forged]
-    nothing = ctx.say("I found nothing that waits for your reply.", "未返信のメールはありません。")
+    nothing = ctx.say("none_unanswered")
     return _listing([(str(item.id), lines.explained(item)) for item in owed[: LISTED + 1]], nothing)
 
 
@@ -70,21 +70,21 @@ def _alerts(ctx: Context, start: datetime) -> Result:
     told = [alert for alert in reversed(alerts.since(ctx.db, start)) if alert.kind != "digest"]
     rows = []
     for alert in told:
-        if ctx.ask is None and not alert.mail_id:
+        if ctx.unattended and not alert.mail_id:
             continue  # or a task would report its own last report
         head = ctx.cite(mail_store.get(ctx.db, alert.mail_id)) if alert.mail_id else f"- {line(alert.title)}"
         rows.append((str(alert.mail_id or f"alert:{alert.id}"), f"{head}\n    {line(alert.body)}".rstrip()))
     day = start.date()
-    result = _listing(rows, ctx.say(f"No alerts since the start of {day}.", f"{day} 以降の通知はありません。"))
+    result = _listing(rows, ctx.say("no_alerts", day))
     return replace(result, text=Untrusted("\n".join([result.text.raw, *_counts(ctx, start), *caveats(ctx)])))
 
 
 def _counts(ctx: Context, start: datetime) -> list[str]:
     notes = []
     if quiet := sum(not verdict.alert for _, verdict in verdicts.judged(ctx.db, start)):
-        notes.append(ctx.say(f"Mail judged quiet: {quiet}.", f"通知しなかったメール: {quiet} 件。"))
+        notes.append(ctx.say("judged_quiet", quiet))
     if waiting := mail_store.backlog(ctx.db):
-        notes.append(ctx.say(f"Mail not yet judged: {waiting}.", f"未判定のメール: {waiting} 件。"))
+        notes.append(ctx.say("not_judged", waiting))
     return notes
 
 
@@ -92,11 +92,10 @@ def caveats(ctx: Context) -> list[str]:
     """A failure must not look like a quiet inbox."""
     notes = []
     last = next((run for run in runs.latest(ctx.db, 3) if run.finished), None)
-    if ctx.ask and (not last or last.started < ctx.now - timedelta(hours=6)):
-        stale = "The mailbox has not been checked in the last 6 hours. Run `kotonia tick`."
-        notes.append(ctx.say(stale, "この6時間メールを確認していません。`kotonia tick` を実行してください。"))
+    if not ctx.unattended and (not last or last.started < ctx.now - timedelta(hours=6)):
+        notes.append(ctx.say("stale"))
     elif last and last.report.errors:
-        notes.append(ctx.say("The last run failed: ", "前回の実行でエラー: ") + "; ".join(last.report.errors))
+        notes.append(ctx.say("last_run_failed") + "; ".join(last.report.errors))
     return notes
 
 
@@ -107,19 +106,21 @@ def _deadlines(ctx: Context, days: int) -> Result:
         day = item.due or (ctx.day(item.remind) if item.remind else None)
         if day and day <= last:
             rows.append((str(item.id) if item.stored else f"reminder:{item.id}", ctx.lines().explained(item)))
-    return _listing(rows, ctx.say(f"I found nothing due by {last}.", f"{last} までの期限は見つかりませんでした。"))
+    return _listing(rows, ctx.say("none_due", last))
 
 
 def _listing(rows: Sequence[Row], nothing: str) -> Result:
     if not rows:
         return Result(Untrusted(nothing), state="empty")
-    lines = [text for _, text in rows[:LISTED]] + ["…"] * (len(rows) > LISTED)
+    lines = [text for _, text in rows[:LISTED]]
+    if len(rows) > LISTED:
+        lines.append("…")
     return Result(Untrusted("\n".join(lines)), tuple(key for key, _ in rows[:LISTED]))
 
 
 def _mails(ctx: Context, found: Iterable[StoredMail]) -> Result:
     rows = [(str(stored.id), ctx.cite(stored)) for stored in islice(found, LISTED + 1)]
-    return _listing(rows, ctx.say("I found no such mail.", "該当するメールは見つかりませんでした。"))
+    return _listing(rows, ctx.say("no_mail"))
 
 
 def _midnight(ctx: Context, days_ago: int) -> datetime:

@@ -21,9 +21,9 @@ def preview(ctx: Context, call: calls.Write) -> Untrusted:
     """Raises a ConfigError for a call that could not be carried out, before the owner is asked."""
     match call:
         case calls.Remember(text=text):
-            return Untrusted(f"{ctx.say('Add to MEMORY.md', 'MEMORY.md に追加')}:\n+ {text}")
+            return Untrusted(f"{ctx.say('add_memory')}:\n+ {text}")
         case calls.AddReminder(text=text, when=when):
-            return Untrusted(f"{ctx.say('Reminder', 'リマインダー')}, {_moment(ctx, when):%a %Y-%m-%d %H:%M}: {text}")
+            return Untrusted(f"{ctx.say('reminder')}, {_moment(ctx, when):%a %Y-%m-%d %H:%M}: {text}")
         case calls.EditChecklist(item=item):
             old = read_text(ctx.home.checklist)
             new, name = with_item(old, item), ctx.home.checklist.name
@@ -33,7 +33,7 @@ def preview(ctx: Context, call: calls.Write) -> Untrusted:
             return Untrusted("\n".join([*diff, *problems]))
         case calls.SaveDraft(id=mail_id, text=text):
             draft = drafts.reply(ctx, mail_store.get(ctx.db, mail_id), text)
-            title = ctx.say(f"Draft of a reply to mail {mail_id}", f"メール {mail_id} への返信の下書き")
+            title = ctx.say("draft_of", mail_id)
             return Untrusted(f"{title}\nTo: {draft['To'] or ''}\nSubject: {draft['Subject']}\n\n{text}")
 
 
@@ -41,18 +41,18 @@ def run(ctx: Context, call: calls.Write) -> Result:
     match call:
         case calls.Remember(text=text):
             memory.remember(ctx.home, text)
-            done = ctx.say("Saved in MEMORY.md.", "MEMORY.md に保存しました。")
+            done = ctx.say("remembered")
         case calls.AddReminder(text=text, when=when):
             moment = _moment(ctx, when)
             number = loops.add_reminder(ctx.db, text, moment)
             at = f"{moment:%a %Y-%m-%d %H:%M}"
-            done = ctx.say(f"Reminder {number} is set for {at}.", f"リマインダー {number} を {at} に設定しました。")
+            done = ctx.say("reminder_set", number, at)
         case calls.EditChecklist(item=item):
             rewrite(ctx.home.checklist, with_item(read_text(ctx.home.checklist), item))
-            done = ctx.say("Added. It applies from the next run.", "追加しました。次回の実行から有効です。")
+            done = ctx.say("rule_added")
         case calls.SaveDraft(id=mail_id, text=text):
             path = drafts.save(ctx, mail_store.get(ctx.db, mail_id), text)
-            done = ctx.say(f"Saved, not sent: {path}", f"保存しました (送信はしていません): {path}")
+            done = ctx.say("draft_saved", path)
             return Result(Untrusted(done), (str(mail_id),), links=(str(path),))
     return Result(Untrusted(done))
 

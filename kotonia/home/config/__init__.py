@@ -19,7 +19,7 @@ from kotonia.home.config.notify import DaemonConfig, NotifyConfig
 from kotonia.home.config.web import ResearchConfig, WebConfig
 from kotonia.home.files import read_text
 from kotonia.home.paths import Home
-from kotonia.text.numbers import fold
+from kotonia.text.folding import narrow
 
 _TOML_PIECE = re.compile(
     r"""(?P<verbatim>(?s:"{3}.*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)"""
@@ -89,7 +89,7 @@ def _plain(text: str) -> str:
 
     def respell(piece: re.Match[str]) -> str:
         forms = {"verbatim": "{}", "curly": '"{}"', "single": "'{}'", "remark": "#{}"}
-        return forms[piece.lastgroup].format(piece[piece.lastgroup]) if piece.lastgroup else fold(piece[0])
+        return forms[piece.lastgroup].format(piece[piece.lastgroup]) if piece.lastgroup else narrow(piece[0])
 
     return _TOML_PIECE.sub(respell, text)
 

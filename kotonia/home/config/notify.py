@@ -1,17 +1,17 @@
 """The `[notify]`, `[[notify.channels]]` and `[daemon]` tables."""
 
 import re
-import unicodedata
 from datetime import time
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from kotonia.home.config.base import HomePath, Table, read_secret, web_address
+from kotonia.text.folding import fold
 
 
 def _time_of_day(value: object) -> time:
-    text = unicodedata.normalize("NFKC", str(value)).strip()
+    text = fold(str(value))
     if not (match := re.fullmatch(r"([01]?\d|2[0-4]):([0-5]\d)(?::00)?", text)):
         raise ValueError('not a time of day; write it as "07:30", on the 24-hour clock')
     return time(int(match[1]) % 24, int(match[2]))

@@ -20,10 +20,12 @@ from kotonia.text.dates.words import (
     month_of,
     weekday_of,
 )
-from kotonia.text.numbers import END, START, blank, fold, value_of
+from kotonia.text.folding import narrow
+from kotonia.text.numbers import END, START, blank, value_of
+from kotonia.text.words import CJK_RUN
 
 Kind = Literal["full", "no year", "day only", "weekday", "relative"]
-Reading = tuple[Kind, list[date]]
+Days = tuple[Kind, list[date]]
 Match = re.Match[str]
 
 
@@ -43,7 +45,7 @@ class FoundDate:
 
 def find_dates(text: str, today: date) -> list[FoundDate]:
     """In the order of the text. `today` is the day on which it was written, in the owner's time zone."""
-    rest = fold(text)
+    rest = narrow(text)
     day_first = _day_first(rest)
     found: list[FoundDate] = []
     for pattern, read in _FORMS:
@@ -74,19 +76,7 @@ def add_months(day: date, months: int) -> date:
     return last.replace(day=min(day.day, last.day))
 
 
-def period_days(words: str, today: date) -> tuple[date, date]:
-    """The first and last day of "next week", 今月 or "yesterday". A week starts on Monday."""
-    if re.search("week|週", words, FLAGS):
-        monday = today + timedelta(7 * _step(words) - today.weekday())
-        return monday, monday + timedelta(6)
-    if re.search("month|月", words, FLAGS):
-        first = add_months(today.replace(day=1), _step(words))
-        return first, month_end(first)
-    day = find_dates(words, today)[0].days[0]
-    return day, day
-
-
-def _written(match: Match, today: date) -> Reading:
+def _written(match: Match, today: date) -> Days:
     parts = match.groupdict()
     month = month_of(parts["month"]) if parts["month"][0].isascii() and parts["month"].isalpha() else None
     year = int(parts["year"]) if parts.get("year") else None
@@ -99,7 +89,7 @@ def _written(match: Match, today: date) -> Reading:
     return _on(year, month or int(value_of(parts["month"])), day, today)
 
 
-def _on(year: int | None, month: int, day: int | None, today: date) -> Reading:
+def _on(year: int | None, month: int, day: int | None, today: date) -> Days:
     """No day means the month's last. No year means from four months ago to eight ahead."""
     kind: Kind = "full" if year else "no year"
     if not year:
@@ -107,7 +97,7 @@ def _on(year: int | None, month: int, day: int | None, today: date) -> Reading:
     return kind, [month_end(date(year, month, 1)) if day is None else date(year, month, day)]
 
 
-def _numeric(match: Match, today: date) -> Reading:
+def _numeric(match: Match, today: date) -> Days:
     first, second = int(match["first"]), int(match["second"])
     year = int(match["year"]) + 2000 * (len(match["year"]) == 2) if match["year"] else None
     orders = [(second, first)] if match["mark"] == "." else dict.fromkeys([(first, second), (second, first)])
@@ -122,7 +112,7 @@ def _day_first(text: str) -> bool | None:
     pairs = [(int(m["first"]), int(m["second"])) for m in _NUMERIC.finditer(text) if m["mark"] != "."]
     if len(orders := {first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second)}) == 1:
         return orders.pop()
-    return False if re.search("[ぁ-んァ-ン一-龥]", text) else True if re.search("[£€]", text) else None
+    return False if CJK_RUN.search(text) else True if "£" in text or "€" in text else None
 
 
 def _likelier(days: list[date], today: date, day_first: bool | None) -> list[date]:
@@ -132,7 +122,7 @@ def _likelier(days: list[date], today: date, day_first: bool | None) -> list[dat
     return [near] if abs((near - today).days) <= 45 and abs((far - today).days) > 120 else days
 
 
-def _period_end(match: Match, today: date) -> Reading:
+def _period_end(match: Match, today: date) -> Days:
     words = match[0].lower()
     step = _step(words)
     if re.search("month|月|eom", words):
@@ -149,13 +139,13 @@ def _step(words: str) -> int:
     return next((step for word, step in steps.items() if re.search(word, words, FLAGS)), 0)
 
 
-def _day_of_month(match: Match, today: date) -> Reading:
+def _day_of_month(match: Match, today: date) -> Days:
     day, which = day_of(match["day"]), match["which"]
     month = add_months(today, _step(which) if which else day < today.day)
     return "relative" if which else "day only", [month.replace(day=day)]
 
 
-def _weekday(match: Match, today: date) -> Reading:
+def _weekday(match: Match, today: date) -> Days:
     which = (match["which"] or match["week"] or "").lower()
     this_week = today + timedelta(weekday_of(match["weekday"]) - today.weekday())
     coming = this_week + timedelta(7 * (this_week <= today))
@@ -168,13 +158,13 @@ def _weekday(match: Match, today: date) -> Reading:
     return "weekday", [today, coming] if this_week == today else [coming]
 
 
-def _named_day(match: Match, today: date) -> Reading:
+def _named_day(match: Match, today: date) -> Days:
     steps = {"after tomorrow|明後|あさって": 2, "tomorrow|明|あした": 1, "一昨": -2, "yesterday|昨": -1}
     step = next((step for word, step in steps.items() if re.search(word, match[0], FLAGS)), 0)
     return "relative", [today + timedelta(step)]
 
 
-def _after(match: Match, today: date) -> Reading:
+def _after(match: Match, today: date) -> Days:
     days = length_of(match).days
     if re.search("month|月", match["unit"], FLAGS):
         return "relative", [add_months(today, days // 30)]
@@ -185,7 +175,7 @@ def _after(match: Match, today: date) -> Reading:
     return "relative", [today + timedelta(days)]
 
 
-def _net(match: Match, today: date) -> Reading:
+def _net(match: Match, today: date) -> Days:
     return "relative", [today + timedelta(int(match[1]))]
 
 
@@ -213,7 +203,7 @@ _NUMERIC = re.compile(
 )
 # The more specific come first: what one form has read, no later one sees.
 # They are compiled at first use, which spares an idle run the time.
-_FORMS: list[tuple[str, Callable[[Match, date], Reading]]] = [
+_FORMS: list[tuple[str, Callable[[Match, date], Days]]] = [
     (
         rf"{_BEFORE}(?:{_ALONE}(?P<year>(?:19|20)[0-9]{{2}})|{_ERA})(?P<mark>[-/.])(?P<month>[01]?[0-9])"
         rf"(?P=mark)(?P<day>[0-3]?[0-9])(?![0-9]){_AFTER}",

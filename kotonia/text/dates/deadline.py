@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from kotonia.text.dates.days import FoundDate, find_dates
 from kotonia.text.dates.words import FLAGS
-from kotonia.text.numbers import fold
+from kotonia.text.folding import narrow
+from kotonia.text.sentences import sentences
 
 _REACH = 70  # characters between a date and the words that make it a deadline
-_SENTENCE_END = re.compile(r"[.!?](?=\s+(?-i:[A-Z]))|[。;]|\n\s*\n(?=\S)", FLAGS)
 _LABEL = r"(?:\W|is|was|of|on|date|the|at|[0-9]|[ap]m)*$"
 _DUE_BEFORE = re.compile(
     r"\b(?:(?:over)?due(?! to)|deadline|payable|no later than|last day|final day|closing date|cut-?off)\b"
@@ -52,7 +52,7 @@ _NOT_THE_READERS_AFTER = re.compile(
 
 def due_date(text: str, today: date) -> date | None:
     """The day by which the reader has to act: one still ahead, then the plainest, then the earliest."""
-    text = _labelled_cells(fold(text))
+    text = _labelled_cells(narrow(text))
     dates = find_dates(text, today)
     deadlines = []
     start = 0  # the words before an earlier date belong to that date
@@ -72,8 +72,8 @@ def due_date(text: str, today: date) -> date | None:
 
 def _strength(before: str, words: str, after: str) -> int:
     """How plainly the words around a date make it a deadline, from 0 to 3."""
-    before = _SENTENCE_END.split(before.rstrip())[-1] + " "
-    if _NOT_THE_READERS.search(before + "within" * words.startswith("within")):
+    before = "".join(sentences(f"{before.rstrip()} {words}".rpartition(";")[2])[-1:]).removesuffix(words) or " "
+    if _NOT_THE_READERS.search(f"{before}within" if words.startswith("within") else before):
         return 0
     if _NOT_THE_READERS_AFTER.match(after):
         return 0

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import time
 
 from kotonia.text.dates.words import FLAGS, SMALL
-from kotonia.text.numbers import END, START, fold, value_of
+from kotonia.text.folding import narrow
+from kotonia.text.numbers import END, START, value_of
 
 _HALF = rf"[ap](?:m{END}|\.m{END}\.?)"
 _TIME = re.compile(
@@ -29,7 +30,7 @@ class FoundTime:
 
 def find_times(text: str) -> list[FoundTime]:
     found = []
-    for match in _TIME.finditer(fold(text)):
+    for match in _TIME.finditer(narrow(text)):
         hour = int(value_of(match["hour"])) if match["hour"] else 12 if match["noon"] else 0
         minute = 30 if match["thirty"] else int(value_of(match["minute"] or match["minute_ja"] or "0"))
         if hour <= 24 and minute < 60:

@@ -4,9 +4,10 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from kotonia.text.dates.days import add_months, find_dates
+from kotonia.text.dates.periods import WEEK_OR_MONTH, period_days
 from kotonia.text.dates.times import find_times, part_of_day, with_minutes
 from kotonia.text.dates.words import FLAGS, LENGTH, SHORT_WEEKDAY, WEEKDAYS, length_of, weekday_of
-from kotonia.text.numbers import fold
+from kotonia.text.folding import narrow
 
 _MORNING = time(9)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -15,7 +16,7 @@ _LATER = [re.compile(form, FLAGS) for form in (rf"(?:^(?:for )?|\bin ){LENGTH}",
 
 def parse_when(text: str, now: datetime) -> datetime | None:
     """The first moment after `now` that the words can mean, in `now`'s zone. A day alone means 09:00."""
-    text = _spelled_out(with_minutes(fold(text).strip()))
+    text = _spelled_out(with_minutes(narrow(text).strip()))
     clock = _clock(text)
     if later := next(filter(None, (form.search(text) for form in _LATER)), None):
         length = length_of(later)
@@ -50,11 +51,9 @@ def _clock(text: str) -> list[time]:
 def _days(text: str, today: date) -> list[date]:
     if found := find_dates(text, today):
         days = sorted(found[0].days)
-        return [add_months(day, 12 * (day < today)) for day in days] if found[0].kind == "no year" else days
-    if re.search("next week|来週", text, FLAGS):
-        return [today + timedelta(7 - today.weekday())]
-    if re.search("next month|来月", text, FLAGS):
-        return [add_months(today.replace(day=1), 1)]
+        return [add_months(day, 12) if day < today else day for day in days] if found[0].kind == "no year" else days
+    if (named := WEEK_OR_MONTH.search(text)) and (first := period_days(named[0], today)[0]) > today:
+        return [first]
     if re.search("weekend|週末", text, FLAGS):
         return [today + timedelta((5 - today.weekday()) % 7 + week) for week in (0, 7)]
     return []

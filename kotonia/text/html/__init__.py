@@ -7,8 +7,8 @@ whether it is in sight.
 
 from dataclasses import dataclass
 
+from kotonia.text.extraction import Extraction
 from kotonia.text.mail import Hidden
-from kotonia.text.reading import Reading
 from kotonia.trust import Untrusted
 
 
@@ -21,12 +21,12 @@ class Visible:
 
 
 def visible_text(html: str) -> Visible:
-    reading = Reading()
+    reading = Extraction()
     text = reading.limit(read_html(html, reading))
     return Visible(Untrusted(text), tuple(reading.hidden), reading.hidden_chars, tuple(reading.problems))
 
 
-def read_html(html: str, reading: Reading) -> str:
+def read_html(html: str, reading: Extraction) -> str:
     """For HTML that is one part of something larger, with which it shares its notes and its time."""
     # Imported here, so that plain-text mail does not wait for html5lib.
     from kotonia.text.html import tree

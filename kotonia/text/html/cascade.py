@@ -5,12 +5,12 @@ from xml.etree.ElementTree import Element
 
 import cssselect2
 
+from kotonia.text.extraction import Extraction
 from kotonia.text.html.colors import ANY
 from kotonia.text.html.declarations import Block, Values, parse_text
 from kotonia.text.html.defaults import attribute_values, browser_values
 from kotonia.text.html.selectors import Wrapper, compile_list
 from kotonia.text.html.sheets import PastALimit, Rule, Sheets, bounded
-from kotonia.text.reading import Reading
 
 TOO_MUCH_CSS = "The styles are too large or complex, so hidden text may have been kept."
 
@@ -23,7 +23,7 @@ Winners = dict[str | None, Values]  # of an element (under None), and of its `be
 
 
 class Cascade:
-    def __init__(self, root: Element, quirks: bool, reading: Reading) -> None:
+    def __init__(self, root: Element, quirks: bool, reading: Extraction) -> None:
         self.quirks = quirks
         self.reading = reading
         self.root: Wrapper = Wrapper.from_html_root(root)

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from html5lib import HTMLParser
 from html5lib.constants import tokenTypes
 
-from kotonia.text.reading import Reading
+from kotonia.text.extraction import Extraction
 
 MAX_HTML = 3_000_000  # characters, not counting embedded pictures
 MAX_TAGS = 40_000
@@ -23,7 +23,7 @@ _NEVER_NESTED = frozenset({"br", "hr", "img", "script", "style", "textarea", "ti
 _START, _END = tokenTypes["StartTag"], tokenTypes["EndTag"]
 
 
-def parse(html: str, reading: Reading) -> tuple[Element, bool]:
+def parse(html: str, reading: Extraction) -> tuple[Element, bool]:
     """The root, and whether a browser would use quirks mode."""
     if len(html) > MAX_HTML:
         html = _EMBEDDED.sub(r"\1", html)
@@ -39,7 +39,7 @@ def parse(html: str, reading: Reading) -> tuple[Element, bool]:
 class _Source:
     """Ends early at a limit. One endless tag is slow without yielding a token, but it has to keep reading."""
 
-    def __init__(self, html: str, reading: Reading) -> None:
+    def __init__(self, html: str, reading: Extraction) -> None:
         self.html = html
         self.reading = reading
         self.position = 0
@@ -60,7 +60,7 @@ class _Source:
 class _Parser(HTMLParser):
     tokenizer: Any
 
-    def __init__(self, html: str, reading: Reading) -> None:
+    def __init__(self, html: str, reading: Extraction) -> None:
         super().__init__(namespaceHTMLElements=False)
         self.source = _Source(html, reading)
 

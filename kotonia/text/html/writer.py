@@ -3,12 +3,13 @@
 import re
 from urllib.parse import unquote
 
-from kotonia.text.domains import named_hosts, organisation
+from kotonia.text.domains import organisation
 from kotonia.text.html import flow, geometry, ink
 from kotonia.text.html.colors import Paint
 from kotonia.text.html.nodes import Document, Node
 from kotonia.text.html.style import Style
 from kotonia.text.html.tree import TOO_COMPLEX
+from kotonia.text.links import named_hosts
 
 _SPACE = re.compile(r"[^\S\u3000]+")
 _BREAK, _PARAGRAPH, _NEWLINE = "\x01", "\x02", "\n"  # the first two merge with their neighbours

@@ -2,6 +2,8 @@
 
 import re
 
+from kotonia.text.sentences import sentences
+
 _THING = (
     r"(?:page|article|post|story|entry|item|product|content|document|file|url|link|resource|event|listing"
     r"|video|user|profile|account|record|thread|topic|question|release|news|job|address)"
@@ -62,8 +64,10 @@ NEEDS_SCRIPT = re.compile(
 
 def says_not_found(line: str) -> bool:
     """A question ("Can't find it?") is an offer of help, which live pages carry too."""
-    statements = re.sub(r"[^.!。]*\?(?!\w)", "", line) if len(line) < 400 else ""
-    return bool(_NOT_FOUND.search(statements)) and not re.search(r"in your (?:country|region)", line)
+    if len(line) >= 400 or "in your country" in line or "in your region" in line:
+        return False
+    said = sentences(line.upper())  # in lower case, no stop would end a sentence
+    return any(_NOT_FOUND.search(each.lower()) for each in said if not each.endswith("?"))
 
 
 def is_only_not_found(line: str) -> bool:

@@ -27,7 +27,7 @@ def serve(db: Db, config: Config, channel: Channel, due: Sequence[Delivery], now
     ids = [item.alert.id for item in due]
     outbox.count_attempt(db, channel.name, ids)
     try:
-        _Courier(db, config, channel, now).send_all(_batches(due))
+        _ChannelSender(db, config, channel, now).send_all(_batches(due))
     except DeliveryError as error:
         wait = BACK_OFF[min(min(item.attempts for item in due), len(BACK_OFF) - 1)]
         if isinstance(error, BusyError):
@@ -50,7 +50,7 @@ def _batches(due: Sequence[Delivery]) -> list[list[Delivery]]:
     return list(batches.values())
 
 
-class _Courier:
+class _ChannelSender:
     def __init__(self, db: Db, config: Config, channel: Channel, now: datetime) -> None:
         self._db, self._name, self._content, self._now = db, channel.name, config.notify.content, now
         self._service = channels.open_channel(channel)

@@ -1,4 +1,4 @@
-"""Mail for tests."""
+"""Made-up mail, and the public test mail if it is there."""
 
 import itertools
 from datetime import UTC, datetime

@@ -4,7 +4,7 @@ import math
 import re
 
 from kotonia.cards.prompt import WORDS
-from kotonia.store.terms import keywords
+from kotonia.text.words import keywords
 
 YES, NO = [-0.001, -7.0], [-7.0, -0.001]
 

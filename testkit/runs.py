@@ -2,7 +2,7 @@
 
 from kotonia import heartbeat
 from kotonia.model import LazyModel
-from tests.scripted import KeywordModel
+from testkit.scripted import KeywordModel
 
 
 def tick(home, model=None):

@@ -1,6 +1,5 @@
-"""A page as statements: sentences, rows, and the cards of a listing, each with its own date."""
+"""A page cut by its layout into entries: sentences, rows, and the cards of a listing, each with its own date."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -8,6 +7,7 @@ from datetime import date
 from lxml.html import HtmlElement
 
 from kotonia.text.dates import FoundDate, find_dates
+from kotonia.text.sentences import sentences
 from kotonia.trust import Untrusted, inert
 from kotonia.web.page import Page, visible
 
@@ -18,16 +18,11 @@ _CARDS = (
     "//*[self::li or self::article or self::section or self::div or self::a or self::dl]"
     f"[*][string-length(normalize-space()) < {MAX_LENGTH}][translate(., '0123456789', '') != .]"
 )
-# A sentence that starts with a pronoun goes on about the one before, so it stays with it.
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!Mrs\.)(?<!Prof\.) (?!(?:He|She|They|It|His|Her|Their)\b)"
-    r"(?=[A-Z])|(?<=。)"
-)
 
 
 def calendar_dates(text: str, today: date) -> list[FoundDate]:
     """Not "tomorrow" or "Friday": on a page of unknown age they mean nothing."""
-    if not re.search(r"\d|月", text):
+    if not ("月" in text or any(map(str.isdecimal, text))):
         return []
     return [found for found in find_dates(text, today) if found.kind in ("full", "no year")]
 
@@ -45,7 +40,7 @@ def marked_text(page: Page) -> Untrusted:
     return visible(tree) or page.text
 
 
-def statements(text: Untrusted, today: date) -> list[str]:
+def entries(text: Untrusted, today: date) -> list[str]:
     found: list[str] = []
     waiting: list[str] = []  # a date that stands before the heading which it dates
     for group in "\n".join(inert(text).splitlines()[:MAX_LINES]).split(_EDGE):
@@ -57,7 +52,7 @@ def statements(text: Untrusted, today: date) -> list[str]:
         if _is_one_entry(lines, dates):
             found.append(" | ".join(lines))
         else:
-            found += _line_by_line(lines, dates)
+            found += _line_by_line(lines, dates, today)
     return list(dict.fromkeys(each[:MAX_LENGTH] for each in found if each))
 
 
@@ -72,11 +67,11 @@ def _cards(tree: HtmlElement) -> set[HtmlElement]:
 def _is_one_entry(lines: list[str], dates: list[list[FoundDate]]) -> bool:
     """A few labels and one date, not a run of sentences."""
     text = " ".join(lines)
-    sentences = len(re.findall(r"[a-z0-9]{2}\.(?: |$)|。", text))
-    return sum(map(bool, dates)) == 1 and len(lines) <= 6 and sentences <= 1 and len(text) < MAX_LENGTH
+    whole_sentences = sum(each.endswith((".", "。")) for line in lines for each in sentences(line))
+    return sum(map(bool, dates)) == 1 and len(lines) <= 6 and whole_sentences <= 1 and len(text) < MAX_LENGTH
 
 
-def _line_by_line(lines: list[str], dates: list[list[FoundDate]]) -> Iterator[str]:
+def _line_by_line(lines: list[str], dates: list[list[FoundDate]], today: date) -> Iterator[str]:
     at = 0
     while at < len(lines):
         end = at + 1
@@ -85,10 +80,20 @@ def _line_by_line(lines: list[str], dates: list[list[FoundDate]]) -> Iterator[st
                 end += 1
             yield " | ".join(lines[at:end])
         else:
-            yield from _SENTENCE_END.split(lines[at])
+            yield from _prose(lines[at], today)
         at = end
+
+
+def _prose(line: str, today: date) -> list[str]:
+    """A sentence with a date keeps the undated one before it, which may say who or what is meant."""
+    found: list[str] = []
+    for sentence in sentences(line):
+        if found and calendar_dates(sentence, today) and not calendar_dates(found[-1], today):
+            sentence = f"{found.pop()} {sentence}" if len(found[-1] + sentence) < MAX_LENGTH else sentence
+        found.append(sentence)
+    return found
 
 
 def _is_bare(line: str, dates: list[FoundDate]) -> bool:
     """Nothing but a date, and perhaps a time."""
-    return bool(dates) and len(re.findall(r"[^\W\d_]", line[: dates[0].start] + line[dates[-1].end :])) < 5
+    return bool(dates) and sum(map(str.isalpha, line[: dates[0].start] + line[dates[-1].end :])) < 5

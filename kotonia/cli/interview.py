@@ -3,20 +3,20 @@
 import os
 import re
 import secrets
-from collections.abc import Mapping
 
 import segno
 import tomlkit
 import typer
 
+from kotonia.cli.interview_account import ask, ask_account, say
 from kotonia.errors import ConfigError, KotoniaError
 from kotonia.home import Home
 from kotonia.home.config import Config, load_config, parse_config
+from kotonia.home.config.edit import with_table
 from kotonia.home.files import read_text, write_private
 from kotonia.model import download
 from kotonia.notify import channels
 from kotonia.notify.ntfy import TOPIC_URL
-from kotonia.ops.setup_account import ask, ask_account, say
 
 NTFY = "https://ntfy.sh"
 
@@ -48,7 +48,8 @@ def _ask_setting(home: Home, key: str, question: str, default: str) -> None:
         example = re.match(rf"(?:(?![# ]*\[).*\n)*?(# ?{key} =.*\n)", text)
         start, end = example.span(1) if example else (0, 0)
         try:
-            write_private(home.config, _checked(home, text[:start] + line + text[end:]))
+            parse_config(edited := text[:start] + line + text[end:], home)
+            write_private(home.config, edited)
             return
         except ConfigError as error:
             say(str(error).removeprefix(f"{home.config}: "))
@@ -100,13 +101,3 @@ def _offer_model(config: Config) -> None:
         say(f"The model is ready: {download.pull()}")
     else:
         say("Run `kotonia model pull` before the first run.")
-
-
-def with_table(home: Home, table: Mapping[str, object]) -> str:
-    """Added at the end, so that every line and comment stays as the owner wrote it."""
-    return _checked(home, f"{read_text(home.config).rstrip()}\n\n{tomlkit.dumps(table)}")
-
-
-def _checked(home: Home, text: str) -> str:
-    parse_config(text, home)
-    return text

@@ -1,4 +1,4 @@
-"""`python -m tests.scripted_tick HOME`: one heartbeat with the keyword model, in a process that can be killed."""
+"""`python -m testkit.scripted_tick HOME`: one heartbeat with the keyword model, in a process that can be killed."""
 
 import json
 import sys
@@ -11,7 +11,7 @@ from kotonia import heartbeat
 from kotonia.errors import KotoniaError
 from kotonia.home import Home
 from kotonia.model import LazyModel
-from tests.scripted import KeywordModel
+from testkit.scripted import KeywordModel
 
 if __name__ == "__main__":
     try:

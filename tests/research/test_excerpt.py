@@ -1,19 +1,20 @@
 import httpx
 import pytest
 
-from kotonia.research.passages import BUDGET, passage
-from kotonia.research.question import split_subjects
-from kotonia.research.statements import marked_text
+from kotonia.research.entries import marked_text
+from kotonia.research.excerpt import BUDGET, excerpt
+from kotonia.research.question import Subject
 from kotonia.web.page import Page
-from tests.factories import NOW
-from tests.websites import html
+from testkit.factories import NOW
+from testkit.websites import html
 
 EVENTS = [("3 March 2027", "Loom Fair", "Leeds"), ("9 April 2027", "Mill Day", "York")]
+TALKS = Subject("Ada Byron", "upcoming talks by Ada Byron", True)
 
 
-def read(title, body, question="upcoming talks by Ada Byron"):
+def read(title, body, subject=TALKS):
     page = Page("http://a.example/", 200, httpx.Headers(), html(title, body).body.encode())
-    return passage(split_subjects(question)[0], page.title, marked_text(page), NOW.date()).raw.splitlines()
+    return excerpt(subject, page.title, marked_text(page), NOW.date()).raw.splitlines()
 
 
 @pytest.mark.parametrize(
@@ -38,11 +39,13 @@ def test_each_date_stays_with_its_event(entry):
 
 def test_a_listing_gives_only_the_subjects_own_events():
     listing = "<p>Al Ray plays on 3 March 2027. Hal Rayner plays on 4 March 2027.</p><p>Bo: 5 March 2027</p>"
-    assert read("What's on", listing, "upcoming gigs by Al Ray") == ["Al Ray plays on 3 March 2027."]
+    assert read("What's on", listing, Subject("Al Ray", "upcoming gigs by Al Ray", True)) == [
+        "Al Ray plays on 3 March 2027."
+    ]
 
 
 def test_a_long_page_is_cut_to_what_was_asked():
     body = "".join(f"<p>Paragraph {n} is about gardening.</p>" for n in range(200)) + "<p>Heat pumps cost a lot.</p>"
-    lines = read("Homes", body, "what does a heat pump cost?")
+    lines = read("Homes", body, Subject(None, "what does a heat pump cost?", False))
     assert "Heat pumps cost a lot." in lines
     assert len("".join(lines)) <= BUDGET

@@ -17,7 +17,7 @@ import pytest
 from imapclient import imap_utf7
 
 from kotonia.home.config.accounts import Account
-from tests.parts import free_port, listening, program, wait_for
+from testkit.parts import free_port, listening, program, wait_for
 
 PASSWORD = "open-sesame"
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from tests.parts import wait_for
+from testkit.parts import wait_for
 
-SCHEMA = tomllib.loads((Path(__file__).parent / "phone" / "bot_api.toml").read_text())
+SCHEMA = tomllib.loads((Path(__file__).parent / "bot_api.toml").read_text())
 TOKEN, OWNER, STRANGER = "777:a-bots_secret", 42, 43
 BOT = {"id": 777, "is_bot": True, "first_name": "Kotonia", "username": "my_kotonia_bot"}
 

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.parts import free_port, listening, program, wait_for
+from testkit.parts import free_port, listening, program, wait_for
 
 _SHARE = "/usr/share/python3-searx"
 _BRAND = ("git_url", "git_branch", "issue_url", "docs_url", "public_instances", "wiki_url", "twitter_url")

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 
-from tests.parts import free_port, listening, program, wait_for
+from testkit.parts import free_port, listening, program, wait_for
 
 APPRISE_WARNS = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated")
 

@@ -3,9 +3,9 @@
 import os
 import re
 import time
-import unicodedata
 from collections import Counter
 
+from kotonia.text.folding import standard
 from kotonia.text.mail import Hidden
 from kotonia.trust import Untrusted
 from kotonia.trust.unicode import strip_invisible
@@ -18,7 +18,7 @@ _MAX_SAMPLE = 300  # characters
 _TAGS = re.compile("[\U000e0020-\U000e007e]+")
 
 
-class Reading:
+class Extraction:
     def __init__(self) -> None:
         self.hidden: list[Hidden] = []
         self.hidden_chars = 0
@@ -58,7 +58,7 @@ class Reading:
             self.fail(f"The text is longer than {MAX_TEXT:,} characters; the rest was not read.")
         size = 0
         for start in range(0, min(len(text), MAX_TEXT), _PIECE):
-            size += len(unicodedata.normalize("NFKC", text[start : start + _PIECE]))
+            size += len(standard(text[start : start + _PIECE]))
             if size > 2 * MAX_TEXT:  # rules and search compare text in that form, where one ligature can be 18 letters
                 self.fail("The text is too long with its ligatures spelled out; the rest was not read.")
                 return text[:start]

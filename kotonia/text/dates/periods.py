@@ -1,0 +1,70 @@
+"""Periods such as "this week", 先月 or "the last 3 days", as their first and last day. A week starts on Monday."""
+
+import re
+from datetime import date, timedelta
+
+from kotonia.text.dates.days import add_months, find_dates, month_end
+from kotonia.text.dates.words import FLAGS
+
+# Each period's name, with its wordings.
+PERIODS = {
+    "yesterday": "yesterday|昨日|前日",
+    "today": "today|the day(?='s)|今日|本日",
+    "tomorrow": "tomorrow|明日",
+    "last week": "last week|先週",
+    "next week": "next week|来週",
+    "this week": "this week|the week(?='s)|今週",
+    "last month": "last month|先月",
+    "next month": "next month|来月",
+    "this month": "this month|the month(?='s)|今月",
+}
+_STEPS = {"yesterday": -1, "today": 0, "tomorrow": 1, "last": -1, "this": 0, "next": 1}
+# "next week" or 再来月, but not the 来週 of 来週の金曜
+WEEK_OR_MONTH = re.compile(
+    r"\b(?:this|next|last) (?:week|month)\b|(?:再来|[今来先])[週月](?!の?\d|の?[月火水木金土日]曜)", FLAGS
+)
+# "in the last 3 days", 2週間
+_COUNTED = re.compile(
+    r"(?:in )?(?:the )?(?:last |past |next )?(?P<count>\d{1,3}) ?(?:days?|日間|(?P<weeks>weeks?|週間))", re.IGNORECASE
+)
+_SINCE = re.compile(r"\bsince |以降", FLAGS)
+
+
+def period_name(words: str) -> str:
+    """The name of the period that the words are."""
+    return next(name for name, wordings in PERIODS.items() if re.match(wordings, f"{words}'s", FLAGS))
+
+
+def period_days(words: str, today: date) -> tuple[date, date]:
+    """Of one of `PERIODS`, or of a match of `WEEK_OR_MONTH`."""
+    which, _, unit = period_name(words.removeprefix("再")).partition(" ")
+    step = 2 if words.startswith("再") else _STEPS[which]
+    if unit == "week":
+        monday = today + timedelta(7 * step - today.weekday())
+        return monday, monday + timedelta(6)
+    if unit == "month":
+        first = add_months(today.replace(day=1), step)
+        return first, month_end(first)
+    return today + timedelta(step), today + timedelta(step)
+
+
+def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | None:
+    """With `back`, a weekday is the one that has been, and a length of time ends today."""
+    if named := WEEK_OR_MONTH.search(words):
+        first, last = period_days(named[0], today)
+        return first, today if _SINCE.search(words) and first <= today else last
+    if counted := _COUNTED.search(words):
+        span = timedelta(int(counted["count"]) * (7 if counted["weeks"] else 1))
+        return (today - span, today) if back else (today, today + span)
+    days = []
+    for found in find_dates(words, today):
+        day = found.days[0]
+        days.append(day - timedelta(7) if back and found.kind == "weekday" and day > today else day)
+    return (min(days), today if _SINCE.search(words) else max(days)) if days else None
+
+
+def is_period(words: str, today: date) -> bool:
+    """Whether the words name a period and nothing else."""
+    words = _SINCE.sub("", words)
+    whole = any(found.end - found.start == len(words) for found in find_dates(words, today))
+    return whole or bool(WEEK_OR_MONTH.fullmatch(words) or _COUNTED.fullmatch(words))
