@@ -6,7 +6,7 @@ import re
 from datetime import date
 from typing import Any
 
-from kotonia.model import Message, Model
+from kotonia.model import Model
 from kotonia.model.page import Page
 from kotonia.research.entries import calendar_dates
 from kotonia.research.question import FORMS, Subject
@@ -17,7 +17,6 @@ from kotonia.text.numbers import blank
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, defuse, fence
 
-_FORMAT = 'Put each event or fact in the notes into JSON: "what" in a few words, and its "date" as written, or "".'
 _ANOTHERS = -1.0  # log-odds below which an event is taken to be someone else's
 
 
@@ -26,7 +25,7 @@ class _Unsupported(Exception):
 
 
 def findings_in(note: Note, subject: Subject, model: Model, today: date, log: ToolLog) -> list[Finding]:
-    prompt = [Message("system", _FORMAT), Message("user", fence(note.text, "notes"))]
+    prompt = Page.taught(**FORMS["findings"], text=fence(note.text, "notes")).turns
     limit = min(2 * model.count(note.text.raw) + 60, 800)
     findings = []
     schema = _schema(note.source, subject, today)

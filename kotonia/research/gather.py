@@ -3,13 +3,12 @@
 from kotonia.home.config.web import WebConfig
 from kotonia.model import Message, Model
 from kotonia.research.excerpt import is_ahead
-from kotonia.research.question import Subject
+from kotonia.research.question import FORMS, Subject
 from kotonia.research.record import Note, ToolLog, WebSource
 from kotonia.research.sources import PageReader
 from kotonia.trust import Untrusted, defuse, fence, line
 from kotonia.web.search import search
 
-_READ = "You report what a web page says, briefly. Add nothing."
 _REPHRASE = "Write a few keywords for a web search on this question. Write nothing else."
 
 
@@ -39,9 +38,8 @@ def _query(subject: Subject, model: Model, log: ToolLog) -> str:
 
 
 def _note(subject: Subject, source: WebSource, model: Model) -> Note:
-    cover = "Give every event, with its date and place." if subject.upcoming else "Give the facts and dates."
-    ask = f"{fence(source.text, 'page')}\nWhat does it say on: {defuse(subject.question)}? {cover}"
-    prompt = [Message("system", _READ), Message("user", ask)]
+    ask = FORMS["notes"]["events" if subject.upcoming else "facts"].format(defuse(subject.question))
+    prompt = [Message("system", FORMS["notes"]["instruction"]), Message("user", f"{fence(source.text, 'page')}\n{ask}")]
     # Notes much longer than what they are taken from are padding or invention.
     limit = min(model.count(source.text.raw) * 3 // 2 + 40, 500)
     return Note(source, Untrusted("".join(model.generate(prompt, max_tokens=limit))))

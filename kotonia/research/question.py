@@ -28,7 +28,7 @@ _ORDER = re.compile(
 _NAME = r"""(?:[A-Z][\w.'-]*(?: [A-Z][\w.'-]*)*|"[^"]+")"""
 # The documented sentence: upcoming talks by Ada Byron, Bo Chen and "Salt and Light"
 _BY_NAMES = re.compile(rf"(?P<upcoming>[Uu]pcoming )?\w+ by (?P<names>{_NAME}(?:(?:,? and|,) {_NAME})*)")
-_QUOTED = re.compile(r'["“「『]([^"”」』]+)["”」』]')
+_QUOTED = re.compile(r'["“「『]([^"”」』]+)["”」』]')  # e.g. "Salt and Light"
 
 
 @dataclass(frozen=True)
