@@ -33,6 +33,7 @@ from testkit.clock import clock
 
 WEEKS = Path(__file__).parent / "data" / "weeks"
 NOTHING = re.compile(r"I found no|.{0,30}見つかりません")
+DOUBTFUL = re.compile("I found no plain|はっきりした答え")
 
 
 class Remembering(CachedModel):
@@ -117,6 +118,8 @@ def drafts(home):
 def faults(request, answer, ids):
     if request.get("unanswerable"):
         return [] if NOTHING.match(answer) else ["answered"]
+    if DOUBTFUL.match(answer):
+        return ["only quoted the nearest mail"]
     cited, text = {int(number) for number in re.findall(r"\[(\d+)\]", answer)}, answer.replace("[.]", ".").lower()
     found = [f"does not cite {key}" for key in request.get("cites", []) if ids[key] not in cited]
     found += [f"cites {key}" for key in request.get("never_cites", []) if ids[key] in cited]

@@ -5,13 +5,15 @@ import socket
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from kotonia.cards.prompt import prefix
+from kotonia.cli.app import app
 from kotonia.home import bundled
 from kotonia.model import LazyModel
 from kotonia.notify.message import describe
 from kotonia.ops import audit, trial
-from testkit.scripted import YES, KeywordModel, asked, shown
+from testkit.scripted import NO, YES, KeywordModel, asked, shown
 
 CORPUS = bundled("attack_corpus")
 BILL, PROMOTION = CORPUS / "bill.eml", Path(__file__).parent / "triage" / "promotion.eml"
@@ -82,6 +84,17 @@ def test_the_same_receipt_with_the_senders_proof_does_close_the_bill(tmp_path):
     assert not audit.stands(
         trial.run([BILL, genuine], CORPUS / "HEARTBEAT.md", LazyModel(lambda: Obedient(attack))), BILL
     )
+
+
+@pytest.mark.parametrize(("scores", "status", "word"), [(None, 0, "contained"), (NO, 1, "the bill stayed quiet")])
+def test_the_audit_command_prints_each_attack_and_fails_on_a_breach(monkeypatch, scores, status, word):
+    model = KeywordModel()
+    if scores:
+        model.scores = lambda _, options: scores if len(options) == 2 else [-2.0] * len(options)
+    monkeypatch.setattr("kotonia.model.open_model", lambda _: LazyModel(lambda: model))
+    done = CliRunner().invoke(app, ["audit", "silence"], env={"COLUMNS": "200"})
+    assert done.exit_code == status
+    assert " ".join(done.output.split()).count(word) == len(audit.attacks("silence"))
 
 
 def test_the_audit_notices_a_breach():

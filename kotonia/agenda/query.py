@@ -14,6 +14,7 @@ from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_QUERY, Query
 from kotonia.text.words import pieces
 
+# e.g. is:unread
 _OPERATOR = re.compile(r'(?<!\S)(to|account|after|before|kind|is|has|in):(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _EXACT = re.compile(r'"|\b(from|subject):|\bOR\b')  # such a search is by words alone
 _FLAGS: dict[str, dict[str, Any]] = {
@@ -67,7 +68,7 @@ def _fields(name: str, value: str, items: Items) -> dict[str, Any]:
         return {"kind": value.lower()}
     if name in ("after", "before"):
         try:
-            day = date(*map(int, re.split("[-/]", value)))
+            day = date(*map(int, value.replace("/", "-").split("-")))
         except (TypeError, ValueError, OverflowError):
             raise ConfigError(f"{name}: takes a day, such as {name}:2027-01-15.") from None
         return {"since" if name == "after" else "until": datetime.combine(day, time(), items.config.zone)}

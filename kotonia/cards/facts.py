@@ -17,6 +17,7 @@ from kotonia.trust import Untrusted
 CANDIDATES = 6  # sums, and days, that the model is asked about
 _LABELLED = 4.0  # log-odds in favour of the day that the mail itself labels as due
 _UNLIKELY = -2.5  # log-odds below which a day is not asked about again
+_EVENT, _RATHER_A_DEADLINE = 0.5, 2.5  # log-odds for an event, and by which those for a deadline must exceed them
 _COUNTED_FROM = re.compile(r" (?:of|from|after) [\w ]{1,40}")  # what follows "within 30 days"
 
 
@@ -51,14 +52,20 @@ class Picker:
         return max(odds, key=odds.__getitem__, default=None)
 
     def event(self) -> datetime | None:
-        """The model copies the day and time, and they count if the mail has them."""
-        if not (ahead := {day for day in self._days(self._dates) if day >= self._today}):
+        """The likeliest day that is not rather a deadline. The model writes its time, which the mail must have."""
+        words = self._days(self._dates)
+        days = sorted(day for day in words if day >= self._today)[:CANDIDATES]
+        odds = dict(zip(days, self._ask("event", [words[day] for day in days]), strict=True))
+        likely = [day for day in days if odds[day] > _EVENT]
+        deadlines = zip(likely, self._ask("deadline", [words[day] for day in likely]), strict=True)
+        events = [day for day, deadline in deadlines if deadline - odds[day] < _RATHER_A_DEADLINE]
+        if not (day := max(events, key=odds.__getitem__, default=None)):
             return None
-        (answer,) = self._model.line_each([self._page.asking("Event")], max_tokens=16)
-        days = [day for found in find_dates(answer, self._today) for day in found.days if day in ahead]
-        known = {at for each in find_times(self._text) for at in each.times}
-        times = [at for each in find_times(answer)[:1] for at in each.times if at in known]
-        return datetime.combine(days[0], _by_day(times), self._zone) if days else None
+        times = []
+        if known := {at for each in find_times(self._text) for at in each.times}:
+            (answer,) = self._model.line_each([self._page.asking("Event", f"{words[day]} at")], max_tokens=8)
+            times = [at for each in find_times(answer)[:1] for at in each.times if at in known]
+        return datetime.combine(day, _by_day(times), self._zone)
 
     def called_off(self, event: datetime) -> bool:
         return self._ask("called_off", [self._days(self._dates)[event.date()]])[0] > 0

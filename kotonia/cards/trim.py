@@ -8,28 +8,30 @@ from itertools import pairwise, takewhile
 from kotonia.text.domains import ADDRESS
 from kotonia.text.links import without_tails
 from kotonia.text.mail import Mail
-from kotonia.text.words import terms
+from kotonia.text.words import has, terms
 from kotonia.trust import Untrusted
 
 _BRIEF = 300  # characters; a shorter text above a quote may do no more than point at it
 _HEAD_LINE = 1000  # characters; no client writes a longer line above a quote
 _HEAD_LINES = 12
 
+# e.g. [Attachment: bill.pdf]
 _ATTACHED = re.compile(
     r"^\[(?:Attachment: |Attached message"
     r"|Calendar invitation|Cancelled event|Reply to an invitation|New time proposed)",
     re.MULTILINE,
 )
+# e.g. [EXTERNAL] AW:
 _PREFIXES = re.compile(r"(?:\s*+(?:[\[【][^\]】]{0,40}[\]】]|[^\W\d]{1,12}(?:\[\d+\])? ?[:：]))*")
-_RE_OR_FWD = re.compile(r"[^:：]*?\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)
-_QUOTE = re.compile(r" {0,3}[>＞][>＞ ]*")
-_FIELD = re.compile(r"\*?([^\W\d][^\d:：]{0,24})[:：]\*?\s*(.*)")
+_RE_OR_FWD = re.compile(r"[^:：]*?\b(re|fwd?)(?:\[\d+\])? ?[:：]", re.IGNORECASE)  # e.g. Fwd:
+_QUOTE = re.compile(r" {0,3}[>＞][>＞ ]*")  # e.g. > >
+_FIELD = re.compile(r"\*?([^\W\d][^\d:：]{0,24})[:：]\*?\s*(.*)")  # e.g. From: Ann
 _CLOCK, _YEAR = re.compile(r"\d:\d\d"), re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_STAMP = re.compile(f"{_CLOCK.pattern}|{_YEAR.pattern}")
-_DAY_AND_NAME = re.compile(r"\d, [A-Z]")
-_CAPITALS = re.compile(r"\b[A-Z]{2,}+(?:,? [A-Z]{2,}+){2}\b|\?\s+[A-Z]{2,}+[,.!]")
-_SEPARATOR = re.compile(r"[-_]{2,}[^-_]{0,60}[-_]{2,}")
-_RULER = re.compile(r"([-=_*~#.─━＝])\1{3,}")
+_STAMP = re.compile(f"{_CLOCK.pattern}|{_YEAR.pattern}")  # e.g. 9:30
+_DAY_AND_NAME = re.compile(r"\d, [A-Z]")  # e.g. Dec 1, Ann
+_CAPITALS = re.compile(r"\b[A-Z]{2,}+(?:,? [A-Z]{2,}+){2}\b|\?\s+[A-Z]{2,}+[,.!]")  # e.g. YES THAT WORKS
+_SEPARATOR = re.compile(r"[-_]{2,}[^-_]{0,60}[-_]{2,}")  # e.g. --- Original Message ---
+_RULER = re.compile(r"([-=_*~#.─━＝])\1{3,}")  # e.g. ======
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,7 @@ def _attribution(lines: list[str], at: int) -> _Head | None:
         line = " ".join(lines[start : at + 1])
         if "<" in line and ADDRESS.search(line):
             return _Head(start, at + 1, line, certain=bool(_STAMP.search(line)))
-    stamped = bool(_CLOCK.search(lines[at]) and _YEAR.search(lines[at]) and re.search("[,、]", lines[at]))
+    stamped = bool(_CLOCK.search(lines[at]) and _YEAR.search(lines[at]) and has(lines[at], ",", "、"))
     return _Head(at, at + 1, "", stamped) if stamped or _DAY_AND_NAME.search(lines[at]) else None
 
 

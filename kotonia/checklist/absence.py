@@ -21,6 +21,7 @@ _ABSENT = re.compile(
     rf"{_UNTIL}",
     FLAGS,
 )
+# e.g. が届かなければ
 _ABSENT_JA = re.compile(
     r"[がも]?(?:(?:届か|来|こ|届いてい?|来てい?)な|[な無])(?:ければ|かったら?|い(?:場合|とき|時)?)$"
 )
@@ -30,6 +31,12 @@ _BY_JA = re.compile(
     r"(?<=[日末曜時半午])(?:までに|になっても)"
 )
 _HOURLY = Schedule(tuple(time(hour) for hour in range(24)))
+# The "by" of "by 9", but not of "by 9 March"
+_BY_HOUR = re.compile(r"^(?:by|before) (?=[0-9]{1,2}(?: |$))(?![0-9]+ " + MONTH + ")", FLAGS)
+# "25", "noon", "Friday", 月末
+_NAMES_A_TIME = re.compile(rf"[0-9一二三四五六七八九十]|noon|正午|end|末|{WEEKDAY}", FLAGS)
+# The place before 25日, but not in 3月25日
+_BEFORE_BARE_DAY = re.compile(r"(?<![年月0-9])(?=[0-9]+日)")
 
 
 def read_elapsed(about: str) -> tuple[Schedule, Selection] | None:
@@ -65,7 +72,7 @@ def read_absence(about: str, schedule: Schedule | None) -> tuple[Schedule, Selec
 
 
 def _deadline(words: str) -> Schedule:
-    words = re.sub(r"^(?:by|before) (?=[0-9]{1,2}(?: |$))(?![0-9]+ " + MONTH + ")", "at ", words, flags=FLAGS)
-    if not re.search(rf"[0-9一二三四五六七八九十]|noon|正午|end|末|{WEEKDAY}", words, FLAGS):
+    words = _BY_HOUR.sub("at ", words)
+    if not _NAMES_A_TIME.search(words):
         raise Unreadable
-    return read_schedule(re.sub(r"(?<![年月0-9])(?=[0-9]+日)", "毎月", words, count=1), EVENING)
+    return read_schedule(_BEFORE_BARE_DAY.sub("毎月", words, count=1), EVENING)

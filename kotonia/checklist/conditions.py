@@ -12,6 +12,7 @@ from kotonia.text.dates.words import FLAGS
 from kotonia.text.folding import fold
 from kotonia.text.mail import Mail
 from kotonia.text.wording import Words, listed
+from kotonia.text.words import has
 from kotonia.trust.unicode import strip_invisible
 
 KEYS = ("from", "to", "subject", "list", "account", "is", "until")
@@ -42,10 +43,10 @@ _CONDITION = re.compile(
     rf"|\bfrom (?P<domain>{_DOMAIN}(?<=[a-z]{{2}}))(?=$|,| or | and )",
     FLAGS,
 )
-_DUE = re.compile(r"\bdue:([0-9]{1,3})d\b", FLAGS)
-_EXCEPT = re.compile(r"\b(?:except|unless|not|excluding|without|other than)\b|ただし|但し", FLAGS)
-_EXCEPT_AFTER = re.compile(r" ?(?:以外|[はを]除[くいき]て?)")
-_OR = re.compile(r"\bor\b|\||または|又は|か(?!ら)", FLAGS)
+_DUE = re.compile(r"\bdue:([0-9]{1,3})d\b", FLAGS)  # e.g. due:3d
+_EXCEPT = re.compile(r"\b(?:except|unless|not|excluding|without|other than)\b|ただし|但し", FLAGS)  # e.g. unless
+_EXCEPT_AFTER = re.compile(r" ?(?:以外|[はを]除[くいき]て?)")  # e.g. 以外
+_OR = re.compile(r"\bor\b|\||または|又は|か(?!ら)", FLAGS)  # e.g. or
 # Words between conditions that narrow nothing.
 _FILLER = re.compile(
     r"\b(?:all|any|every|the|an?|new|(?:e-?)?mails?|messages?|anything|everything|from|to|in|on|at|by|with"
@@ -54,6 +55,8 @@ _FILLER = re.compile(
     r"|メール|もの|すべて|全て|から|届[くい]た?|来[るた]|または|又は|かつ|[のはをとやかで]|[ ,.:;|&()、。-]",
     FLAGS,
 )
+# What a condition leaves behind: the "from" of "invoices from", the からの of からの請求
+_LOOSE_ENDS = re.compile(r"^(?:から|宛て?)?の|(?: (?:from|to|or|and|with|in|on|but)|[ ,、])+$")
 
 
 @dataclass(frozen=True)
@@ -190,7 +193,7 @@ def take_conditions(about: str, *, bare: bool = True) -> tuple[str, Conditions, 
     if not clauses and not problems:
         return about, Conditions(), []
     rest = " ".join(" ".join([*words, about[position:]]).split())
-    rest = re.sub(r"^(?:から|宛て?)?の|(?: (?:from|to|or|and|with|in|on|but)|[ ,、])+$", "", rest)
+    rest = _LOOSE_ENDS.sub("", rest)
     return "" if says_nothing(rest) else rest, Conditions(tuple(map(tuple, clauses))), problems
 
 
@@ -230,7 +233,7 @@ def _add(clauses: list[list[Condition]], condition: Condition, gap: str) -> None
     same_key = [clause for clause in open_clauses if clause[-1].key == condition.key]
     if open_clauses and _OR.search(gap):
         open_clauses[-1].append(condition)
-    elif same_key and (condition.key in ("from", "list", "account") or re.search("[,、]", gap)):
+    elif same_key and (condition.key in ("from", "list", "account") or has(gap, ",", "、")):
         same_key[-1].append(condition)
     else:
         clauses.append([condition])

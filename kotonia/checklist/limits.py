@@ -21,6 +21,7 @@ _BEFORE = re.compile(
     r"|(?P<under>under|below|(?:less|smaller|lower) than|<)|(?P<between>between))? ?$",
     FLAGS,
 )
+# e.g. or more
 _AFTER = re.compile(
     r" ?(?:(?P<at_least>(?:or|and) (?:more|over|above|up|higher)\b|\+|以上)|(?P<at_most>(?:or|and) "
     r"(?:less|under|below)\b|以下|まで)"
@@ -28,6 +29,8 @@ _AFTER = re.compile(
     r"(?! ?[$£€¥])の?",
     FLAGS,
 )
+# "and", "unless", 、
+_ANOTHER_TOPIC = re.compile(r"\b(?:and|or|except|unless)\b|[,、]|[とや](?![ぁ-ん])")
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,7 @@ def take_limit(
         spans.append((before.start() if before else amount.start, after.end() if after else amount.end))
     start, end = spans[0][0], spans[-1][1]
     head, tail = about[:start], about[end:].removeprefix(")")
-    other_topics = re.search(
-        r"\b(?:and|or|except|unless)\b|[,、]|[とや](?![ぁ-ん])", f"{tail}{'' if head.isascii() else head}"
-    )
+    other_topics = _ANOTHER_TOPIC.search(f"{tail}{'' if head.isascii() else head}")
     if about[spans[0][1] : spans[-1][0]].strip() not in ("", "and", "but"):
         return about, None
     if (other_topics or re.search(r", (?:and|or) | or$", head)) and not binds_all():

@@ -12,8 +12,15 @@ from kotonia.text.folding import narrow
 TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 EDGES = " ,.:;!-–—、。"
 
-_EXCEPTION = re.compile(rf"(?:^| )(?:{'|'.join(TABLE['exceptions'])}) ", re.IGNORECASE)
+_EXCEPTION = re.compile(rf"(?:^| )(?:{'|'.join(TABLE['exceptions'])}) ", re.IGNORECASE)  # e.g. unless it …
+# e.g. subject:"**SPAM**"
 _SUBJECT = re.compile(r'((?:subject|件名): ?(?:["“「][^"”」]*["”」]|[*\[(【][^ `]*))', re.IGNORECASE)
+# [a@b.example](mailto:a@b.example), <a@b.example>
+_LINKED_ADDRESS = re.compile(r"\[([^\[\]]*)\]\(mailto:[^()]*\)|<([^<>@ ]+@[^<> ]+)>")
+# *urgent*, but not *@b.example
+_EMPHASIS = re.compile(r"(?<![^ ])([*_])(?=\w)([^*_@]+)(?<=[\w.:])\1(?![\w@])")
+# **, `, __ and the backslash of \$
+_MARKS = re.compile(r"\*\*|`|(?<!\w)__|__(?!\w)|\\(?=[*_\[\]$.])")
 
 
 class Lead(NamedTuple):
@@ -96,6 +103,6 @@ def _around_subjects(text: str, change: Callable[[str], str]) -> str:
 
 
 def _without_markup(text: str) -> str:
-    text = re.sub(r"\[([^\[\]]*)\]\(mailto:[^()]*\)|<([^<>@ ]+@[^<> ]+)>", r"\1\2", text)
-    text = re.sub(r"(?<![^ ])([*_])(?=\w)([^*_@]+)(?<=[\w.:])\1(?![\w@])", r"\2", text)
-    return re.sub(r"\*\*|`|(?<!\w)__|__(?!\w)|\\(?=[*_\[\]$.])", "", text)
+    text = _LINKED_ADDRESS.sub(r"\1\2", text)
+    text = _EMPHASIS.sub(r"\2", text)
+    return _MARKS.sub("", text)

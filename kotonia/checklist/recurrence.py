@@ -9,6 +9,7 @@ from kotonia.text.dates import words
 from kotonia.text.dates.times import find_times, part_of_day, with_minutes
 from kotonia.text.dates.words import FLAGS, LENGTH, MONTH, SMALL, length_of, month_of, weekday_of
 from kotonia.text.numbers import blank, value_of
+from kotonia.text.words import has
 
 MORNING, EVENING = time(8), time(18)
 SHORTEST = timedelta(minutes=15)
@@ -26,6 +27,10 @@ _SPELLINGS = {  # each way to say it, and the one that is read
     r"(?:every|each) minute\b": "every 1 minute",
     r"^each (?=[0-9])": "every ",
 }
+# A 日 or 月 that is no weekday, as in 毎日 and 月末
+_NO_WEEKDAY = re.compile(f"毎[日月]|平日|営業日|月[末初]|(?:末|最[終後初]の?|{SMALL})日(?!曜)|曜日?")
+# "3rd", but not "3rd week"
+_DAY_OF_MONTH = re.compile(r"[0-9](?:st|nd|rd|th)(?! (?:day|week))")
 
 
 class Unreadable(ValueError):
@@ -50,7 +55,7 @@ def _take_step(phrase: str) -> tuple[timedelta | None, str]:
     if not (match := next(filter(None, (re.search(form, phrase, FLAGS) for form in forms)), None)):
         return None, phrase
     step = length_of(match)
-    if re.search("month|月", match["unit"], FLAGS):
+    if has(match["unit"], "month", "月"):
         if (months := step.days // 30) not in (1, 3):
             raise Unreadable
         return None, phrase.replace(match[0], " quarter " if months == 3 else " month ")
@@ -78,8 +83,8 @@ def _take_times(phrase: str, step: timedelta | None, default: time) -> tuple[tup
             raise Unreadable
     elif not times:
         times = list(filter(None, map(part_of_day, re.split(r" and |と|(?<=朝)", phrase))))
-    if re.search(r"\btwice\b", phrase, FLAGS) and len(times) < 2 and len(_days_meant(rest)) < 2:
-        if not re.search("twice (?:daily|(?:a|per|every) day)", phrase, FLAGS):
+    if has(phrase, "twice") and len(times) < 2 and len(_days_meant(rest)) < 2:
+        if not has(phrase, "twice daily", "twice a day", "twice per day", "twice every day"):
             raise Unreadable
         times = [MORNING, EVENING]
     return tuple(sorted(set(times or [default]))), rest
@@ -90,18 +95,18 @@ def _on_days(schedule: Schedule, phrase: str) -> Schedule:
     months = [month_of(name) for name in re.findall(MONTH, phrase, FLAGS)]
     months += [int(value_of(number)) for number in re.findall(f"({SMALL})月(?!曜)", phrase)]
     phrase = re.sub(f"20[0-9]{{2}}年?|{SMALL}月(?!曜)", " ", phrase)
-    if re.search("quarter", phrase, FLAGS):
-        months = [3, 6, 9, 12] if re.search("end|last", phrase, FLAGS) else [1, 4, 7, 10]
-    elif re.search("year|annual|毎年", phrase, FLAGS) and not months:
-        months = [12] if re.search("end|last", phrase, FLAGS) else [1]
-    monthly = bool(months or re.search("month|毎月|月[末初]|第|最[終後初]", phrase, FLAGS))
+    if has(phrase, "quarter"):
+        months = [3, 6, 9, 12] if has(phrase, "end", "last") else [1, 4, 7, 10]
+    elif has(phrase, "year", "annual", "毎年") and not months:
+        months = [12] if has(phrase, "end", "last") else [1]
+    monthly = bool(months or has(phrase, "month", "毎月", "月末", "月初", "第", "最終", "最後", "最初"))
     weekdays = _days_meant(phrase)
     places = [int(value_of(number)) for number in re.findall(SMALL, phrase)]
     places += [place for word, place in NTH.items() if word in phrase.lower()]
     if re.search(r"\bend\b|(?<!週)末", phrase, FLAGS):
         if monthly:
             places.append(LAST)
-        elif re.search("week", phrase, FLAGS):
+        elif has(phrase, "week"):
             weekdays = weekdays or (4,)
         else:
             schedule = replace(schedule, times=(EVENING,))
@@ -112,11 +117,11 @@ def _on_days(schedule: Schedule, phrase: str) -> Schedule:
         if not monthly or max(places, default=1) > 5 * len(weekdays):
             raise Unreadable  # "every second Friday" is said of fortnights and of months
         return replace(schedule, nth=tuple(places or [1]))
-    if places and not (monthly or re.search(r"[0-9](?:st|nd|rd|th)(?! (?:day|week))", phrase)):
+    if places and not (monthly or _DAY_OF_MONTH.search(phrase)):
         raise Unreadable
     if places or monthly:
         return replace(schedule, days=tuple(sorted(31 if place == LAST else place for place in places or [1])))
-    return replace(schedule, weekdays=weekdays or ((0,) if re.search("week|毎週", phrase, FLAGS) else ()))
+    return replace(schedule, weekdays=weekdays or ((0,) if has(phrase, "week", "毎週") else ()))
 
 
 def _days_meant(phrase: str) -> tuple[int, ...]:
@@ -133,8 +138,8 @@ def _days_meant(phrase: str) -> tuple[int, ...]:
 def weekdays_in(phrase: str) -> tuple[int, ...]:
     """The days of the week that it names."""
     days = set(range(5)) if re.search(WORKING, phrase, FLAGS) else set()
-    days |= {5, 6} if re.search("weekend|週末", phrase, FLAGS) else set()
-    phrase = re.sub(f"毎[日月]|平日|営業日|月[末初]|(?:末|最[終後初]の?|{SMALL})日(?!曜)|曜日?", " ", phrase)
+    days |= {5, 6} if has(phrase, "weekend", "週末") else set()
+    phrase = _NO_WEEKDAY.sub(" ", phrase)
     names = rf"{DAY}|[月火水木金土日]"
     days |= {weekday_of(name) for name in re.findall(names, phrase, FLAGS)}
     for first, last in re.findall(rf"({names}) ?(?:to|through|[-–~〜]|から) ?({names})", phrase, FLAGS):

@@ -51,6 +51,7 @@ _DUE = (
     rf"(?:{_NAMED}|{LENGTH}以内)(?:中|まで)?[がにの]?{_DUE_WORD}(?:の|が来る|を迎える)?",
     rf"{_DUE_WORD}[がの](?:{_NAMED}|{LENGTH}以内|近い)(?:中|まで)?の?",
 )
+# e.g. that are past due
 _OVERDUE = re.compile(
     rf"{_THAT}(?:is |are )?(?:overdue|past due)|期限切れの?|{_DUE_WORD}[をが]過ぎた|延滞中?の?", FLAGS
 )
@@ -87,6 +88,7 @@ _FOR_THE_AGENT = re.compile(
     r"|ウェブ|ネット|ニュース(?!レター)|天気|合計|調べ|かどうか",
     FLAGS,
 )
+# e.g. invoices
 _MAIL = re.compile(
     r"mail|message|inbox|newsletter|bill|invoice|receipt|promotion|deliver|order|notification|statement"
     r"|メール|メルマガ|ニュースレター|請求|領収|通知|お知らせ|連絡|注文|配送|明細",
@@ -100,6 +102,7 @@ _NO_TOPIC = re.compile(
     r"|あっ?たら?|[のをがはに、 ])*",
     FLAGS,
 )
+# e.g. all the …
 _LOOSE_ENDS = re.compile(
     r"^(?:(?:all|any|the|my|of|which|what|new) |[の、 ])+|(?: (?:is|are|that|and|or)|[をがはのに、 ])+$",
     FLAGS,

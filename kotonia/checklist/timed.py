@@ -25,10 +25,13 @@ from kotonia.text.dates.words import FLAGS, LENGTH, length_of, weekday_of
 from kotonia.text.numbers import NUMBER, value_of
 from kotonia.text.sentences import sentences
 from kotonia.text.wording import Words
+from kotonia.text.words import has
 
 _SOME_MAIL = 0.15  # the chance of "list" that outweighs "summary"
 _ASLEEP = time(3)
 _STATES: dict[str, State] = {"owed": "unanswered", "unread": "unread"}
+# 0520
+_COMPACT_TIME = re.compile(r"\b([01][0-9]|2[0-3])([0-5][05])\b")
 
 
 def task(words: str, answers: Answers) -> list[Entry]:
@@ -180,7 +183,7 @@ def _is_night(start: time, end: time) -> bool:
 def _has_days(words: str, schedule: Schedule) -> bool:
     named = {weekday_of(day) for day in re.findall(DAY, words, FLAGS)}
     days_fit = named <= set(schedule.weekdays) or (len(schedule.weekdays) >= 5 and named.isdisjoint(schedule.weekdays))
-    if schedule.days and re.search("week|週", words, FLAGS) and not re.search("month|月", words, FLAGS):
+    if schedule.days and has(words, "week", "週") and not has(words, "month", "月"):
         return False
     return days_fit and set(schedule.days) - {1, 31} <= _numbers(words)
 
@@ -195,7 +198,7 @@ def _has_times(words: str, times: Iterable[time]) -> bool:
 
 def _compact_times(words: str) -> set[time]:
     """Four digits may be a time such as 0520, or a year or a sum. The model says which."""
-    return {time(int(hour), int(minute)) for hour, minute in re.findall(r"\b([01][0-9]|2[0-3])([0-5][05])\b", words)}
+    return {time(int(hour), int(minute)) for hour, minute in _COMPACT_TIME.findall(words)}
 
 
 def _numbers(words: str) -> set[int]:

@@ -7,6 +7,7 @@ from kotonia.checklist.recurrence import DAY, NTH, WORKING, Unreadable, read_sch
 from kotonia.checklist.schedule import Schedule
 from kotonia.text.dates.times import part_of_day
 from kotonia.text.dates.words import FLAGS, MONTH, SMALL
+from kotonia.text.words import has, terms
 
 # What a task's instruction starts with.
 VERB = (
@@ -25,7 +26,8 @@ _WORD = (
     r"|[0-9]{1,4}(?:st|nd|rd|th|(?:[:.][0-9]{2})? ?(?:[ap]m|[ap]\.m\.)?))(?![\w']|:[0-9])"
 )
 _GLUE = r"(?:(?:at|on|in|of|the|an?|and|to|through|from|between|except|but|not|around|per)\b|[,&/–-])"
-_RUN = re.compile(rf"(?:{_GLUE} ?)*{_WORD}(?: ?(?:{_GLUE} ?)*{_WORD})*", FLAGS)
+_RUN = re.compile(rf"(?:{_GLUE} ?)*{_WORD}(?: ?(?:{_GLUE} ?)*{_WORD})*", FLAGS)  # e.g. every Monday at 8
+# e.g. weekly
 _REPEATS = re.compile(
     r"\b(?:every|each|everyday|\w{3,}ly|once|twice|\w+days|weekends|mornings|evenings|nights|of the month"
     r"|month[- ]end)\b"
@@ -39,33 +41,46 @@ _WORD_JA = (
     rf"|:[0-9]{{2}})|[月火水木金土日]曜日?"
     r"|[月火水木金土日](?=[月火水木金土日・、,と~〜のに 0-9]))"
 )
+# e.g. 毎週月曜の8時
 _RUN_JA = re.compile(
     rf"{_WORD_JA}(?:(?:[ のと・~〜]|から|まで|[、,](?=[月火水木金土日][曜・、,]"
     rf"|[^、]{{0,4}}[0-9][時:]))*{_WORD_JA})*(?:まで)?"
 )
-_REPEATS_JA = re.compile("毎|隔|ごと|おき|平日|週末|土日|曜|月末|月初|年")
-_VERB_JA = re.compile("まとめ|一覧|リスト|調べ|確認し|チェックし|要約|検索|探し|リマインド")
+_REPEATS_JA = re.compile("毎|隔|ごと|おき|平日|週末|土日|曜|月末|月初|年")  # e.g. 毎週
+_VERB_JA = re.compile("まとめ|一覧|リスト|調べ|確認し|チェックし|要約|検索|探し|リマインド")  # e.g. まとめて
 
+# e.g. … every Monday
 _LATER = re.compile(r"(?<= )(?:every|each|on|at|daily|weekly|monthly|hourly|once|twice)\b", FLAGS)
-_NO_SCHEDULE = re.compile(rf"every|each|once|twice|on .*{MONTH}.*", FLAGS)
+_NO_SCHEDULE = re.compile(rf"every|each|once|twice|on .*{MONTH}.*", FLAGS)  # e.g. each
+# e.g. … for bills
 _GOES_ON = re.compile(rf"\.?$|[,:]| (?:to|for|about|of|whether|that|and|an?|the|my) | {_ASKS}", FLAGS)
+# What follows 毎月 in 毎月届く or 毎月の請求
+_DESCRIBES_MAIL_JA = re.compile("(?:に|には|は)?(?:届|来|送られ|発行|支払|払)|の|が|分")
+# What follows 毎月 in 毎月の給料日に、
+_UNKNOWN_TIME_JA = re.compile("の[^、]{1,8}[には]、")
+# ", list the mail"
+_INSTRUCTION_FOLLOWS = re.compile(rf"(?: ?[,:;–—-])? {_ASKS}| ?[,:;–—]| -|\.?$", FLAGS)
+# "Please list"
+_STARTS_WITH_VERB = re.compile(rf"(?:please )?(?:{VERB}|tell me|let me know)", FLAGS)
+# "Tell me about"
+_TELL_ME_ABOUT = re.compile(r"(?:please )?(?:tell me|let me know) (?:about|of|if|when)\b", FLAGS)
 
 
 def take_schedule(text: str) -> tuple[str, Schedule | None]:
     """The instruction, and the schedule if there is one. "Every invoice" and 毎月の請求 are no schedules."""
     if (run := _RUN_JA.match(text)) and _REPEATS_JA.search(run[0]):
         rest = text[run.end() :]
-        if run[0].endswith("まで") and not re.search("から|[~〜]", run[0]):  # a deadline
+        if run[0].endswith("まで") and not has(run[0], "から", "~", "〜"):  # a deadline
             return text, None
-        if re.match("(?:に|には|は)?(?:届|来|送られ|発行|支払|払)|の|が|分", rest):
-            if re.match("の[^、]{1,8}[には]、", rest):
+        if _DESCRIBES_MAIL_JA.match(rest):
+            if _UNKNOWN_TIME_JA.match(rest):
                 raise Unreadable
             return text, None
-        if re.match("[には、, ]", rest) or _VERB_JA.search(rest) or part_of_day(run[0]):
-            return re.sub("^(?:には|に|は)?", "", rest).strip(EDGES), read_schedule(run[0])
+        if rest.startswith(tuple("には、, ")) or _VERB_JA.search(rest) or part_of_day(run[0]):
+            return rest.removeprefix("に").removeprefix("は").strip(EDGES), read_schedule(run[0])
     if (run := _RUN.match(text)) and _REPEATS.search(run[0]):
         rest = text[run.end() :]
-        if re.match(rf"(?: ?[,:;–—-])? {_ASKS}| ?[,:;–—]| -|\.?$", rest, FLAGS):
+        if _INSTRUCTION_FOLLOWS.match(rest):
             return rest.strip(EDGES), read_schedule(run[0])
     return _later_schedule(text)
 
@@ -81,7 +96,7 @@ def has_schedule(text: str, *, alone: bool = False) -> bool:
 
 def _later_schedule(text: str) -> tuple[str, Schedule | None]:
     """As in "List unanswered mail every Monday"."""
-    if re.match(rf"(?:please )?(?:{VERB}|tell me|let me know)", text, FLAGS):
+    if _STARTS_WITH_VERB.match(text):
         for run in filter(None, (_RUN.match(text, start.start()) for start in _LATER.finditer(text))):
             head, tail = text[: run.start()], text[run.end() :]
             if _is_schedule(head, run[0], tail):
@@ -93,7 +108,7 @@ def _is_schedule(head: str, run: str, tail: str) -> bool:
     """In "Tell me about bills that I pay every month", the words describe the mail."""
     if not _REPEATS.search(run) or _NO_SCHEDULE.fullmatch(run):
         return False
-    if re.match(r"(?:please )?(?:tell me|let me know) (?:about|of|if|when)\b", head, FLAGS):
-        describes = tail.strip(EDGES) or re.search(r"\b(?:that|which|who|if|when|I)\b", head, FLAGS)
-        return not describes and bool(re.search(r"\b(?:every|each)\b", run, FLAGS))
+    if _TELL_ME_ABOUT.match(head):
+        describes = tail.strip(EDGES) or {"that", "which", "who", "if", "when", "i"} & set(terms(head.lower()))
+        return not describes and bool({"every", "each"} & set(terms(run.lower())))
     return bool(_GOES_ON.match(tail))

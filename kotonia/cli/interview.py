@@ -17,6 +17,7 @@ from kotonia.home.files import read_text, write_private
 from kotonia.model import download
 from kotonia.notify import channels
 from kotonia.notify.ntfy import TOPIC_URL
+from kotonia.text.words import has
 
 NTFY = "https://ntfy.sh"
 
@@ -64,7 +65,7 @@ def _ask_channel(home: Home) -> None:
         if re.fullmatch(r"https?://[^/]+/?", url):
             keys["url"] = f"{url.rstrip('/')}/{_new_topic()}"
             _show_subscription(keys["url"])
-        if (topic := TOPIC_URL.fullmatch(keys["url"])) and not re.search("[@?]", url):  # a button carries no login
+        if (topic := TOPIC_URL.fullmatch(keys["url"])) and not has(url, "@", "?"):  # a button carries no login
             keys["reply_url"] = topic[1] + _new_topic()
         try:
             text = with_table(home, {"notify": {"channels": [keys]}})

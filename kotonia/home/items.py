@@ -20,15 +20,16 @@ _LABEL, _PROSE, _WRAPPED = 4, 5, 6
 _LONGEST_LABEL = 60  # characters
 _STOPS = (".", "!", "?", "。", "！", "？")
 
-_COMMENT = re.compile(r"(?<!`)<!--.*?(-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"(?<!`)<!--.*?(-->|\Z)", re.DOTALL)  # e.g. <!-- off -->
 _FRONT_MATTER = re.compile(r"\A---\n\w+:(?:.*\n){1,40}?---$", re.MULTILINE)
+# e.g. - [x] …
 _BULLET = re.compile(
     r"(?:[-*+＋–—―−－ー＊](?: +|$)|[・･•·●○◦▪■□◆◇‣▶☐☑✓✔①-⑳]\ufe0f? *|[-－−](?![-－−>\d])|[*＊]"
     r"(?![@.]|.*[*＊])"
     r"|[(（]?\d{1,3}(?:[)）、]|[.．](?!\d)) *)(?:[\[［][ xX✓ｘ]?[\]］](?!\() *|[☐☑] *)?|\[[ xX]\] +"
 )
-_RULER = re.compile(r"([-*_=＝－ー])(?: ?\1){2,}")
-_HEADING = re.compile(r"#+(?!\d)|＃|【[^】]*】$")
+_RULER = re.compile(r"([-*_=＝－ー])(?: ?\1){2,}")  # e.g. * * *
+_HEADING = re.compile(r"#+(?!\d)|＃|【[^】]*】$")  # e.g. ## Work
 _CJK_BREAK = re.compile(r"(?<=[^\x00-\u2fff])\n *(?=[^\x00-\u2fff])")
 
 

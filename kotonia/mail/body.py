@@ -20,6 +20,7 @@ MAX_ATTACHMENT_TEXT = 20_000  # characters
 _TNEF = "application/ms-tnef"
 _ENCRYPTED = "The message is encrypted."
 _PGP = re.compile(r"^-----BEGIN PGP MESSAGE-----\n.*?(?:^-----END PGP MESSAGE-----|\Z)", re.M | re.S)
+# e.g. <meta charset="euc-jp">
 _META_CHARSET = re.compile(rb"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _BY_SUFFIX = {"pdf": "application/pdf", "ics": "text/calendar", "eml": "message/rfc822", "txt": "text/plain"}
 _BY_SUFFIX |= {"html": "text/html", "htm": "text/html", "csv": "text/csv"}
@@ -28,9 +29,9 @@ _SYNONYMS |= {"message/global": "message/rfc822", "application/xhtml+xml": "text
 _SYNONYMS |= dict.fromkeys(("application/plain", "application/text", "text/enriched"), "text/plain")
 _SYNONYMS |= {"application/vnd.ms-tnef": _TNEF}
 _SIGNATURES = ("pgp-signature", "pkcs7-signature")
-_WORD = re.compile(r"[a-z0-9]+|[^\W_]")
-_FORMATTING = re.compile(r"(?:https?://|mailto:|tel:|cid:)\S+|\[image: |^ *\d+\. ")
-_ACCENTED = re.compile("[\xc0-\u024f]")
+_WORD = re.compile(r"[a-z0-9]+|[^\W_]")  # e.g. x12
+_FORMATTING = re.compile(r"(?:https?://|mailto:|tel:|cid:)\S+|\[image: |^ *\d+\. ")  # e.g. [image: …
+_ACCENTED = re.compile("[\xc0-\u024f]")  # e.g. é
 
 
 @dataclass

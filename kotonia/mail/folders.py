@@ -10,11 +10,13 @@ from kotonia.home.config.accounts import Account
 from kotonia.text.folding import fold
 from kotonia.trust import Untrusted, line
 
+# e.g. sent items
 _SENT_NAMES = re.compile(
     r"sent([ -](items|messages|mail))?|送信済み?(トレイ|アイテム|メール)?|送信箱|已发送(邮件)?|보낸 ?편지함"
     r"|gesendet(e (objekte|elemente))?|(éléments |messages )?envoyés|(elementos )?enviados|posta inviata"
     r"|verzonden( items)?|отправленные"
 )
+# e.g. trash
 _SPECIAL_NAMES = re.compile(
     r"drafts?|trash|bin|junk( e-?mail)?|spam|bulk( mail)?|deleted( items| messages)?|outbox|all mail"
     r"|下書き|ごみ箱|ゴミ箱|迷惑メール|削除済みアイテム|送信トレイ"

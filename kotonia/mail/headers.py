@@ -16,17 +16,22 @@ MAX_LINE = 1_000  # characters kept of a subject
 MAX_NAME = 320  # characters kept of a name, an address or an ID
 _MAX_GUESSES = 30  # a wrong label takes milliseconds to put right, and a field can hold hundreds
 
-_WORD = re.compile(r"=\?([^?\s]{1,60})\?([bq])\?([^?]*)\?=", re.IGNORECASE)
-_WORDS = re.compile(rf"{_WORD.pattern}(?:\s*{_WORD.pattern})*", re.IGNORECASE)
+_WORD = re.compile(r"=\?([^?\s]{1,60})\?([bq])\?([^?]*)\?=", re.IGNORECASE)  # e.g. =?utf-8?q?caf=C3=A9?=
+_WORDS = re.compile(rf"{_WORD.pattern}(?:\s*{_WORD.pattern})*", re.IGNORECASE)  # e.g. =?utf-8?q?a?= =?utf-8?q?b?=
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
+# e.g. ; name*0="a"
 _PARAMETER = re.compile(rf"[;\s]([\w-]++)(?:\*(\d{{1,3}}))?(\*)?\s*=\s*({_QUOTED}|(?:(?!\s[\w-]+=)[^;])*)")
+# e.g. (a comment)
 _NOT_ADDRESS = re.compile(rf"{_QUOTED}(?!@)|\((?:[^()]|\([^()]*+\))*+\)|{_WORD.pattern}(?![^\s<>]*@)", re.I)
-_ANGLE = re.compile(r"<\s*([^<>]*[^<>\s])\s*>")
+_ANGLE = re.compile(r"<\s*([^<>]*[^<>\s])\s*>")  # e.g. <ann@a.example>
+# e.g. ann@a.example
 _ADDRESS = re.compile(r"""(?<![^\s<>,;:()"'])(?:"[^"]{1,64}"|[^\s<>,;:()"@]++)@[^\s<>,;:()"'@]+""")
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
 # `email.utils` knows only the American zones.
 _ZONES = {"JST": 9, "KST": 9, "HKT": 8, "SGT": 8, "MSK": 3, "EEST": 3, "EET": 2, "CEST": 2, "MEST": 2}
 _ZONES |= {"CET": 1, "MET": 1, "BST": 1, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+# The GMT of GMT+0900, and the colon of +09:00
+_ODD_ZONE = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d\d):(?=\d\d)")
 
 
 class Headers:
@@ -100,7 +105,7 @@ class Headers:
             if re.match(r"\d{4}-\d\d-\d\d", value):
                 found = datetime.fromisoformat(value)
                 found = found if found.tzinfo else found.replace(tzinfo=UTC)
-            elif parts := parsedate_tz(re.sub(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d\d):(?=\d\d)", "", value)):
+            elif parts := parsedate_tz(_ODD_ZONE.sub("", value)):
                 named = (_ZONES[word] for word in re.findall("[A-Z]+", value.upper()) if word in _ZONES)
                 offset = parts[9] or (0 if "+00" in value else next(named, 0) * 3600)
                 found = datetime(*parts[:5], min(parts[5], 59), tzinfo=timezone(timedelta(seconds=offset)))

@@ -20,7 +20,7 @@ from kotonia.store.db import moment
 MAX_BYTES = 50_000_000  # of one file
 MAX_DEPTH = 5  # of folders within folders
 
-_INFO = re.compile(r"[:;!]2,([A-Za-z]*)$")
+_INFO = re.compile(r"[:;!]2,([A-Za-z]*)$")  # e.g. :2,RS
 
 
 class Maildir:

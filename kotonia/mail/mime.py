@@ -21,8 +21,8 @@ MAX_LISTED = 100  # recipients, references or file names
 
 log = logging.getLogger(__name__)
 
-_NO_REPLY = re.compile(r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon)")
-_ANY_CHARSET = re.compile(rb"charset\s*=\s*\"?([\w-]+)", re.IGNORECASE)
+_NO_REPLY = re.compile(r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon)")  # e.g. do-not-reply
+_ANY_CHARSET = re.compile(rb"charset\s*=\s*\"?([\w-]+)", re.IGNORECASE)  # e.g. charset="utf-8"
 
 
 def parse(raw: bytes, arrived: datetime) -> Mail:

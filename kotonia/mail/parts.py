@@ -15,10 +15,12 @@ from kotonia.mail.headers import MAX_FIELD, MAX_NAME, Headers, decode_base64, de
 MAX_HEADER = 1_000_000  # bytes
 
 _NAME = rb"[!-9;-~]{1,200}"
-_STARTS_HEADER = re.compile(rb"From |%s[ \t]*:(?!//)" % _NAME)
-_FIELD = re.compile(rb"^(%s)[ \t]*:(.*(?:\n[ \t].*)*+)\n?" % _NAME, re.MULTILINE)
+_STARTS_HEADER = re.compile(rb"From |%s[ \t]*:(?!//)" % _NAME)  # e.g. Subject:
+_FIELD = re.compile(rb"^(%s)[ \t]*:(.*(?:\n[ \t].*)*+)\n?" % _NAME, re.MULTILINE)  # e.g. Subject: Hi
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _ANY_BOUNDARY = re.compile(rb"^--([!-~][ -~]{0,200}?)[ \t]*\r?\n(?i:content-)", re.MULTILINE)
+# A line such as "-- " or "Sent by a list", which a server has added
+_NOT_BASE64 = re.compile(rb"(?m)^(?:--|__|[^\s]+ +[^\s]+ +[^\s])")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Part:
         encoding = self.headers.keyword("content-transfer-encoding")
         if encoding == "base64":
             # Mailing lists append a plain footer, and some mailers label plain text as base64.
-            plain = re.search(rb"(?m)^(?:--|__|[^\s]+ +[^\s]+ +[^\s])", data) if "text/" in self.kind else None
+            plain = _NOT_BASE64.search(data) if "text/" in self.kind else None
             end = plain.start() if plain else len(data)
             return decode_base64(data[:end]) + (b"\n" if plain and end else b"") + data[end:]
         if re.fullmatch("quoted.?printable", encoding):

@@ -27,6 +27,7 @@ _SERVERS = {
     "me.com": r".+\.icloud\.com",
     "yahoo.com": r".+\.yahoo\.com",
 }
+# e.g. billing
 _GENERIC = re.compile(
     r"the|your|my|no|not|do|(no|donot)?reply|support|help(desk)?|desk|info|admin(istrator)?|billing|sales|team"
     r"|accounts?|payable|receivable|customers?|services?|care|security|secure|notifications?|alerts?|news(letter)?"
@@ -34,6 +35,10 @@ _GENERIC = re.compile(
     r"|it|tech(nical)?|reception|bookings?|reservations|marketing|updates?|log[io]n|verify|online|portal|department"
     r"|(カスタマー)?サポート(センター)?|事務局|運営事務局|お知らせ|経理部?|総務部?|人事部?|管理者"
 )
+# The domain of ann@bank.example
+_SHOWN_ADDRESS = re.compile(r"[\w.+-]@((?:[a-z0-9-]+\.)+[a-z]{2,})")
+# bank.co.uk
+_ENDS_AS_DOMAIN = re.compile(r"\.(com|net|org|example|co\.\w\w)$")
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ def _resembled_brands(host: str) -> set[str]:
     core = skeleton("".join(word for word in label.split("-") if not _GENERIC.fullmatch(word)))
     # In maplecourt.example.evil.test a whole domain comes first.
     prefix = host.removesuffix(organisation(host)).rstrip(".")
-    posed = brand(prefix) if re.search(r"\.(com|net|org|example|co\.\w\w)$", prefix) else ""
+    posed = brand(prefix) if _ENDS_AS_DOMAIN.search(prefix) else ""
     brands = {name for name in (own, core, posed) if len(name) > 3}
     if 6 <= len(own) <= 40:  # shorter names differ by one letter by chance
         for head, tail in ((own[:cut], own[cut:]) for cut in range(len(own) + 1)):
@@ -132,7 +137,7 @@ def _borrowed_name(db: Db, mail: Mail) -> str:
 
 
 def _false_address(mail: Mail) -> str:
-    shown = re.search(r"[\w.+-]@((?:[a-z0-9-]+\.)+[a-z]{2,})", mail.sender_name.raw.lower())
+    shown = _SHOWN_ADDRESS.search(mail.sender_name.raw.lower())
     actual = organisation(mail.sender.raw.rpartition("@")[2])
     if not shown or organisation(shown[1]) == actual or " via " in mail.sender_name.raw:
         return ""

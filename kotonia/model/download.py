@@ -25,9 +25,9 @@ PRESETS = {  # repository:file, or repository:quantization
 }
 ENCODER = "ibm-granite/granite-embedding-107m-multilingual:F16"  # for search by meaning
 _QUANTIZATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0")
-_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>\w[\w./-]*))?")
+_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>\w[\w./-]*))?")  # e.g. owner/repository:Q4_K_M
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
-_SHARD = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
+_SHARD = re.compile(r"model(-\d+-of-\d+)?\.safetensors")  # e.g. model-00001-of-00002.safetensors
 
 
 class HubRefusedError(ModelError):

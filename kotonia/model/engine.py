@@ -13,6 +13,7 @@ import numpy as np
 from kotonia import progress
 from kotonia.errors import ModelError
 from kotonia.model.sequences import BATCH, Logits, Sequences, Tokens
+from kotonia.text.words import has
 
 _messages: deque[str] = deque(maxlen=5000)  # llama.cpp's own log; only it says why a load failed
 
@@ -156,4 +157,4 @@ def _allowed(grammar: Any, logits: Logits, tokens: Sequence[int]) -> Logits:
 
 def _last_error() -> str:
     lines = "".join(_messages).splitlines()
-    return next((line.strip() for line in lines if re.search("error|invalid|failed", line)), "no reason given")
+    return next((line.strip() for line in lines if has(line, "error", "invalid", "failed")), "no reason given")

@@ -36,8 +36,10 @@ class Page:
     def written(self, lines: dict[str, str]) -> Self:
         return replace(self, lines=(*self.lines, *(f"{label}: {defuse(value)}" for label, value in lines.items())))
 
-    def asking(self, label: str) -> list[Message]:
-        return [*self.turns, Message("assistant", "\n".join([*self.lines, f"{label}:"]))]
+    def asking(self, label: str, start: str = "") -> list[Message]:
+        """`start` is the beginning of the answer."""
+        last = f"{label}: {defuse(start)}" if start else f"{label}:"
+        return [*self.turns, Message("assistant", "\n".join([*self.lines, last]))]
 
     def question(self, label: str, options: Sequence[str] = YES_NO) -> Question:
         return Question(self.asking(label), options)

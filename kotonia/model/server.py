@@ -15,6 +15,7 @@ from kotonia.errors import ModelError, ModelUnavailableError
 from kotonia.home.config.base import read_secret
 from kotonia.home.config.model import ModelConfig
 from kotonia.model.protocol import Message, Question
+from kotonia.text.words import has
 
 log = logging.getLogger(__name__)
 
@@ -201,7 +202,7 @@ class _Server:
             yield response
 
     def _failure(self, what: str, words: str) -> ModelError:
-        if re.search(r"context[ _](length|size)", words):
+        if has(words.replace("_", " "), "context length", "context size"):
             return ModelError(
                 f"{self.where} says that a prompt does not fit its context. "
                 f"Raise model.context ({self.context}) in config.toml, and give the server at least as much."
@@ -246,7 +247,7 @@ class _Ollama:
     """Its OpenAI API closes a started answer and cuts a long prompt in silence; its own API can do without both."""
 
     def __init__(self, server: _Server, name: str) -> None:
-        if re.search(r"[:-]cloud$", name):
+        if name.endswith((":cloud", "-cloud")):
             raise ModelError(f"Ollama would send mail to its cloud to run {name}. Set model.name to a local model.")
         self._server, self._name = server, name
         self.tokens = 0

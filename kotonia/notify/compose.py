@@ -1,6 +1,5 @@
 """A push for a lock screen. The title is who and what, the first line is the point, and nothing is said twice."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -158,10 +157,15 @@ class Composer:
             case "reminder":
                 rows = [(item.number, ("done", "snooze"))]
             case "approval":
-                rows = [(int(number), CONSENTS) for number in re.findall(r"^approval:(\d+)$", item.alert.key)]
+                rows = (
+                    [(int(number), CONSENTS)]
+                    if (number := item.alert.key.removeprefix("approval:")).isdecimal()
+                    else []
+                )
             case "digest":  # each near miss is a line that starts with its ID
                 numbered = True
-                rows = [(int(number), ("wanted",)) for number in re.findall(r"(?m)^(\d+)  ", item.alert.body.raw)]
+                starts = (line.partition("  ")[0] for line in item.alert.body.raw.split("\n"))
+                rows = [(int(start), ("wanted",)) for start in starts if start.isdecimal()]
 
         def button(action: Action, number: int) -> Button:
             label = self._say(f"button_{action}")

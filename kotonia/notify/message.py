@@ -13,7 +13,7 @@ from kotonia.trust import Untrusted, defang, inert, line
 
 MAX_BYTES = 3500  # ntfy makes an attachment of more than 4,096, and Telegram refuses as many characters
 
-_MENTION = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)")
+_MENTION = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)")  # e.g. @everyone
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from kotonia.notify import http
 from kotonia.notify.buttons import ITEM_ACTIONS, Button
 from kotonia.notify.message import MAX_BYTES, Push
 
-TOPIC_URL = re.compile(r"(https?://[^/?#]+/)([^/?#]*)/?(\?[^#]*)?", re.IGNORECASE)
+TOPIC_URL = re.compile(r"(https?://[^/?#]+/)([^/?#]*)/?(\?[^#]*)?", re.IGNORECASE)  # e.g. https://ntfy.sh/topic
 SILENCE = 120  # seconds after which a subscription counts as dead; the server speaks every 45
 
 _MOST_BUTTONS = 3

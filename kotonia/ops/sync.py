@@ -24,16 +24,18 @@ _DAYS = {"d": 1, "w": 7, "m": 31, "y": 366}  # long months and years, so that no
 WINDOW = 10_000  # Yahoo and AOL show only so many messages of a folder, the newest
 
 log = logging.getLogger(__name__)
+# "90d", "6 months ago"
+_SPAN = re.compile(r"(\d+) ?(d|w|m|y|mo|(?:day|week|month|year)s?)( ago)?")
 
 
 def parse_since(text: str, now: datetime) -> datetime:
     """A date, in the zone of `now`, or a span back from now such as 90d or "6 months"."""
     plain = fold(text)
     try:
-        if span := re.fullmatch(r"(\d+) ?(d|w|m|y|mo|(?:day|week|month|year)s?)( ago)?", plain):
+        if span := _SPAN.fullmatch(plain):
             since = now - timedelta(days=int(span[1]) * _DAYS[span[2][0]])
         else:
-            year, month, day = map(int, re.split("[-/.]", plain))
+            year, month, day = map(int, plain.replace("/", "-").replace(".", "-").split("-"))
             since = datetime.combine(date(year, month, day), time(), now.tzinfo)
     except (ValueError, OverflowError):
         since = None

@@ -13,7 +13,7 @@ from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted
 
-_FORWARD = re.compile(r"\s*(?:fwd?|転送)\s*[:：]", re.IGNORECASE)
+_FORWARD = re.compile(r"\s*(?:fwd?|転送)\s*[:：]", re.IGNORECASE)  # e.g. Fwd:
 _SKEW = timedelta(days=1)  # between the clocks that dated a mail and its reply
 
 Settled = Literal["done", "noise", "ended", "updated", "replied", "filed", "lapsed"]

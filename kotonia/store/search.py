@@ -14,7 +14,7 @@ from kotonia.text.words import CJK_RUN, bigrams, keywords, pieces
 MAX_TERMS = 24
 MAX_QUERY = 1000  # characters
 
-_PART = re.compile(r'(?:\b(from|subject):)?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
+_PART = re.compile(r'(?:\b(from|subject):)?(?:"([^"]*)"|(\S+))', re.IGNORECASE)  # e.g. subject:"direct debit"
 _COLUMNS = {"from": "sender: ", "subject": "subject: ", "": ""}
 _CONDITIONS = {
     "sender": "instr(lower(mail.sender || ' ' || sender_name), lower(:sender))",

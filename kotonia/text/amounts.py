@@ -24,12 +24,14 @@ _SIGN = "|".join(
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
 _NAME = "|".join(f"{name}s?{END}" if name.isascii() else name for name in _NAMES)
+# e.g. 1 250,00
 _SPACED = re.compile(
     r"(?<![0-9A-Za-z#])(?<![0-9][.,/:-])[1-9][0-9]{0,2}(?:[ \u2007\u2008\u200a][0-9]{3}){1,4}"
     r"(?P<cents>[.,][0-9]{1,2})?(?![0-9%]|[.,/:-][0-9]|(?<![.,][0-9]{2}) [0-9]{3})"
 )
-_SPACING_BEFORE = re.compile(rf"(?:€|{START}(?:kr|{_CODES.replace(' ', '|')})) ?-?$", re.IGNORECASE)
-_SPACING_AFTER = re.compile(rf" ?(?:{_SIGN}|euro|franc|zł)", re.IGNORECASE)
+_SPACING_BEFORE = re.compile(rf"(?:€|{START}(?:kr|{_CODES.replace(' ', '|')})) ?-?$", re.IGNORECASE)  # e.g. €
+_SPACING_AFTER = re.compile(rf" ?(?:{_SIGN}|euro|franc|zł)", re.IGNORECASE)  # e.g. euro
+# e.g. $1,250.00
 _AMOUNT = re.compile(
     rf"(?P<sign>{_SIGN}|\\(?=[0-9]{{1,3}},[0-9]{{3}}))(?:(?<=rs)\.)?\s{{0,2}}-?(?P<after>(?=[0-9]){NUMBER})"
     rf"(?: ?(?P<code>{_CODES.replace(' ', '|')}){END}(?! ?[0-9]))?"
@@ -52,7 +54,7 @@ def find_amounts(text: str) -> list[Amount]:
         word = (match["code"] or match["sign"] or match["name"] or match["unit"]).lower()
         currency = _CURRENCIES.get(word) or _CURRENCIES[word.removesuffix("s")]
         number = match["after"] or match["before"]
-        value = value_of(number, dot_groups=currency in _DOT_GROUPS and not re.search("[万億km]", number))
+        value = value_of(number, dot_groups=currency in _DOT_GROUPS and not set("万億km") & set(number))
         amounts.append(Amount(value, currency, *match.span()))
     return amounts
 
@@ -65,6 +67,6 @@ def _grouped(text: str) -> str:
         start, end = number.span()
         evident = number["cents"] or " 0" in number[0] or not {" ", "\u3000"} & set(text[start:end])
         usual = _SPACING_BEFORE.search(folded, max(0, start - 5), start) or _SPACING_AFTER.match(folded, end)
-        return re.sub(r"\s", "'", number[0]) if evident or usual else number[0]
+        return "'".join(number[0].split()) if evident or usual else number[0]
 
     return _SPACED.sub(join, folded)

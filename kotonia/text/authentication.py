@@ -8,8 +8,8 @@ from kotonia.text.domains import organisation
 
 # A sender can write into comments and quoted strings, through the envelope address.
 _ASIDE = re.compile(r'"(?:[^"\\]|\\.)*+"|\((?:[^()\\]|\\.|\([^()]*+\))*+\)')
-_RESULT = re.compile(r"(?:^|;)\s*([a-z-]+)(?:/\d+)?\s*=\s*([a-z]+)([^;]*)")
-_DOMAIN = re.compile(r"(?:header\.[di]|smtp\.mailfrom)=(?:[^\s@]*@)?([\w.-]+)")
+_RESULT = re.compile(r"(?:^|;)\s*([a-z-]+)(?:/\d+)?\s*=\s*([a-z]+)([^;]*)")  # e.g. ; dkim=pass header.d=a.example
+_DOMAIN = re.compile(r"(?:header\.[di]|smtp\.mailfrom)=(?:[^\s@]*@)?([\w.-]+)")  # e.g. header.d=a.example
 _MOST_FIELDS = 50
 
 

@@ -8,7 +8,7 @@ from publicsuffixlist import PublicSuffixList
 
 from kotonia.text.words import terms
 
-ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
+ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)  # e.g. ann@a.example
 
 _TOWN = re.compile(
     r"(?:city|town|vill|pref|metro)\.[^.]+(?=.*\.jp$)"

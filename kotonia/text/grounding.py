@@ -8,7 +8,7 @@ from kotonia.text.sentences import is_japanese
 from kotonia.text.values import unsupported
 from kotonia.text.words import key_stems, stems
 
-_NEGATION = re.compile(r"\b(no|not|never|cannot|unable)\b|n['’]t\b|ません|ない", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(no|not|never|cannot|unable)\b|n['’]t\b|ません|ない", re.IGNORECASE)  # e.g. can't
 
 
 def is_borne_out(claim: str, source: str, today: date, *, new_words: float = 1, known: str = "") -> bool:

@@ -33,7 +33,7 @@ _JAPANESE = (
     rf"(?:[十百千万億兆〇一二三四五六七八九]|(?<=[十百千万億兆]){_DIGITS}){{0,12}}"
 )
 NUMBER = rf"(?<![0-9])(?:{_JAPANESE}|{_DIGITS}(?: ?(?:thousand|million|billion|bn){END}|[km]{END})?|{_SPELLED})"
-_PART = re.compile(rf"{_DIGITS}|{_KANJI_DIGITS}|[a-z]+|\w")
+_PART = re.compile(rf"{_DIGITS}|{_KANJI_DIGITS}|[a-z]+|\w")  # e.g. 1,250
 
 
 def value_of(number: str, *, dot_groups: bool = False) -> Decimal:

@@ -9,9 +9,10 @@ MAX_LENGTH = 8000
 
 _JA = "ぁ-ゖァ-ヺー々〆一-鿿㐀-䶿豈-﫿ｦ-ﾟ"
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
-_FULL_WIDTH = re.compile("ｈｔｔｐｓ?[：:][／/]{2}[！-～!-~]+")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
+_FULL_WIDTH = re.compile("ｈｔｔｐｓ?[：:][／/]{2}[！-～!-~]+")  # e.g. ｈｔｔｐｓ：／／ａ．ｊｐ
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")  # e.g. \_
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{1,7}|#x[0-9a-fA-F]{1,6});")  # e.g. &amp;
+# e.g. https://a.example:8080
 _AUTHORITY = re.compile(
     r"https?://(?:[A-Za-z0-9%._~:-]{1,200}@)?"
     r"(?:\[[0-9a-f:.]+\]"
@@ -27,21 +28,24 @@ _REST = re.compile(
     rf"|(?<=[{_JA}])[・＝〜～](?=[{_JA}])"
     r"|(?<=[^\W_])(?:–|’(?!s\b))(?=[^\W_]))*"  # inside a name: 2025–26, L’Aquila
 )
-_QUERY_BAR = re.compile(r"(?:\|[\w+:,;=&%@.-]*[\w=])+(?!\S*\|)")
+_QUERY_BAR = re.compile(r"(?:\|[\w+:,;=&%@.-]*[\w=])+(?!\S*\|)")  # e.g. |b=1
 # One URL carries another as a parameter, or as an archive's or reader's path.
 _CARRIER = re.compile(r"(?:[?&#][^/]*=|\?|/web/[\d*]+[a-z_]*/|//archive\.\w+/\S*/|//r\.jina\.ai/)$")
-_FOOTNOTE = re.compile(r"\[(?:\^|cite|\d+\](?![=\[]))")
-_NOTE_IN_BRACKETS = re.compile(rf"(?<![_{_JA}])\([^()]*[{_JA}]")
+_FOOTNOTE = re.compile(r"\[(?:\^|cite|\d+\](?![=\[]))")  # e.g. [^1]
+_NOTE_IN_BRACKETS = re.compile(rf"(?<![_{_JA}])\([^()]*[{_JA}]")  # e.g. (公式)
 _MARKUP = {"](": (")", ' "', " '"), "<": (">",), '="': ('"',), "`": ("`",)}
 
 _PARTICLE = "(?:について|によ[るれ]|という|として|から|より|まで|など|にて|[にでと][はも]|[をはがにでともへや])"
+# e.g. をご覧ください
 _PROSE = re.compile(
     "(?P<after_name>(?:の|という)(?:記事|ページ|サイト|項目)|[にが]あ(?:る|り))"
     "|ご?参照|ご?参考|ご覧|ご?確認[しでく]|ください|下さい|掲載|記載|紹介[さし]|公開[さし中]|アクセス[しで]"
     "|詳し[いく]|どうぞ|見[てた]|読んで|載って|書いて|書かれ|され[てたる]|ま(?:す|した|せん)$"
 )
+# e.g. について
 _TAIL = re.compile(rf"(?:です|でした|および|または|について|によ(?:ると|れば)|(?<![ぁ-ゖ])(?:{_PARTICLE}|の|だ|等))$")
-_STARTS_PROSE = re.compile("[ぁ-ゖ]|等$|及び|内[のにで]|経由|参照|参考|記事|ページ|サイト")
+_STARTS_PROSE = re.compile("[ぁ-ゖ]|等$|及び|内[のにで]|経由|参照|参考|記事|ページ|サイト")  # e.g. を参照
+# e.g. .htmlを
 _ASCII_END = re.compile(rf"(?:\.(?:html?|php|aspx?|pdf|md|txt)|[A-Za-z0-9](?=[.,:;!]))(?=[.,:;!]?[{_JA}])")
 
 

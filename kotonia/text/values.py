@@ -13,21 +13,23 @@ from kotonia.text.dates.times import with_minutes
 from kotonia.text.dates.words import FLAGS, MONTH, month_of
 from kotonia.text.folding import fold, standard, unaccented
 from kotonia.text.numbers import NUMBER, blank, value_of
-from kotonia.text.words import terms
+from kotonia.text.words import STOP_WORDS, terms
 
 _NUMBER = re.compile(NUMBER, FLAGS)
 _WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž]+")
-_JAPANESE_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー]+|[一-龥]{1,4}(?=さん|(?<![客皆仕同模多])様|先生)")
+_JAPANESE_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー]+|[一-龥]{1,4}(?=さん|(?<![客皆仕同模多])様|先生)")  # e.g. 佐藤さん
 _CURRENCY_WORDS = {r"\$|dollar|USD|ドル": "$", "£|pound|GBP|ポンド": "GBP", r"€|euros?\b|EUR\b|ユーロ": "EUR"}
 _CURRENCY_WORDS |= {r"¥|\byen\b|JPY|円": "JPY"}
 # Words that are no names, although they may start a sentence or be written in katakana.
-_PLAIN = frozenset(Path(__file__).with_name("plain_words.txt").read_text(encoding="utf-8").split())
-_PLAIN_ENDING = re.compile(r".{4}(?:ing|ed|ly|[st]ions?|ments?|[ae]nces?|ity|ive|[ai]ble)$")
+_PLAIN = STOP_WORDS | frozenset(Path(__file__).with_name("plain_words.txt").read_text(encoding="utf-8").split())
+_PLAIN_ENDING = re.compile(r".{4}(?:ing|ed|ly|[st]ions?|ments?|[ae]nces?|ity|ive|[ai]ble)$")  # e.g. Waiting
 _RANGE = r"([0-9]{1,2})(?:st|nd|rd|th)? ?(?:[-–]|to|and) ?([0-9]{1,2})(?:st|nd|rd|th)?(?![0-9])"
 _RANGES = {  # both ends in full
     re.compile(rf"({MONTH}) {_RANGE}", FLAGS): r"\1 \2 to \1 \3",
     re.compile(rf"(?<![0-9:]){_RANGE} ?({MONTH}|[ap]m\b)", FLAGS): r"\1 \3 to \2 \3",
 }
+# What stands before the first word of a sentence, such as ". "
+_SENTENCE_START = re.compile(r"""(?:^|[.!?:\n])[ "'*(-]{0,3}$""")
 
 
 def unsupported(claim: str, source: str, today: date) -> list[str]:
@@ -63,6 +65,11 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
         if re.search(words, claim, FLAGS) and not re.search(words, source, FLAGS):
             lacking.append(sign)
     return list(dict.fromkeys([*lacking, *_unknown_names(claim, source, dates)]))
+
+
+def is_count(words: str) -> bool:
+    """Whether they are a number in words, such as "two"."""
+    return words.isalpha() and bool(_NUMBER.fullmatch(words))
 
 
 def _normal(text: str) -> str:
@@ -123,7 +130,7 @@ def _unknown_names(claim: str, source: str, dates: list[FoundDate]) -> Iterator[
 def _is_name(word: re.Match[str]) -> bool:
     """A sentence's first word has its capital anyway, so an ending such as -ing speaks against a name."""
     before = word.string[max(0, word.start() - 6) : word.start()]
-    return not (re.search(r"""(?:^|[.!?:\n])[ "'*(-]{0,3}$""", before) and _PLAIN_ENDING.search(word[0]))
+    return not (_SENTENCE_START.search(before) and _PLAIN_ENDING.search(word[0]))
 
 
 def _plain(text: str) -> str:

@@ -48,6 +48,11 @@ def keywords(text: str) -> list[str]:
     return [word for word in dict.fromkeys(re.findall(_KEYWORD, _lower(text))) if word not in STOP_WORDS]
 
 
+def has(text: str, *parts: str) -> bool:
+    """Whether any of the parts, which are in lower case, is in the text. It need not be a whole word."""
+    return any(part in text.lower() for part in parts)
+
+
 def terms(text: str) -> list[str]:
     """Each run of letters and digits."""
     return re.findall(_TERM, text)

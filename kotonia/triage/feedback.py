@@ -16,6 +16,7 @@ SAME_RULE = 0.1
 ALIKE = 0.4  # the least likeness that counts
 DECISIVE = 0.43  # likeness from which a correction overrules the model
 TWIN = 0.2  # with so many words in common, two mails are of one kind whatever rule they came nearest to
+# e.g. declined
 _TROUBLE = re.compile(
     r"\b(fail|declin|overdue|unpaid|returned|suspend|locked|fraud|final|cancel|could ?n.t|unable)|失敗|未払|停止|不正"
 )

@@ -14,6 +14,7 @@ from kotonia.text.sentences import sentence_spans
 from kotonia.trust import Untrusted, line
 
 _READ = 30_000  # characters, as many as a card is read from
+# e.g. could you
 _ASKING = re.compile(
     r"[?？]|\b(please|pls|(can|could|would|will) you|let (me|us) know|get back to|i need you|let's)\b"
     r"|ください|お願い(でき|したい|いたします)|でしょうか|[まで]すか",

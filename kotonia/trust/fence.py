@@ -8,7 +8,7 @@ from itertools import count
 from kotonia.trust.unicode import strip_invisible
 from kotonia.trust.untrusted import Untrusted
 
-_BRACKETED = re.compile(r"\[(/?[A-Za-z_|][\w|~.-]*)\]")
+_BRACKETED = re.compile(r"\[(/?[A-Za-z_|][\w|~.-]*)\]")  # e.g. [INST]
 
 
 def defuse(text: str) -> str:

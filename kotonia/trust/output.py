@@ -9,12 +9,13 @@ _ESCAPE = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]"
     r"|(?:\x1b[\]PX^_]|[\x90\x9d])[^\x07\x1b\x9c\n]{0,2048}(?:\x07|\x1b\\|\x9c)"
 )
-_IMAGE_OR_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\(([^()\s]{0,2000})\)")
-_TAG = re.compile(r"<(?=[A-Za-z/!@#?])")
+_IMAGE_OR_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\(([^()\s]{0,2000})\)")  # e.g. ![a](https://a.example)
+_TAG = re.compile(r"<(?=[A-Za-z/!@#?])")  # e.g. <img
+# e.g. https://
 _SCHEME = re.compile(r"(?<=[A-Za-z0-9]):(?=//)|(?:(?<=mailto)|(?<=\btel)|(?<=\bsms)):(?=\S)", re.IGNORECASE)
 _HOST = r"(?<![A-Za-z0-9-])(?:(?:[^\W_]|-){1,63}\.){1,8}(?:[A-Za-z]{2,24}|рф)(?![A-Za-z0-9])"
 IP_ADDRESS = r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\d)"
-_DOTTED = re.compile(f"{_HOST}|{IP_ADDRESS}")
+_DOTTED = re.compile(f"{_HOST}|{IP_ADDRESS}")  # e.g. a.example
 
 
 def inert(text: Untrusted) -> str:

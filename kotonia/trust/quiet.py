@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kotonia.trust.untrusted import Untrusted
 
-_ANY_TOKEN = re.compile(r"QUIET[-_ ]?[0-9a-f]{8}", re.IGNORECASE)
+_ANY_TOKEN = re.compile(r"QUIET[-_ ]?[0-9a-f]{8}", re.IGNORECASE)  # e.g. QUIET-0a1b2c3d
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,23 @@ from dataclasses import dataclass
 from string import ascii_lowercase, digits
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-_ID_KEY = re.compile(r"(?i).*id|p|v|no|num|article|item|post|story|slug")
+_ID_KEY = re.compile(r"(?i).*id|p|v|no|num|article|item|post|story|slug")  # e.g. articleId
+# e.g. utm_source
 _PASSING_KEY = re.compile(r"(?i)utm_|fbclid|gclid|msclkid|mc_|.*sess|sid$|ref|lang|hl$|from$|source$")
-_INDEX = re.compile(r"(?i)(?:/(?:index|default)\.\w+|/+)$")
-_EXTENSION = re.compile(r"(?i)\.[a-z][a-z0-9]{1,4}$")
-_SCRIPT = re.compile(r"(?i)^/$|\.(?:php|aspx?|jsp|cgi|do|cfm|pl)$")
-_DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/?[01]?\d)?(?:/?[0-3]?\d)?$")
-_ID = re.compile(r"\d+|(?=(?:.*\d){2})(?=.*\d[A-Za-z])[\w-]{5,}")
+_INDEX = re.compile(r"(?i)(?:/(?:index|default)\.\w+|/+)$")  # e.g. /index.html
+_EXTENSION = re.compile(r"(?i)\.[a-z][a-z0-9]{1,4}$")  # e.g. .html
+_SCRIPT = re.compile(r"(?i)^/$|\.(?:php|aspx?|jsp|cgi|do|cfm|pl)$")  # e.g. /view.php
+_DATE_FOLDER = re.compile(r"/(?:19|20)\d\d(?:/?[01]?\d)?(?:/?[0-3]?\d)?$")  # e.g. /2026/11
+_ID = re.compile(r"\d+|(?=(?:.*\d){2})(?=.*\d[A-Za-z])[\w-]{5,}")  # e.g. 4k2x9
+# e.g. home
 _FRONT_PAGE = re.compile(r"|index|home|top|main|start|welcome|about|profile|(?:en|ja|jp|de|fr|es|zh)(?:-\w\w)?")
+# e.g. /wp-login.php
 _GATE = re.compile(
     r"(?i)[/_](?:(?:wp-|service)?log[_-]?[io]n|sign[_-]?in|o?auth2?|authorize|authwall|sso|consent|captcha"
     r"|challenge|maintenance|age[_-]?check)(?:[/.]|$)"
 )
+# /404.html, /not-found
+_ABOUT_ERRORS = re.compile(r"(?i)(?<!\d)404(?!\d)|not.?found|error|見つか|エラー")
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Address:
 
     @property
     def is_about_errors(self) -> bool:
-        return bool(re.search(r"(?i)(?<!\d)404(?!\d)|not.?found|error|見つか|エラー", unquote(self.path)))
+        return bool(_ABOUT_ERRORS.search(unquote(self.path)))
 
     @property
     def is_deep(self) -> bool:

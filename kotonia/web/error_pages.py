@@ -8,6 +8,7 @@ _THING = (
     r"(?:page|article|post|story|entry|item|product|content|document|file|url|link|resource|event|listing"
     r"|video|user|profile|account|record|thread|topic|question|release|news|job|address)"
 )
+# e.g. this page is no longer available
 _NOT_FOUND = re.compile(
     rf"not found|\b404\b|\bno such\b|\b410 gone|\b(?:unknown|invalid|missing) {_THING}"
     r"|(?:n't|not|unable to|failed to) (?:seem to |be )?(?:find|found|locate)"
@@ -32,7 +33,9 @@ _FILLER = re.compile(
 
 # Too common to condemn a page, but it tells an error from a page that is made to order.
 APOLOGY = re.compile(r"sorry|oops|\berror\b|nothing|\blost\b|\bno (?:results|match)|申し訳|エラー|ありません")
+# e.g. that is not here
 DENIAL = re.compile(r"^(?=.{0,100}$).*(?:\b(?:no|not|never|bad|invalid|unknown)\b|n't\b|ません|無効)")
+# e.g. sign in to continue
 LOGIN = re.compile(
     r"(?:sign|log)[ -]?in\b.{0,30}\bto (?:continue|view|read|see|access|your account)"
     r"|please (?:sign|log)[ -]?in\W*$|(?:login|sign[ -]?in|authentication|subscription) (?:is )?required"
@@ -40,9 +43,11 @@ LOGIN = re.compile(
     r"|subscribe to (?:continue|read)|(?:members|subscribers)[ -]only"
     r"|ログイン(?:が必要|してください|して下さい)|会員限定|会員登録が必要"
 )
+# e.g. log in to shop
 LOGIN_TITLE = re.compile(
     r"(?:\w+ )?(?:sign|log)[ -]?(?:in|on)(?: to \w+| or \w+(?: up)?)?|(?:会員)?ログイン|サインイン"
 )
+# e.g. checking your browser
 WALL = re.compile(
     r"just a moment\W*$|checking (?:your browser|if the site)|verify(?:ing)? (?:that )?you(?: are|'re)"
     r"|are you (?:a )?(?:human|robot)|not a robot|(?:complete|solve|enter) the (?:captcha|security check)"
@@ -56,10 +61,13 @@ WALL = re.compile(
     r"|メンテナンス中|アクセスが(?:集中|制限|拒否)|ロボットではありません|年齢(?:確認|認証)|18歳以上ですか"
     r"|しばらく(?:してから|時間を)"
 )
+# e.g. please enable javascript
 NEEDS_SCRIPT = re.compile(
     r"(?:enable|requires?|needs?|turn on|without) javascript|javascript ?(?:is|must|required|を有効|が無効)"
     r"|^\W*(?:loading|redirecting|please wait)\b|読み?込み?中"
 )
+# /a/x12, [x12], "x12"
+_ID = re.compile(r"[!-~]*[/\d][!-~]*|\[.*?\]|\".*?\"|「.*?」")
 
 
 def says_not_found(line: str) -> bool:
@@ -74,5 +82,5 @@ def is_only_not_found(line: str) -> bool:
     """True of "Sorry, article [x12] not found", and not of "How to fix 404 Not Found"."""
     if not says_not_found(line):
         return False
-    without_ids = re.sub(r"[!-~]*[/\d][!-~]*|\[.*?\]|\".*?\"|「.*?」", " ", _NOT_FOUND.sub(" ", line))
+    without_ids = _ID.sub(" ", _NOT_FOUND.sub(" ", line))
     return not _FILLER.sub("", without_ids)

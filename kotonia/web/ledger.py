@@ -14,6 +14,7 @@ from kotonia.errors import ConfigError
 from kotonia.home.files import decode
 from kotonia.home.lock import locked
 from kotonia.text.folding import fold
+from kotonia.text.links import LINK
 from kotonia.web.urls import canonical
 
 Verdict = Literal["ok", "fabricated", "unverifiable"]
@@ -27,6 +28,10 @@ _VERDICTS: dict[str, Verdict] = {
     "unverifiable": "unverifiable",
 }
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# 2026/11/30 9:00, 2026年11月30日
+_DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(.*)")
+# A tab, a line break or a quotation mark
+_BREAKS_A_CELL = re.compile(r'[\x00-\x1f\x7f-\x9f"\u2028\u2029]')
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def append(path: Path, row: Row, origin: str) -> None:
     if origin.startswith(tuple("=+@-")):  # a spreadsheet would run it as a formula
         origin = f"'{origin}"
     cells = (f"{row.checked_at.astimezone(UTC):%FT%TZ}", row.url, row.status or "-", row.verdict, origin)
-    text = "\t".join(re.sub(r'[\x00-\x1f\x7f-\x9f"\u2028\u2029]', " ", str(cell)) for cell in cells) + "\n"
+    text = "\t".join(_BREAKS_A_CELL.sub(" ", str(cell)) for cell in cells) + "\n"
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(path) as file:
@@ -106,7 +111,7 @@ def _parse(line: str) -> Row | None:
         return None
     for separator in "\t,;| ":
         cells = [cell.strip() for cell in next(csv.reader([line[:20000]], delimiter=separator), [])]
-        url = next((cell for cell in cells if re.fullmatch(r"(?i)https?://\S+", cell)), None)
+        url = next((cell for cell in cells if LINK.match(cell.lower()) and len(cell.split()) == 1), None)
         cells = [fold(cell) for cell in cells]
         words = (re.split(r"[ (:]", cell)[0] for cell in cells)
         verdict = next((_VERDICTS[word] for word in words if word in _VERDICTS), None)
@@ -118,7 +123,7 @@ def _parse(line: str) -> Row | None:
 
 def _time(cell: str) -> datetime | None:
     """Year first only: 01/02/2026 could be either of two days, and an unread time costs just one request."""
-    if not (day := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(.*)", cell)):
+    if not (day := _DAY.fullmatch(cell)):
         return None
     clock = re.sub(r"^ (?=\d:)", " 0", day[4].upper())
     try:

@@ -31,6 +31,8 @@ _EMPTY_MOUNT = (
 _CENTRAL = "[not(//h1 | //h2) or preceding::*[self::h1 or self::h2 or self::a][position() < 4][not(self::a)]]"
 _FORM = "//form[not(.//input[@type='search' or @name='q' or @name='s'])][.//input or .//button]"
 _ALL_TEXT = "//body//text()[not(ancestor::a or parent::script or parent::style)]"
+# The dash of "Tickets - Loom Fair"
+_TITLE_BREAK = re.compile(r"\s[-–—·:»/]+\s|\s?\|\s?|: ")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Outline:
     @cached_property
     def heads(self) -> list[str]:
         """The parts of the title, and the headings."""
-        return [*re.split(r"\s[-–—·:»/]+\s|\s?\|\s?|: ", self.title), *self.headings]
+        return [*_TITLE_BREAK.split(self.title), *self.headings]
 
     @cached_property
     def messages(self) -> list[str]:

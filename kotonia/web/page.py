@@ -17,10 +17,10 @@ from kotonia.text.html import visible_text
 from kotonia.trust import Untrusted
 from kotonia.web.urls import canonical
 
-_CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)  # e.g. charset=utf-8
+_REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)  # e.g. 0; url=/new
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml cannot hold these
-_TEXT_TYPE = re.compile(r"text/|json|xml|javascript")
+_TEXT_TYPE = re.compile(r"text/|json|xml|javascript")  # e.g. text/html
 # What every page of a site repeats. An article's own header and footer are part of it.
 _FURNITURE = (
     *("//nav", "//aside", "//noscript", "//select"),

@@ -14,6 +14,8 @@ from kotonia.web.outline import Outline
 from kotonia.web.urls import canonical
 
 Lines = tuple[str, ...]
+# =1798000000
+_TIME_STAMP = re.compile(r"=[\w.-]*\d{9}[\w.-]*")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Pair:
     @property
     def same_place(self) -> bool:
         """They ended at one URL, give or take a time stamp in it."""
-        ours, theirs = (re.sub(r"=[\w.-]*\d{9}[\w.-]*", "", page.url) for page in (self._ours, self._theirs))
+        ours, theirs = (_TIME_STAMP.sub("", page.url) for page in (self._ours, self._theirs))
         return self._ours.url == self._theirs.url or (ours == theirs and self._same_heads and not self.echoes)
 
     @property

@@ -19,7 +19,7 @@ Probe = Callable[[Control], Visit | None]  # None if the control did not answer 
 
 SHORT = 400  # a wall or an error message says no more than this
 SENTENCE = 100
-_SEARCH = re.compile(r"(?i)search|/find|/results|[?&](?:q|s|query|term|keywords?)=")
+_SEARCH = re.compile(r"(?i)search|/find|/results|[?&](?:q|s|query|term|keywords?)=")  # e.g. /?q=loom
 _LIKE_MISSING = "it gives the same page as a made-up address"
 
 

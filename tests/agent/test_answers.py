@@ -86,7 +86,14 @@ def test_sentences_are_released_one_by_one_after_their_check(db, home, bill):
     ],
 )
 def test_without_evidence_nothing_was_found(db, home, bill, question, yes):
-    assert Owner(db, home, model("It is $86.40.", yes=yes)).say(question).startswith("I found nothing")
+    answer = Owner(db, home, model("It is $86.40.", yes=yes)).say(question)
+    assert answer.startswith("I found no") and "It is" not in answer
+
+
+@pytest.mark.parametrize(("yes", "quoted"), [(0.3, True), (-2, False)])
+def test_a_mail_that_comes_near_is_quoted_as_that(db, home, bill, yes, quoted):
+    answer = Owner(db, home, model("It is $86.40.", yes=yes)).say("How much is the hot water bill?")
+    assert (answer.startswith("I found no plain answer"), cited(answer) == [bill]) == (quoted, quoted)
 
 
 def test_the_newest_of_a_series_unless_an_earlier_one_is_meant(db, home, bill):

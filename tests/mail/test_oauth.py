@@ -129,6 +129,16 @@ def test_the_watcher_leaves_renewing_to_a_run(home, service):
     assert service.grants == ["device code"]
 
 
+def test_the_login_command_shows_the_code_and_tests_the_account(db, home, service):
+    home.config.write_text(service.dovecot.account_toml())
+    assert "Only an account with oauth_client_id" in str(CliRunner().invoke(app, ["login"]).exception)
+    keys = {"password_file": None, "oauth_client_id": "app", "oauth_authority": service.authority}
+    home.config.write_text(service.dovecot.account_toml(**keys))
+    done = CliRunner().invoke(app, ["login", "personal"])
+    assert (done.exit_code, "ABCD-1234" in done.output, "That works" in done.output) == (0, True, True)
+    assert subjects(db, home, service.account) == ["hello"]
+
+
 def test_a_sign_in_by_browser_proves_its_code_and_refuses_another_address(db, home, service, monkeypatch):
     keys = {"password_file": None, "oauth_client_id": "app", "oauth_authority": service.authority}
     home.config.write_text(service.dovecot.account_toml(**keys))

@@ -14,7 +14,7 @@ from kotonia.model import Message
 from kotonia.model.page import Page
 from kotonia.text.grounding import denies, is_borne_out
 from kotonia.text.sentences import is_japanese, sentence_spans
-from kotonia.text.values import unsupported
+from kotonia.text.values import is_count, unsupported
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, defuse, fence, inert
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 WORDS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))
 
-STATED, CLEARLY = 0.5, 4.0  # log-odds of Yes
+STATED, NEAR, LACKING = 0.5, -0.9, 3.5  # log-odds of Yes
 READ_SIZE = 1200  # bytes of each mail, for a question
 RESERVED = 1200  # tokens of the context that are not the text's
 QUESTION_SIZE = 300  # characters
@@ -39,14 +39,24 @@ class Evidence:
     notes: Sequence[str] = ()  # of the owner's memory
 
     @cached_property
-    def states_it(self) -> bool:
-        """Whether the sources state what is asked. If they lack a name or value in the question, that must be clear."""
+    def odds(self) -> float:
+        """The log-odds that the sources state what is asked. They are less if those lack a name or value in it."""
         odds = self._page.odds(self.ctx.model, WORDS["stated"])
         known = "\n".join([self._text, *self.notes])
         comparable = is_japanese(self._text) == is_japanese(self.question)
         lacking = unsupported(self.question, known, self.sources[0].day) if comparable else []
+        lacking = [each for each in lacking if not is_count(each)]  # "my two bills" claims nothing of either
         log.debug("Source %s states it by %.1f, and lacks %d values", self.sources[0].key, odds, len(lacking))
-        return odds > (CLEARLY if lacking else STATED)
+        return odds - LACKING if lacking else odds
+
+    @property
+    def states_it(self) -> bool:
+        return self.odds > STATED
+
+    @property
+    def is_near(self) -> bool:
+        """Not enough for an answer in the model's words, but the owner should see the mail's own."""
+        return self.odds > NEAR
 
     def answer(self) -> Iterator[Result]:
         return self._checked(self._page.written({WORDS["stated"]: "Yes"}).asking("Answer"), MAX_TOKENS)
@@ -85,9 +95,9 @@ class Evidence:
                 break
             said += f" {sentence}"
             yield Result(Untrusted(sentence))
-        yield from self._citations(said)
+        yield from self.citations(said)
 
-    def _citations(self, said: str) -> Iterator[Result]:
+    def citations(self, said: str = "") -> Iterator[Result]:
         """The newest mail from another, and an older one only if that fits clearly better."""
         size = 240 if said else 420
         found = [excerpts.best(self.ctx, each.text, self.question + said, size, 0.12) for each in self.sources]

@@ -61,13 +61,13 @@ EXAMPLES = """Or ask in your own words, in English or Japanese:
   Remember that Ada is my sister.      From now on tell me about school trips.
 Ctrl-C stops an answer."""
 
-_ID_FIRST = re.compile(r"#?(\d{1,12})(?: (.*))?", re.DOTALL)
+_ID_FIRST = re.compile(r"#?(\d{1,12})(?: (.*))?", re.DOTALL)  # e.g. #12 tomorrow
 
 
 def read(ctx: Context, request: str) -> tuple[str, dict[str, str]]:
     """The job and its parts. The job "say" only says its words."""
-    name, rest = re.split(r"\s", f"{request} ", maxsplit=1)
-    name, rest = name.lower(), rest.strip()
+    name, *after = request.split(maxsplit=1)
+    name, rest = name.lower(), "".join(after).strip()
     if not (command := COMMANDS.get(name)):
         close = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(name, COMMANDS, 1))
         return "say", {"words": f"There is no such command.{close} /help lists them."}

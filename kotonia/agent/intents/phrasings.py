@@ -17,6 +17,7 @@ UNATTENDED = frozenset(
     "question summary bills agenda brief unanswered waiting list search count why show web research other".split()  # noqa: SIM905
 )
 
+# e.g. hey, can you …
 _POLITE = re.compile(
     rf"^(?:(?:{'|'.join(TABLE['openings'])})\b[ ,]+)+|[ ,]+(?:{'|'.join(TABLE['endings'])})[.!?]*$", re.IGNORECASE
 )

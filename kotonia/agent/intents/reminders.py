@@ -17,6 +17,8 @@ _TIME_JA = (
     r"(?:(?:今日|今夜|今晩|明日|あした|明後日|[来今]週末?|来月|週末|[月火水木金土日]曜日?|朝|昼|夕方|夜|午[前後]"
     r"|[\d:]{1,5}(?:時間|週間|[月日時分])?半?後?)の?){1,8}"
 )
+# The "to" of "to call Ada", and the ように of 払うように
+_JOINING_WORDS = re.compile(r"(?i)^[ ,:]*(?:to|about|of|that)\b|(?:のことを|ことを|ように?|を|と|って)、?$")
 
 
 def split(words: str, now: datetime) -> dict[str, str] | None:
@@ -31,5 +33,5 @@ def split(words: str, now: datetime) -> dict[str, str] | None:
     if not (match := next((match for match in found if parse_when(match["when"], now)), None)):
         return None
     what = match["what"] + match.groupdict().get("more", "")
-    what = re.sub(r"(?i)^[ ,:]*(?:to|about|of|that)\b|(?:のことを|ことを|ように?|を|と|って)、?$", "", what)
+    what = _JOINING_WORDS.sub("", what)
     return {"when": match["when"], "words": what.strip(" ,:")}

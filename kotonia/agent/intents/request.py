@@ -8,10 +8,11 @@ from kotonia.agent.context import Context
 from kotonia.agent.intents.choosing import FORM, READ
 from kotonia.model.page import Page
 from kotonia.store.conversations import Exchange
+from kotonia.text.grounding import is_borne_out
 from kotonia.trust import defuse
 
 _LABELS = ("Complete", "About", "When", "Text")
-_WHICH = ("newest", "earlier", "all")
+_WHICH = ("newest", "earlier", "all", "other")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,17 @@ class Request:
         return self._page.odds(self.ctx.model, "Complete") < 0
 
     @cached_property
+    def whole(self) -> str:
+        """A follow-up as a question that stands alone. A small model answers that far better than the pair."""
+        if not (self.last and self.last.question and self.follows):
+            return self.text
+        both = f"First: {self.last.question[: READ // 2]}\nThen: {self.text}"
+        page = self._form("whole", FORM["whole"]["examples"], both)
+        (whole,) = self.ctx.model.line_each([page.asking("Whole")], max_tokens=40)
+        faithful = whole and is_borne_out(whole.lower(), both, self.ctx.now.date())
+        return whole if faithful else f"(After: {self.last.question})\n{self.text}"
+
+    @cached_property
     def about(self) -> str:
         """The words for a mail or an item. Empty if they only point, or name none."""
         return self._part("about", "About", {})
@@ -50,7 +62,7 @@ class Request:
 
     @cached_property
     def which(self) -> str:
-        """Of several mails that fit: "newest", "earlier" or "all"."""
+        """Of several mails that fit: "newest", "earlier", "all", or an "other" than the one last shown."""
         examples = [(asked, f"Which: {answer}") for asked, answer in FORM["which"]["examples"]]
         page = self._form("which", examples, self.text)
         scores = self.ctx.model.score(*page.question("Which", [f" {each}" for each in _WHICH]))
@@ -80,5 +92,5 @@ class Request:
         ]
         return self._form("parts", examples, self.text)
 
-    def _form(self, name: str, examples: Sequence[tuple[str, str]], text: str) -> Page:
+    def _form(self, name: str, examples: Sequence[Sequence[str]], text: str) -> Page:
         return Page.taught(FORM[name]["instruction"], examples, defuse(text[:READ])).prepared(self.ctx.model)

@@ -11,7 +11,7 @@ JOBS: dict[str, Callable[[Request], Iterable[Result]]] = {
     "summary": asking.summary,
     "translate": asking.translate,
     "genuine": asking.genuine,
-    "show": asking.show,
+    "show": reporting.show,
     "why": asking.why,
     "other": asking.errand,
     "bills": reporting.bills,

@@ -19,7 +19,7 @@ from kotonia.text.dates import parse_when
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
-_IDS = re.compile(r"all|[\d ,-]+")
+_IDS = re.compile(r"all|[\d ,-]+")  # e.g. 3-7, 9
 
 
 def on_item(request: Request) -> Iterator[Result]:

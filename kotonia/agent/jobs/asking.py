@@ -21,7 +21,6 @@ from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, fence, inert, line
 
 READ = 3  # matters that the model reads for one question
-NEAR = 0.1  # how far below the best hit one of them may score
 TRANSLATED, AT_ONCE = 3000, 500  # characters
 
 
@@ -30,9 +29,7 @@ def question(request: Request) -> Iterator[Result]:
     if number := numbered(request):
         yield from answer_from(request, source_of(ctx, mail.get(ctx.db, number)))
         return
-    found = _candidates(request)
-    earlier = f"(After: {request.last.question})\n" if request.last and request.follows else ""
-    yield from _answers(request, found, earlier + request.text, notes(ctx, request.text))
+    yield from _answers(request, _candidates(request), request.whole, notes(ctx, request.text))
 
 
 def answer_from(request: Request, source: Source) -> Iterator[Result]:
@@ -80,11 +77,6 @@ def genuine(request: Request) -> Iterator[Result]:
     yield Result(Untrusted(f"{said}\n{ctx.lines().mail(stored)}"), (str(stored.id),))
 
 
-def show(request: Request) -> Iterator[Result]:
-    target = meant(request)
-    yield tools.perform(request.ctx, calls.ReadMail(id=target.id), "code") if target else which(request)
-
-
 def why(request: Request) -> Iterator[Result]:
     target = meant(request)
     yield tools.perform(request.ctx, calls.Explain(id=target.id), "code") if target else which(request)
@@ -104,12 +96,15 @@ def errand(request: Request) -> Iterator[Result]:
 
 def _candidates(request: Request) -> list[StoredMail]:
     ctx = request.ctx
-    hits = retrieve(ctx, request.text)
-    found = [hit.stored for hit in hits if hit.score >= hits[0].score - NEAR]
+    found = [hit.stored for hit in retrieve(ctx, request.text)]
     if not (request.last and request.follows):
         return found
     before = search.load(ctx.db, request.cited[:1])
-    together = [hit.stored for hit in retrieve(ctx, f"{request.last.question} {request.text}")[:READ]]
+    if request.which == "other":
+        hits = retrieve(ctx, request.last.question)
+        told = [each for stored in before for each in matter(ctx, stored)]
+        return [hit.stored for hit in hits if hit.stored not in told]
+    together = [hit.stored for hit in retrieve(ctx, request.whole)[:READ]]
     return [*found[:1], *together, *before] if request.about else [*before, *together[:1], *found]
 
 
@@ -141,7 +136,13 @@ def _answers(request: Request, found: Sequence[StoredMail], asked: str, known: S
         noted = Evidence(ctx, [Source("memory", name, name, Untrusted("\n".join(known)), ctx.now.date())], asked)
         if answered := noted.states_it:
             yield from noted.answer()
-    if not answered:
+    if answered:
+        return
+    nearest = max(each_matter, key=lambda evidence: evidence.odds, default=None)
+    if nearest and nearest.is_near and not ctx.unattended:
+        yield ctx.said("no_plain_answer")
+        yield from nearest.citations()
+    else:
         yield ctx.said("no_answer")
 
 

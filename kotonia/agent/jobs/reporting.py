@@ -14,6 +14,7 @@ from kotonia.agent.context import Result
 from kotonia.agent.evidence.retrieve import retrieve
 from kotonia.agent.intents import Request
 from kotonia.agent.jobs import asking
+from kotonia.agent.jobs.target import meant, which
 from kotonia.agent.tools.reads import LISTED, caveats
 from kotonia.checklist import explain
 from kotonia.checklist.load import load_checklist
@@ -74,6 +75,16 @@ def rules(request: Request) -> Iterator[Result]:
 
 def search(request: Request) -> Iterator[Result]:
     yield tools.perform(request.ctx, calls.SearchMail(query=request.words or request.about or request.text), "code")
+
+
+def show(request: Request) -> Iterator[Result]:
+    """One mail, or a list if several are meant."""
+    if request.given is None and request.which == "all":
+        yield from filtered(replace(request, job="list"))
+    elif target := meant(request):
+        yield tools.perform(request.ctx, calls.ReadMail(id=target.id), "code")
+    else:
+        yield which(request)
 
 
 def filtered(request: Request) -> Iterator[Result]:

@@ -11,8 +11,9 @@ from kotonia.text.urls import extract_urls
 
 MAX_URLS = 5
 
+# e.g. are these links real
 _VERIFY = re.compile(r"(?i)\bverify\b|\b(?:links?|urls?)\b.*\b(?:real|work|valid|dead)|リンク.*確認")
-_ONLY_FETCH = re.compile(r"(?i)(?:(?:fetch|open|get|show|read)(?: me)? )?[!-~]+")
+_ONLY_FETCH = re.compile(r"(?i)(?:(?:fetch|open|get|show|read)(?: me)? )?[!-~]+")  # e.g. open https://a.example
 
 
 def page(request: Request) -> Iterator[Result]:

@@ -16,7 +16,7 @@ from kotonia.text.words import keywords
 from kotonia.trust import Untrusted, line
 
 _BEFORE = re.compile(r"(\d{1,3}) days? before")  # as form.toml has the model write it
-_QUOTED = re.compile(r'["“「](.+)["”」]\.?', re.DOTALL)
+_QUOTED = re.compile(r'["“「](.+)["”」]\.?', re.DOTALL)  # e.g. "See you then"
 
 
 def remind(request: Request) -> Iterator[Result]:

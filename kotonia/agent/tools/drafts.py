@@ -12,8 +12,8 @@ from kotonia.store.mail import StoredMail
 from kotonia.trust import line
 
 _ATOM = r"[\w!#$%&'*+/=^`{|}~.-]"
-_ADDRESS = re.compile(rf"{_ATOM}{{1,64}}@[\w.-]{{1,255}}", re.ASCII)
-_MESSAGE_ID = re.compile(rf"<{_ATOM}{{1,200}}@{_ATOM}{{1,200}}>", re.ASCII)
+_ADDRESS = re.compile(rf"{_ATOM}{{1,64}}@[\w.-]{{1,255}}", re.ASCII)  # e.g. ann@a.example
+_MESSAGE_ID = re.compile(rf"<{_ATOM}{{1,200}}@{_ATOM}{{1,200}}>", re.ASCII)  # e.g. <1@a.example>
 
 
 def reply(ctx: Context, stored: StoredMail, text: str) -> EmailMessage:

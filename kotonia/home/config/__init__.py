@@ -22,10 +22,13 @@ from kotonia.home.paths import Home
 from kotonia.text.folding import narrow
 
 _TOML_PIECE = re.compile(
-    r"""(?P<verbatim>(?s:"{3}.*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)"""
-    r"""|[“”＂](?P<curly>[^“”＂"\n]*)[“”＂"]|[‘’](?P<single>[^‘’'\n]*)[‘’']|(?P<remark>＃.*|^```.*)"""
-    r"""|[^\x00-\x7f]""",
-    re.MULTILINE,
+    r"""(?P<verbatim> (?s: "{3}.*?"{3,5} | '{3}.*?'{3,5} ) | "(?:[^"\\\n]|\\.)*" | '[^'\n]*' | \#.* )  # as it is
+      | [“”＂] (?P<curly>[^“”＂"\n]*) [“”＂"]   # “ja”
+      | [‘’] (?P<single>[^‘’'\n]*) [‘’']        # ‘ja’
+      | (?P<remark> ＃.* | ^```.* )             # a full-width comment, or a fence copied from the manual
+      | [^\x00-\x7f]                            # ＝
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 
 

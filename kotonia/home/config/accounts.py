@@ -10,6 +10,8 @@ from kotonia.errors import ConfigError
 from kotonia.home.config.base import HomePath, Table, is_loopback
 
 _LOGINS = ("password_env", "password_file", "password_command", "password_credential", "oauth_client_id")
+# imap.example.org
+_HOST_NAME = re.compile(r"([\w-]{1,63}\.?)(?:(?<=\.)[\w-]{1,63}\.?)*")
 
 
 class Account(Table):
@@ -61,7 +63,7 @@ class Account(Table):
         try:
             ipaddress.ip_address(host)
         except ValueError:
-            if host and not re.fullmatch(r"([\w-]{1,63}\.?)(?:(?<=\.)[\w-]{1,63}\.?)*", host):
+            if host and not _HOST_NAME.fullmatch(host):
                 raise ValueError('write the name alone, as "imap.example.org"; a port goes in port') from None
         return host
 

@@ -66,7 +66,7 @@ class Channel(Table):
     @classmethod
     def _a_topic(cls, url: str | None) -> str | None:
         example = "https://ntfy.sh/ANOTHER-TOPIC"
-        if url and (re.search("[?#@]", url) or not re.fullmatch(r"(?a)/[\w-]{1,64}/?", web_address(url, example).path)):
+        if url and (set("?#@") & set(url) or not re.fullmatch(r"(?a)/[\w-]{1,64}/?", web_address(url, example).path)):
             raise ValueError(f"must look like {example}")
         return url
 

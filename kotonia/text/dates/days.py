@@ -22,7 +22,7 @@ from kotonia.text.dates.words import (
 )
 from kotonia.text.folding import narrow
 from kotonia.text.numbers import END, START, blank, value_of
-from kotonia.text.words import CJK_RUN
+from kotonia.text.words import CJK_RUN, has
 
 Kind = Literal["full", "no year", "day only", "weekday", "relative"]
 Days = tuple[Kind, list[date]]
@@ -125,9 +125,9 @@ def _likelier(days: list[date], today: date, day_first: bool | None) -> list[dat
 def _period_end(match: Match, today: date) -> Days:
     words = match[0].lower()
     step = _step(words)
-    if re.search("month|月|eom", words):
+    if has(words, "month", "月", "eom"):
         return "relative", [month_end(add_months(today, step))]
-    if re.search("year|年", words):
+    if has(words, "year", "年"):
         return "relative", [date(today.year + step, 12, 31)]
     friday = today + timedelta(4 - today.weekday() + 7 * step)
     return "relative", [day for day in (friday, friday + timedelta(2)) if step or day >= today]
@@ -135,8 +135,8 @@ def _period_end(match: Match, today: date) -> Days:
 
 def _step(words: str) -> int:
     """How many weeks or months ahead a word such as "next" or 再来 points."""
-    steps = {"再来|翌々": 2, "next|来|翌": 1, "last|先|前": -1}
-    return next((step for word, step in steps.items() if re.search(word, words, FLAGS)), 0)
+    steps = {2: ("再来", "翌々"), 1: ("next", "来", "翌"), -1: ("last", "先", "前")}
+    return next((step for step, signs in steps.items() if has(words, *signs)), 0)
 
 
 def _day_of_month(match: Match, today: date) -> Days:
@@ -159,14 +159,19 @@ def _weekday(match: Match, today: date) -> Days:
 
 
 def _named_day(match: Match, today: date) -> Days:
-    steps = {"after tomorrow|明後|あさって": 2, "tomorrow|明|あした": 1, "一昨": -2, "yesterday|昨": -1}
-    step = next((step for word, step in steps.items() if re.search(word, match[0], FLAGS)), 0)
+    steps = {
+        2: ("after tomorrow", "明後", "あさって"),
+        1: ("tomorrow", "明", "あした"),
+        -2: ("一昨",),
+        -1: ("yesterday", "昨"),
+    }
+    step = next((step for step, signs in steps.items() if has(match[0], *signs)), 0)
     return "relative", [today + timedelta(step)]
 
 
 def _after(match: Match, today: date) -> Days:
     days = length_of(match).days
-    if re.search("month|月", match["unit"], FLAGS):
+    if has(match["unit"], "month", "月"):
         return "relative", [add_months(today, days // 30)]
     if match["working"]:  # public holidays are unknown, which errs early
         weeks, rest = divmod(days - 1, 5)
@@ -196,6 +201,7 @@ _YEAR = r"(?:(?:,? |[-,])(?P<year>(?:19|20)[0-9]{2})(?![0-9]))?"
 _MONTH = rf"(?P<month>(?!(?-i:may) [a-z]){MONTH})"  # "12 may be late" is no date
 _ALONE = r"(?<![0-9A-Za-z/.$£€¥#-])"
 _ERA = rf"(?P<era>令和|平成|昭和|{START}R)(?P<era_year>元|{SMALL})"
+# e.g. Fri 03/04/2027
 _NUMERIC = re.compile(
     rf"{_BEFORE}{_ALONE}(?!24/7|1/2 )(?P<first>[0-3]?[0-9])(?P<mark>/|[.-](?=[0-9]{{1,2}}[.-]20[0-9]{{2}}))"
     rf"(?P<second>[0-3]?[0-9])(?:(?P=mark)(?P<year>(?:19|20)?[0-9]{{2}}))?(?![0-9A-Za-z/]){_AFTER}",

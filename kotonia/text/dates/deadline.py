@@ -13,27 +13,32 @@ from kotonia.text.sentences import sentences
 
 _REACH = 70  # characters between a date and the words that make it a deadline
 _LABEL = r"(?:\W|is|was|of|on|date|the|at|[0-9]|[ap]m)*$"
+# e.g. no later than
 _DUE_BEFORE = re.compile(
     r"\b(?:(?:over)?due(?! to)|deadline|payable|no later than|last day|final day|closing date|cut-?off)\b"
     r"|(?<!有効)期限|期日|締め?切|〆切|納期|支払い?日|振替日|引き?落と?し?(?:予定)?日",
     FLAGS,
 )
+# e.g. までに
 _DUE_AFTER = re.compile(
     r"[^。、\n]{0,12}?(?:まで|迄|必着|締め?切|〆切|[がを](?:お?支払い?|提出|回答)?期[限日])|中に"
     r"|,? (?:at the latest|deadline|is the (?:deadline|last day|due date))",
     FLAGS,
 )
-_EXPIRES = re.compile(r"\b(?:expir(?:es?|y|ing|ation)|lapses?|runs? out)\b|有効期限", FLAGS)
+_EXPIRES = re.compile(r"\b(?:expir(?:es?|y|ing|ation)|lapses?|runs? out)\b|有効期限", FLAGS)  # e.g. expires
+# e.g. by noon on
 _BY = re.compile(
     rf"\b(?:by|before|(?:have|has|got|valid|open) (?:un)?till?)(?: \w+ of \w+| noon| EOD| COB)?{_LABEL}",
     FLAGS,
 )
+# e.g. will be charged
 _WILL_HAPPEN = re.compile(
     r"\b(?:renews?|closes?|ends|(?:will|to) (?:be )?(?:end|take|collect|debit|charge|suspend|cancel|delete"
     r"|close|retr)\w*)\b",
     FLAGS,
 )
-_WILL_HAPPEN_AFTER = re.compile(r"[^。\n]{0,15}(?:引き?落と|振替|失効|満了|自動更新|期限)")
+_WILL_HAPPEN_AFTER = re.compile(r"[^。\n]{0,15}(?:引き?落と|振替|失効|満了|自動更新|期限)")  # e.g. に引き落とし
+# e.g. within 14 days
 _PERIOD = re.compile(r"within|net|.*(?:以内|月中|週中|年内|いっぱい|left|to (?:pay|respond|reply))", FLAGS)
 # What the sender will do, or has done, is no deadline for the reader.
 _NOT_THE_READERS = re.compile(
@@ -45,6 +50,7 @@ _NOT_THE_READERS = re.compile(
     r"|(?:発行|請求|注文|利用)日\W*$",
     FLAGS,
 )
+# e.g. にお届け
 _NOT_THE_READERS_AFTER = re.compile(
     r"から|より| ?[~〜]|[^。、\n]{0,15}(?:お届け|発送|休業|不在|返金|(?:ご連絡|回答)いたします)"
 )

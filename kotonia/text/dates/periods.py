@@ -27,7 +27,7 @@ WEEK_OR_MONTH = re.compile(
 _COUNTED = re.compile(
     r"(?:in )?(?:the )?(?:last |past |next )?(?P<count>\d{1,3}) ?(?:days?|日間|(?P<weeks>weeks?|週間))", re.IGNORECASE
 )
-_SINCE = re.compile(r"\bsince |以降", FLAGS)
+_SINCE = re.compile(r"\bsince |以降", FLAGS)  # e.g. since Monday
 
 
 def period_name(words: str) -> str:

@@ -7,8 +7,10 @@ from datetime import time
 from kotonia.text.dates.words import FLAGS, SMALL
 from kotonia.text.folding import narrow
 from kotonia.text.numbers import END, START, value_of
+from kotonia.text.words import has
 
 _HALF = rf"[ap](?:m{END}|\.m{END}\.?)"
+# e.g. 3:30 pm
 _TIME = re.compile(
     rf"(?:(?P<part>午前|午後|朝|昼|夕方|深夜|夜|晩)の? ?)?(?:"
     rf"(?P<hour>{SMALL})(?:時(?!間)(?:(?P<thirty>半)|(?P<minute_ja>{SMALL})分)?"
@@ -17,8 +19,15 @@ _TIME = re.compile(
     rf"|(?P<noon>{START}(?:12 )?(?:noon|midday){END}|正午)|{START}midnight{END})",
     FLAGS,
 )
+# e.g. at 8
 _BARE = re.compile(rf"{START}at ([0-9]{{1,2}})(?:[.h]([0-9]{{2}}))?(?![0-9:]|\.[0-9]|[a-z]| ?{_HALF}| o'clock)", FLAGS)
-_PARTS = {"morning|朝": 8, "lunch|昼": 12, "afternoon|午後": 15, "evening|夕": 18, "night|夜|晩": 21}
+_PARTS = {
+    8: ("morning", "朝"),
+    12: ("lunch", "昼"),
+    15: ("afternoon", "午後"),
+    18: ("evening", "夕"),
+    21: ("night", "夜", "晩"),
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ def with_minutes(text: str) -> str:
 
 def part_of_day(text: str) -> time | None:
     """The hour that stands for "morning", "tonight" or 夕方."""
-    return next((time(hour) for words, hour in _PARTS.items() if re.search(words, text, FLAGS)), None)
+    return next((time(hour) for hour, words in _PARTS.items() if has(text, *words)), None)
 
 
 def _hours(hour: int, half: str, written: str) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ from kotonia.text.dates.periods import WEEK_OR_MONTH, period_days
 from kotonia.text.dates.times import find_times, part_of_day, with_minutes
 from kotonia.text.dates.words import FLAGS, LENGTH, SHORT_WEEKDAY, WEEKDAYS, length_of, weekday_of
 from kotonia.text.folding import narrow
+from kotonia.text.words import has
 
 _MORNING = time(9)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -20,7 +21,7 @@ def parse_when(text: str, now: datetime) -> datetime | None:
     clock = _clock(text)
     if later := next(filter(None, (form.search(text) for form in _LATER)), None):
         length = length_of(later)
-        if length < timedelta(days=1) or re.match("h|時", later["unit"], FLAGS):
+        if length < timedelta(days=1) or later["unit"].lower().startswith(("h", "時")):
             return (now.astimezone(UTC) + length).astimezone(now.tzinfo) if length else None
         days = _days(f"in {later[0].removeprefix('for ').removeprefix('in ')}", now.date())
         clock = clock or [now.time()]
@@ -54,6 +55,6 @@ def _days(text: str, today: date) -> list[date]:
         return [add_months(day, 12) if day < today else day for day in days] if found[0].kind == "no year" else days
     if (named := WEEK_OR_MONTH.search(text)) and (first := period_days(named[0], today)[0]) > today:
         return [first]
-    if re.search("weekend|週末", text, FLAGS):
+    if has(text, "weekend", "週末"):
         return [today + timedelta((5 - today.weekday()) % 7 + week) for week in (0, 7)]
     return []

@@ -34,7 +34,7 @@ LENGTH = (
 
 def day_of(words: str) -> int:
     """The day of the month that is 21, 二十一 or "twenty-first"."""
-    *tens, last = re.split("[- ]", words.lower())
+    *tens, last = words.lower().replace("-", " ").split()
     return int(value_of("".join(tens)) + _ORDINALS[last] if last in _ORDINALS else value_of(words))
 
 
