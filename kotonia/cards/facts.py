@@ -52,7 +52,7 @@ class Picker:
         return max(odds, key=odds.__getitem__, default=None)
 
     def event(self) -> datetime | None:
-        """The likeliest day that is not rather a deadline. The model writes its time, which the mail must have."""
+        """The likeliest day that is not rather a deadline."""
         words = self._days(self._dates)
         days = sorted(day for day in words if day >= self._today)[:CANDIDATES]
         odds = dict(zip(days, self._ask("event", [words[day] for day in days]), strict=True))
@@ -61,11 +61,18 @@ class Picker:
         events = [day for day, deadline in deadlines if deadline - odds[day] < _RATHER_A_DEADLINE]
         if not (day := max(events, key=odds.__getitem__, default=None)):
             return None
-        times = []
-        if known := {at for each in find_times(self._text) for at in each.times}:
-            (answer,) = self._model.line_each([self._page.asking("Event", f"{words[day]} at")], max_tokens=8)
-            times = [at for each in find_times(answer)[:1] for at in each.times if at in known]
-        return datetime.combine(day, _by_day(times), self._zone)
+        return datetime.combine(day, self._time_on(words[day]), self._zone)
+
+    def _time_on(self, day: str) -> time:
+        """Midnight if it is not known. A time that the model has miscopied is the mail's, if that has only one."""
+        if not (known := {each.times for each in find_times(self._text)}):
+            return time()
+        (answer,) = self._model.line_each([self._page.asking("Event", f"{day} at")], max_tokens=8)
+        written = [at for each in find_times(answer)[:1] for at in each.times]
+        if written and len(known) == 1:
+            (only,) = known
+            return _by_day([at for at in written if at in only] or only)
+        return _by_day([at for at in written if any(at in each for each in known)])
 
     def called_off(self, event: datetime) -> bool:
         return self._ask("called_off", [self._days(self._dates)[event.date()]])[0] > 0

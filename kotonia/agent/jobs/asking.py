@@ -12,6 +12,7 @@ from kotonia.agent.jobs.target import meant, numbered, which
 from kotonia.agent.steps import take_steps
 from kotonia.model import Message
 from kotonia.store import correspondents, mail, search
+from kotonia.store.conversations import Exchange
 from kotonia.store.mail import StoredMail
 from kotonia.text.authentication import passed
 from kotonia.text.domains import party
@@ -28,6 +29,9 @@ def question(request: Request) -> Iterator[Result]:
     ctx = request.ctx
     if number := numbered(request):
         yield from answer_from(request, source_of(ctx, mail.get(ctx.db, number)))
+        return
+    if request.last and request.follows and not request.about and request.which == "other":
+        yield from _the_other(ctx, request.last)
         return
     yield from _answers(request, _candidates(request), request.whole, notes(ctx, request.text))
 
@@ -94,16 +98,21 @@ def errand(request: Request) -> Iterator[Result]:
         yield from _answers(request, found, request.text, ())
 
 
+def _the_other(ctx: Context, last: Exchange) -> Iterator[Result]:
+    """The next mail that the last question fits, quoted. The model would word it as if it were the first."""
+    told = [each for stored in search.load(ctx.db, last.cited) for each in matter(ctx, stored)]
+    if other := next((hit.stored for hit in retrieve(ctx, last.question) if hit.stored not in told), None):
+        yield from Evidence(ctx, [source_of(ctx, each) for each in matter(ctx, other)], last.question).citations()
+    else:
+        yield ctx.said("no_answer")
+
+
 def _candidates(request: Request) -> list[StoredMail]:
     ctx = request.ctx
     found = [hit.stored for hit in retrieve(ctx, request.text)]
     if not (request.last and request.follows):
         return found
     before = search.load(ctx.db, request.cited[:1])
-    if request.which == "other":
-        hits = retrieve(ctx, request.last.question)
-        told = [each for stored in before for each in matter(ctx, stored)]
-        return [hit.stored for hit in hits if hit.stored not in told]
     together = [hit.stored for hit in retrieve(ctx, request.whole)[:READ]]
     return [*found[:1], *together, *before] if request.about else [*before, *together[:1], *found]
 
