@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates
 from kotonia.text.grounding import is_borne_out
 from kotonia.text.mail import Mail
@@ -18,7 +19,8 @@ def checked(answer: Untrusted, mail: Mail, notes: Sequence[str], today: date) ->
     text, noted = line(answer, LENGTH), " ".join(notes)
     source = f"{mail.from_line.raw}\n{mail.subject.raw}\n{mail.text.raw[:_SEARCHED]}"
     # Memory may lend a name, never a figure.
-    names = [word for word in terms(noted) if word.isalpha() and not word.islower() and not find_dates(word, today)]
-    if key_stems(text) <= stems(noted) or not is_borne_out(text, source, today, new_words=2 / 3, known=" ".join(names)):
+    words = (word for word in terms(noted) if word.isalpha() and not word.islower())
+    names = " ".join(word for word in words if not (find_dates(word, today) or find_amounts(word)))
+    if key_stems(text) <= stems(noted) or not is_borne_out(text, source, today, new_words=2 / 3, known=names):
         return None
     return Untrusted(text[:1].upper() + text[1:])

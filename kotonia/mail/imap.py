@@ -33,7 +33,7 @@ _Items = dict[bytes, Any]
 
 
 class Imap:
-    """A `Source`. Keys are UIDs, and a position is `UIDVALIDITY:last UID`."""
+    """A `Mailbox`. Keys are UIDs, and a position is `UIDVALIDITY:last UID`."""
 
     def __init__(self, home: Home, account: Account, *, refresh: bool = True) -> None:
         self.origin = f"{account.username} at {account.host.lower()}:{account.imap_port}"
@@ -100,7 +100,7 @@ class Imap:
                     yield str(uid), together[uid]
                 elif (alone := self._read(self._fetch([uid], self._fact_names()))) or uid in self._search("UID", uid):
                     yield str(uid), alone.get(uid)
-                    self._keep_patience()
+                    self._stop_if_failing()
 
     def salvage(self, key: str) -> Fetched:
         uid = int(key)
@@ -173,7 +173,7 @@ class Imap:
 
     def _dates(self, uids: Sequence[int]) -> dict[int, float]:
         """One message can fail a whole FETCH, so one that fails is halved."""
-        self._keep_patience()
+        self._stop_if_failing()
         answers = self._fetch(uids, ["INTERNALDATE"])
         if not answers and (half := len(uids) // 2):
             return self._dates(uids[:half]) | self._dates(uids[half:])
@@ -243,7 +243,7 @@ class Imap:
             return True
         return False
 
-    def _keep_patience(self) -> None:
+    def _stop_if_failing(self) -> None:
         if self._failures > MOST_FAILURES:
             raise MailError(
                 f"the server keeps failing to hand over mail from {self._folder.name} "

@@ -24,7 +24,7 @@ _INFO = re.compile(r"[:;!]2,([A-Za-z]*)$")  # e.g. :2,RS
 
 
 class Maildir:
-    """A `Source`. Keys are file names without their flags, and a position is when the folder last changed."""
+    """A `Mailbox`. Keys are file names without their flags, and a position is when the folder last changed."""
 
     def __init__(self, root: Path) -> None:
         self.origin = str(root.resolve())

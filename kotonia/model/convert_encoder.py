@@ -42,7 +42,7 @@ def convert(checkpoint: Path, target: Path) -> None:
         for tensor in entries(checkpoint, gguf.MODEL_ARCH.BERT, config["num_hidden_layers"], unwanted="pooler."):
             values = load(tensor)
             if tensor.name.startswith(("position_embd", "token_types")):
-                values = values[unused * tensor.name.startswith("position") :].astype(np.float32)
+                values = (values[unused:] if tensor.name.startswith("position") else values).astype(np.float32)
             writer.add_tensor(tensor.name, values)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()

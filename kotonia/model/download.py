@@ -160,6 +160,6 @@ def _explained(repository: str) -> Iterator[None]:
 
 def _choose(files: list[str], variant: str) -> str:
     whole = [file for file in files if not re.search(r"-of-\d+\.gguf|mmproj", file)]
-    if fitting := [file for file in whole if variant.lower() in file.lower()] or whole[: len(whole) == 1]:
+    if fitting := [file for file in whole if variant.lower() in file.lower() or len(whole) == 1]:
         return min(fitting, key=len)
     raise ModelError(f"No single GGUF file there fits {variant}. Name one after a colon: {', '.join(whole[:12])}.")

@@ -156,12 +156,8 @@ class Composer:
                 rows = [(item.number, ("done", "snooze", "noise"))]
             case "reminder":
                 rows = [(item.number, ("done", "snooze"))]
-            case "approval":
-                rows = (
-                    [(int(number), CONSENTS)]
-                    if (number := item.alert.key.removeprefix("approval:")).isdecimal()
-                    else []
-                )
+            case "approval" if (number := item.alert.key.removeprefix("approval:")).isdecimal():
+                rows = [(int(number), CONSENTS)]
             case "digest":  # each near miss is a line that starts with its ID
                 numbered = True
                 starts = (line.partition("  ")[0] for line in item.alert.body.raw.split("\n"))

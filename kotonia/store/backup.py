@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from kotonia.errors import StoreError
-from kotonia.store.db import Db
+from kotonia.store.db import Db, is_intact
 
 
 def backup(db: Db, target: Path) -> None:
@@ -22,7 +22,7 @@ def backup(db: Db, target: Path) -> None:
             with closing(sqlite3.connect(draft)) as copy:
                 db.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable on read-only media
-                sound = copy.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+                sound = is_intact(copy)
         except sqlite3.OperationalError as error:
             raise StoreError(f"Cannot write {target}: {error}. Check that its disk has space.") from error
         if not sound:

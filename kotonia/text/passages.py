@@ -11,7 +11,8 @@ from kotonia.text.words import key_stems
 
 def split(text: str, most: int) -> list[str]:
     """Its sentences, each on one line. A longer one than `most` characters becomes several."""
-    return [piece for sentence in sentences(text) for piece in textwrap.wrap(" ".join(sentence.split()), most)]
+    flat = (" ".join(sentence.split()) for sentence in sentences(text))
+    return [piece for each in flat for piece in textwrap.wrap(each, most, break_on_hyphens=False)]
 
 
 def relevance(words: str, passages: Sequence[Set[str]]) -> list[float]:

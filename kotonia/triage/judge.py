@@ -162,9 +162,8 @@ class Judge:
         best = matches[0]
         history = self._history(case, best.rule)
         verdict = decide.verdict(matches, history)
-        if decide.is_borderline(verdict, history) and alert_line.declines(
-            self._model, best.part, best.rule, self._quiet
-        ):
+        borderline = decide.is_borderline(verdict, history)
+        if borderline and alert_line.declines(self._model, best.part, best.rule, self._quiet):
             verdict = replace(verdict, alert=False, by="quiet token", urgent=False)
 
         card = self._card(case, parts, wanted=verdict.alert)

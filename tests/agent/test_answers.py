@@ -194,3 +194,31 @@ def test_no_token_reaches_the_owner_in_chat_even_from_a_mail(db, home):
     answer = Owner(db, home, model(token)).say(QUESTION)
     assert "$5" in answer
     assert token[6:] not in answer
+
+
+@pytest.mark.parametrize(
+    ("rewritten", "asked"),
+    [
+        ("When is the water bill due?", "Question: When is the water bill due?"),
+        ("Is the $900 bill due?", "Question: (After: How much is the water bill?)\nand by when?"),
+    ],
+)
+def test_a_follow_up_is_asked_as_a_whole_question_unless_that_adds_a_fact(db, home, bill, rewritten, asked):
+    owner = Owner(db, home, reader := model(Complete="No", Whole=rewritten))
+    owner.say(QUESTION)
+    assert cited(owner.say("and by when?")) == [bill]
+    assert reader.prompts[-1][-2].content.endswith(asked)
+
+
+def test_the_other_one_is_the_next_mail_that_the_question_fits(db, home, bill):
+    gas = stored(db, "Your gas bill", "Your gas bill is $30.", "billing@gas.example", 3)
+    owner = Owner(db, home, model("The water bill is $86.40.", Complete="No", Which="other"))
+    assert cited(owner.say(QUESTION)) == [bill]
+    answer = owner.say("and the other one?")
+    assert cited(answer) == [gas] and "water" not in answer
+
+
+@pytest.mark.parametrize(("search", "start"), [("is:unread", "Mails: 1 (is:unread)"), ("all", "[")])
+def test_asked_to_show_several_mails_it_lists_them(db, home, bill, search, start):
+    reader = model(job="show", Which="all", Search=search, About="water bill")
+    assert Owner(db, home, reader).say("let me see all of the water bill stuff").startswith(start)

@@ -118,6 +118,20 @@ def test_an_invitation_gives_its_time_in_the_owners_zone(judge, rule):
     assert re.search("12-09 17:00", verdict.summary.raw)
 
 
+@pytest.mark.parametrize(
+    ("subject", "body", "event"),
+    [
+        ("Your tickets", "Your train to York leaves on 9 December at 08:12, and arrives at 10:05.", "12-09 08:12"),
+        ("お届け予定", "お荷物を12月3日（木）の14時～16時にお届けします。", "12-03 14:00"),
+        ("Boiler service", "Our engineer will visit you on 10 December. Please confirm by 4 December.", "12-10 00:00"),
+        ("Slides", "Could you send me your slides by 17:00 on Friday?", None),
+    ],
+)
+def test_an_event_in_plain_mail(judge, subject, body, event):
+    found = judge().card(Case(parse(eml(subject, body), NOW))).event
+    assert (found and f"{found:%m-%d %H:%M}") == event
+
+
 def test_the_self_check_passes(granite):
     assert "rightly" in self_check.run(granite)
 

@@ -14,7 +14,7 @@ from kotonia.agent.context import Result
 from kotonia.agent.evidence.retrieve import retrieve
 from kotonia.agent.intents import Request
 from kotonia.agent.jobs import asking
-from kotonia.agent.jobs.target import meant, which
+from kotonia.agent.jobs.target import meant, numbered, which
 from kotonia.agent.tools.reads import LISTED, caveats
 from kotonia.checklist import explain
 from kotonia.checklist.load import load_checklist
@@ -78,8 +78,9 @@ def search(request: Request) -> Iterator[Result]:
 
 
 def show(request: Request) -> Iterator[Result]:
-    """One mail, or a list if several are meant."""
-    if request.given is None and request.which == "all":
+    """One mail, or a list if the words pick out several."""
+    is_search = not numbered(request) and any(":" in each for each in request.search_operators())
+    if is_search and request.which == "all":
         yield from filtered(replace(request, job="list"))
     elif target := meant(request):
         yield tools.perform(request.ctx, calls.ReadMail(id=target.id), "code")
