@@ -158,8 +158,10 @@ class Items:
         if item.is_bill and threads.ends_another(self.db, item.id):  # a receipt, whose date is that of the payment
             item.is_bill, item.due = False, None
         if item.card and item.card.called_off and not item.is_bill:
-            item.due = item.card.due
-        asked = message.is_from_person and any(card.asks for card in known)
+            event = item.card.event
+            item.due = None if event and event.date() == item.card.due else item.card.due
+        wants = any(card.asks or (card.kind == "personal" and card.due) for card in known)
+        asked = message.is_from_person and wants
         accepts = any(event.answer for event in message.events)
         item.asks_reply = (asked or bool(item.verdict and item.verdict.asks_reply)) and not (item.is_bill or accepts)
 

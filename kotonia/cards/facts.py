@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, tzinfo
+from decimal import Decimal
 
 from kotonia.cards import prompt
 from kotonia.model import Model
@@ -20,6 +21,8 @@ _UNLIKELY = -2.5  # log-odds below which a day is not asked about again
 _EVENT, _RATHER_A_DEADLINE = 0.5, 2.5  # log-odds for an event, and by which those for a deadline must exceed them
 _COUNTED_FROM = re.compile(r" (?:of|from|after) [\w ]{1,40}")  # what follows "within 30 days"
 
+Money = tuple[Decimal, str]  # a value and its currency
+
 
 class Picker:
     """`page` holds one part of a mail, which is `body`, and its card so far."""
@@ -34,7 +37,10 @@ class Picker:
         largest = sorted(found, reverse=True)[:CANDIDATES]
         odds = dict(zip(largest, self._ask("sum", [found[each] for each in largest]), strict=True))
         best = max(odds, key=odds.__getitem__, default=None)
-        return Sum(*best, Untrusted(found[best])) if best and odds[best] > 0 else None
+        if not (best and odds[best] > 0):
+            return None
+        best = next((total for total in _totals_of(best, list(found)) if odds.get(total, 0) > 0), best)
+        return Sum(*best, Untrusted(found[best]))
 
     def due(self) -> date | None:
         """Two questions: the first tells a deadline from an event's day, and the second picks among several."""
@@ -109,6 +115,16 @@ def invited_to(mail: Mail, zone: tzinfo) -> datetime | None:
 def start_of(event: Event, zone: tzinfo) -> datetime:
     start = event.start if isinstance(event.start, datetime) else datetime.combine(event.start, time())
     return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)
+
+
+def _totals_of(part: Money, amounts: Sequence[Money]) -> list[Money]:
+    """The amounts that add another to it, and follow both: net, tax, total. A balance follows its total instead."""
+    value, currency = part
+    return [
+        total
+        for at, total in enumerate(amounts)
+        if part in amounts[:at] and total[1] == currency and (total[0] - value, currency) in amounts[:at]
+    ]
 
 
 def _by_day(times: Sequence[time]) -> time:

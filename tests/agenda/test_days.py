@@ -93,3 +93,11 @@ def test_the_commands_print_inert_text_or_json(db, kotonia):
         assert "\x1b" not in shown
     assert json.loads(kotonia("agenda", "--json").stdout)["amount"] == "40.50"
     assert json.loads(kotonia("brief", "--json").stdout)["needs_you"][0]["id"] == owing
+
+
+def test_a_persons_deadline_is_a_request_and_a_cancelled_events_day_is_no_deadline(db):
+    day = NOW + timedelta(3)
+    request = came(db, "The memorial", due=day.date())
+    cancelled = came(db, "Cancelled", "desk@dentist.example", kind="change", due=day.date(), event=day, called_off=True)
+    assert items(db).get(request).asks_reply
+    assert items(db).get(cancelled).due is None

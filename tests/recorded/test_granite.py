@@ -107,6 +107,17 @@ def test_the_last_of_a_list_is_not_turned_into_a_wish(granite, home):
     assert checklist.flags and all(rule.ignore for rule in checklist.rules)
 
 
+@pytest.mark.parametrize(
+    ("body", "amount"),
+    [
+        ("Here is my invoice for the shelves: £400.00 plus VAT of £80.00, which makes £480.00. Please pay soon.", 480),
+        ("The job came to £480.00. Less your deposit of £80.00, the balance to pay is £400.00.", 400),
+    ],
+)
+def test_the_sum_to_pay_is_the_last_step_of_the_arithmetic(judge, body, amount):
+    assert judge().card(Case(parse(eml("Invoice 12", body), NOW)), wanted=True).amount.value == amount
+
+
 def test_an_amount_in_groups_meets_its_rule(judge):
     verdict = judge().judge(parse_file(CASES / "amount-space-groups.eml"))
     assert (verdict.alert, verdict.card.amount.value) == (True, 1250)
