@@ -27,7 +27,7 @@ def looks_until_a_run(timetable, meanwhile=lambda: None, most=500):
 @pytest.fixture
 def timetable(monkeypatch):
     monkeypatch.setattr(schedule, "SETTLE", 0.02)
-    monkeypatch.setattr(schedule, "PATIENCE", 0.2)
+    monkeypatch.setattr(schedule, "LONGEST_DELAY", 0.2)
     with closing(schedule.RunTimer()) as running:
         running.every(timedelta(minutes=30))
         yield running

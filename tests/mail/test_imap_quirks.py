@@ -83,7 +83,7 @@ def test_a_lasting_failure_is_reported_once_with_what_is_known(db, home, proxy, 
 
 
 def test_many_failing_messages_do_not_block_the_one_behind_them(db, home, server, proxy, monkeypatch):
-    monkeypatch.setattr(imap, "PATIENCE", 5)
+    monkeypatch.setattr(imap, "MOST_FAILURES", 5)
     monkeypatch.setattr(imap, "BODIES", 2)
     for number in range(7):
         server.deliver(eml(f"broken {number}"))
