@@ -20,8 +20,10 @@ def is_borne_out(claim: str, source: str, today: date, *, new_words: float = 1, 
     both = f"{source}\n{known}"
     if unknown_contacts(claim, source) or unsupported(claim, both, today):
         return False
+    if new_words >= 1 or is_japanese(claim) != is_japanese(source):
+        return True
     own = key_stems(claim)
-    return is_japanese(claim) != is_japanese(source) or len(own - stems(both)) <= new_words * len(own)
+    return len(own - stems(both)) <= new_words * len(own)
 
 
 def denies(text: str) -> bool:

@@ -53,7 +53,8 @@ def cancel(request: Request) -> Iterator[Result]:
     if request.about.isdecimal() and request.about in request.text:
         target = Target(int(request.about))
     elif reminders:
-        shared = {loop.id: len(key_stems(request.text) & stems(loop.text.raw)) for loop in reminders}
+        asked = key_stems(request.text)
+        shared = {loop.id: len(asked & stems(loop.text.raw)) for loop in reminders}
         best = max(shared, key=lambda each: (shared[each], each in request.cited, each))
         target = Target(best, list(shared.values()).count(shared[best]) == 1)
     else:

@@ -79,9 +79,9 @@ def search(request: Request) -> Iterator[Result]:
 
 def show(request: Request) -> Iterator[Result]:
     """One mail, or a list if the words pick out several."""
-    is_search = not numbered(request) and any(":" in each for each in request.search_operators())
-    if is_search and request.which == "all":
-        yield from filtered(replace(request, job="list"))
+    written = [] if numbered(request) else request.search_operators()
+    if any(":" in each for each in written) and request.which == "all":
+        yield _searched(replace(request, job="list"), written)
     elif target := meant(request):
         yield tools.perform(request.ctx, calls.ReadMail(id=target.id), "code")
     else:
@@ -89,9 +89,13 @@ def show(request: Request) -> Iterator[Result]:
 
 
 def filtered(request: Request) -> Iterator[Result]:
+    yield _searched(request, request.search_operators())
+
+
+def _searched(request: Request, written: list[str]) -> Result:
     """A list or a count. The heading shows the search that was made, so that a misreading is seen."""
     ctx, lines, operators = request.ctx, request.ctx.lines(), []
-    for each in request.search_operators():
+    for each in written:
         name, _, value = each.lower().partition(":")
         with suppress(ConfigError):
             if value in request.text.lower() if name in ("from", "to") else query.parse(each, ctx.items).is_narrowed:
@@ -102,7 +106,7 @@ def filtered(request: Request) -> Iterator[Result]:
         first, last = period
         wanted = replace(wanted, since=_midnight(request, first), until=_midnight(request, last + timedelta(1)))
         operators.append(" – ".join(day(each).to(lines.language) for each in dict.fromkeys(period)))
-    yield _result(lines, _counted(request, lines, wanted, " ".join(operators)))
+    return _result(lines, _counted(request, lines, wanted, " ".join(operators)))
 
 
 def listed(request: Request) -> Iterator[Result]:
