@@ -32,6 +32,9 @@ class CachedModel(LazyModel):
     def prepare(self, prefix: Sequence[Message]) -> None:
         self._prefix = prefix  # evaluated only if an answer is missing
 
+    def score(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
+        return self.score_each([Question(messages, options)])[0]
+
     def score_each(self, questions: Sequence[Question]) -> list[list[float]]:
         return self._answers(questions, [digest(self.name, *each) for each in questions], super().score_each)
 
