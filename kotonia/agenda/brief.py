@@ -45,6 +45,7 @@ def gather(items: Items, since: datetime) -> Brief:
     told = planned | {each.id for item in needs + owe for each in (item, *item.earlier)}
     quiet = [(mail_id, by_model) for mail_id, by_model in verdicts.quiet_since(items.db, since) if mail_id not in told]
     misses = (items.get(mail_id) for mail_id, by_model in quiet[:20] if by_model)
+    misses = (item for item in misses if not (item.card and item.card.kind in ("marketing", "news", "receipt")))
     nearest = [item.stored for item in misses if item.stored and not item.settled][:NEAREST]
     return Brief(needs, today, owe, items.awaited(), len(quiet), nearest, mail.backlog(items.db))
 

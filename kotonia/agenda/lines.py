@@ -50,6 +50,8 @@ class Lines:
         notes = [say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))]
         if card and card.called_off:
             notes.append(say("called_off"))
+        elif item.due and not (item.is_bill or item.settled):
+            notes.append(say("due", day(item.due)))
         return self.item(item, *notes) if item.is_bill else self._line(item.id, stored, item.text, notes)
 
     def event(self, planned: Planned) -> str:

@@ -18,10 +18,12 @@ from kotonia.store import threads
 from kotonia.store.db import transaction
 from kotonia.store.mail import StoredMail
 from kotonia.store.threads import Relation
+from kotonia.text.words import has
 from kotonia.trust import Untrusted, fence, line
 
 PER_RUN = 32  # pairs, and as many sent mails; the rest wait for the next run
 SAME, OVER = 0.0, 1.0  # the least log-odds. To close an item wrongly costs more than to leave it open.
+_QUESTION_MARK = 1.5  # log-odds in favour of awaiting an answer, where the owner wrote one
 _NEXT_BILL = 20  # days between due dates from which the same sum is another bill
 _SHOWN = 600  # characters of each mail
 
@@ -35,8 +37,9 @@ def read_new(items: Items, model: Model) -> None:
             threads.relate(items.db, earlier.id, later.id, relation)
     unread = (stored for stored in items.awaited()[::-1] if threads.awaits(items.db, stored.id) is None)
     for stored in islice(unread, PER_RUN):
-        page = _page(model, "sent", email=stored)
-        threads.save_awaits(items.db, stored.id, awaits=page.odds(model, _WORDS["sent"]["awaits"]) > 0)
+        odds = _page(model, "sent", email=stored).odds(model, _WORDS["sent"]["awaits"])
+        marked = has(f"{line(own_words(stored.mail).text, 10 * _SHOWN)} ", "? ", "？")  # not the one in a link
+        threads.save_awaits(items.db, stored.id, awaits=odds + _QUESTION_MARK * marked > 0)
 
 
 def _pairs(items: Items) -> Iterator[tuple[Item, Item]]:

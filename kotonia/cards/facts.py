@@ -13,6 +13,7 @@ from kotonia.text.dates import FoundDate, due_date, find_dates, find_times
 from kotonia.text.dates.deadline import counted_from, safest, spans_joined, start_days
 from kotonia.text.folding import narrow
 from kotonia.text.mail import Event, Mail
+from kotonia.text.sentences import sentences
 from kotonia.trust import Untrusted
 
 CANDIDATES = 6  # sums, and days, that the model is asked about
@@ -75,6 +76,9 @@ class Picker:
             return time()
         (answer,) = self._model.line_each([self._page.asking("Event", f"{day} at")], max_tokens=8)
         written = [at for each in find_times(answer)[:1] for at in each.times]
+        if not written:  # it ran out of tokens, as on a ticket, where the place comes first
+            beside = sentences(self._text.partition(day)[2].partition("\n")[0])[:1]
+            written = [at for each in find_times("".join(beside))[:1] for at in each.times]
         if written and len(known) == 1:
             (only,) = known
             return _by_day([at for at in written if at in only] or only)

@@ -68,12 +68,13 @@ def test_the_brief_has_each_item_once_and_forged_mail_last_with_its_warning(db):
     soon = bill(db, "5 GBP", due=TODAY + timedelta(1), alert=False)
     today = came(db, "Dentist", "d@dent.example", event=NOW + timedelta(hours=3))
     asking, waiting = came(db, "Keys?", asks=True), sent(db, "A price?", "r@roof.example")
-    quiet = came(db, "News", "n@news.example", kind="news", alert=False, days=0)
+    quiet = came(db, "New terms", "n@bank.example", kind="notice", alert=False, days=0)
+    came(db, "Sale", "n@shop.example", kind="marketing", alert=False, days=0)
     written = lines(db)
     text = brief.written(written, brief.gather(written.items, NOW - timedelta(days=1)))
     assert written.cited == [soon, forged, today, asking, waiting, quiet]
     assert [each.startswith(f"[{forged}]") for each in text if "WARNING" in each] == [True]
-    assert "Other mail: 1" in text
+    assert "Other mail: 2" in text
 
 
 def test_a_long_brief_is_cut_and_says_so(db):

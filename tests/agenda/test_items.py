@@ -5,12 +5,14 @@ from datetime import date, timedelta
 
 import pytest
 
+from kotonia.agenda import sequels
 from kotonia.agenda.actions import Actions, chosen
 from kotonia.agenda.bills import owed
 from kotonia.errors import ConfigError
 from kotonia.store import loops
 from testkit.factories import NOW, eml
 from testkit.runs import tick
+from testkit.scripted import ScriptedModel
 from tests.items import ADA, FORGED, WATER, bill, came, items, lines, open_ids, read_on, sent
 
 DUE = date(2026, 12, 10)
@@ -162,3 +164,9 @@ def test_done_settled_and_reopen_from_the_command_line(db, kotonia):
     assert kotonia("reopen", two).stdout.startswith("Open again")
     settled = json.loads(kotonia("todo", "--settled", "--json").stdout)
     assert (settled["id"], settled["settled"], json.loads(kotonia("todo", "--json").stdout)["id"]) == (one, "done", two)
+
+
+def test_a_question_mark_decides_when_the_model_doubts_that_the_owner_waits(db):
+    question, _ = sent(db, "Will it go to committee?"), sent(db, "See https://a.example/?id=1", "bo@friend.example")
+    sequels.read_new(items(db), ScriptedModel(scores=lambda *_: [-0.6, 0.0]))
+    assert [stored.id for stored in items(db).awaited()] == [question]

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from kotonia.text.dates.days import add_months, find_dates, month_end
 from kotonia.text.dates.words import FLAGS
+from kotonia.text.words import has
 
 # Each period's name, with its wordings.
 PERIODS = {
@@ -18,6 +19,7 @@ PERIODS = {
     "next month": "next month|来月",
     "this month": "this month|the month(?='s)|今月",
 }
+WEEKEND = ("weekend", "週末")
 _STEPS = {"yesterday": -1, "today": 0, "tomorrow": 1, "last": -1, "this": 0, "next": 1}
 # "next week" or 再来月, but not the 来週 of 来週の金曜
 WEEK_OR_MONTH = re.compile(
@@ -56,6 +58,9 @@ def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | N
     if counted := _COUNTED.search(words):
         span = timedelta(int(counted["count"]) * (7 if counted["weeks"] else 1))
         return (today - span, today) if back else (today, today + span)
+    if has(words, *WEEKEND) and not find_dates(words, today):
+        saturday = today + timedelta(5 - today.weekday() - 7 * (back and today.weekday() < 5))
+        return saturday, today if _SINCE.search(words) else saturday + timedelta(1)
     days = []
     for found in find_dates(words, today):
         day = found.days[0]

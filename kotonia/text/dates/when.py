@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from kotonia.text.dates.days import add_months, find_dates
-from kotonia.text.dates.periods import WEEK_OR_MONTH, period_days
+from kotonia.text.dates.periods import WEEK_OR_MONTH, WEEKEND, period_days
 from kotonia.text.dates.times import find_times, part_of_day, with_minutes
 from kotonia.text.dates.words import FLAGS, LENGTH, SHORT_WEEKDAY, WEEKDAYS, length_of, weekday_of
 from kotonia.text.folding import narrow
@@ -55,6 +55,6 @@ def _days(text: str, today: date) -> list[date]:
         return [add_months(day, 12) if day < today else day for day in days] if found[0].kind == "no year" else days
     if (named := WEEK_OR_MONTH.search(text)) and (first := period_days(named[0], today)[0]) > today:
         return [first]
-    if has(text, "weekend", "週末"):
+    if has(text, *WEEKEND):
         return [today + timedelta((5 - today.weekday()) % 7 + week) for week in (0, 7)]
     return []
