@@ -22,8 +22,9 @@ def model(text="", call=None, yes=3.0, job=None, **parts):
     It takes each request for that `job`, with those `parts`, such as About="the gas bill".
     """
     word = TABLE["jobs"][job or ("other" if call else "question")]["word"]
-    parts = {"Complete": "Yes", "About": "none", "When": "none", "Text": "none", "Search": "all"} | parts
-    chosen = {"Job:": word, "Which:": parts.get("Which", "newest")}
+    parts = {"Complete": "Yes", "About": "none", "When": "none", "Text": "none"} | parts
+    parts = {"Account": "all", "Person": "none", "Sent by me": "No", "Unread": "No", "With a file": "No"} | parts
+    chosen = {"Job:": word, "Which:": parts.get("Which", "newest"), "Only:": parts.get("Only", "none")}
 
     def answers(messages, schema):
         if schema:
@@ -33,8 +34,8 @@ def model(text="", call=None, yes=3.0, job=None, **parts):
     def scores(messages, options):
         if pick := chosen.get(asked(messages)):
             return [0.0 if option.strip() == pick else -99.0 for option in options]
-        if asked(messages) == "Complete:":
-            return YES if parts["Complete"] == "Yes" else NO
+        if said := parts.get(asked(messages)[:-1]):
+            return YES if said == "Yes" else NO
         return [yes, 0.0]
 
     return ScriptedModel(answers, scores)

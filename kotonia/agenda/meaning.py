@@ -43,7 +43,7 @@ class Meaning:
                 meanings.save(self._db, mail_id, vectors.tobytes())
         return len(missing) - len(missing[:most])
 
-    def nearest(self, text: str, limit: int, query: Query) -> dict[int, float]:
+    def nearest(self, text: str, limit: int, query: Query, least: float = RELATED) -> dict[int, float]:
         """Each mail that meets all of the query but its words, with the cosine of its best passage, nearest first."""
         self._load()
         wanted = self.embedder.embed([text])[0] / _SCALE
@@ -51,7 +51,7 @@ class Meaning:
         cosines = np.concatenate([np.empty(0), *(block.astype(np.float32) @ wanted for block in blocks)])
         if query.among is not None:
             cosines[~np.isin(self._ids, list(query.among))] = -1
-        ranked = np.argsort(-cosines)[: np.count_nonzero(cosines >= RELATED)]
+        ranked = np.argsort(-cosines)[: np.count_nonzero(cosines >= least)]
         found: dict[int, float] = {}
         for start in range(0, len(ranked), _ROWS):
             rows = ranked[start : start + _ROWS]

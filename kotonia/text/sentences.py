@@ -26,3 +26,8 @@ def is_japanese(text: str) -> bool:
     """By its kana: five of them, or in a short text one in thirty characters."""
     kana = sum("ぁ" <= char <= "ヿ" for char in text[:2000])
     return kana >= 5 or 0 < len(text) <= 30 * kana
+
+
+def is_frame(text: str) -> bool:
+    """Whether a line has the shape of a greeting or a sign-off: short, with no number, and no sentence."""
+    return len(text) <= 24 and not any(map(str.isdigit, text)) and not text.endswith(tuple("?？.。"))

@@ -71,5 +71,5 @@ def test_a_warning_follows_its_mail_into_each_answer(db, home):
 
 def test_code_counts_by_the_models_search_and_drops_what_the_owner_did_not_say(db, home, bills):
     came(db, "Read", arrival={"seen": True})
-    counting = model(job="count", Search="is:unread from:Zed account:nowhere")
+    counting = model(job="count", Unread="Yes", Person="Zed", Account="nowhere")
     assert Owner(db, home, counting).say("how many unread?").startswith("Mails: 2 (is:unread)\n")

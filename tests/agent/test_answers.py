@@ -82,7 +82,7 @@ def test_sentences_are_released_one_by_one_after_their_check(db, home, bill):
     [
         ("When is my flight?", 9),
         ("What is the water bill for Madrid?", 3),
-        ("How much is the hot water bill?", 0.3),
+        ("How much is the hot water bill?", 0.1),
     ],
 )
 def test_without_evidence_nothing_was_found(db, home, bill, question, yes):
@@ -90,7 +90,7 @@ def test_without_evidence_nothing_was_found(db, home, bill, question, yes):
     assert answer.startswith("I found no") and "It is" not in answer
 
 
-@pytest.mark.parametrize(("yes", "quoted"), [(0.3, True), (-2, False)])
+@pytest.mark.parametrize(("yes", "quoted"), [(0.1, True), (-2, False)])
 def test_a_mail_that_comes_near_is_quoted_as_that(db, home, bill, yes, quoted):
     answer = Owner(db, home, model("It is $86.40.", yes=yes)).say("How much is the hot water bill?")
     assert (answer.startswith("I found no plain answer"), cited(answer) == [bill]) == (quoted, quoted)
@@ -218,7 +218,13 @@ def test_the_other_one_is_the_next_mail_that_the_question_fits(db, home, bill):
     assert cited(answer) == [gas] and "water" not in answer
 
 
-@pytest.mark.parametrize(("search", "start"), [("is:unread", "Mails: 1 (is:unread)"), ("all", "[")])
-def test_asked_to_show_several_mails_it_lists_them(db, home, bill, search, start):
-    reader = model(job="show", Which="all", Search=search, About="water bill")
+@pytest.mark.parametrize(("unread", "start"), [("Yes", "Mails: 1 (is:unread)"), ("No", "[")])
+def test_asked_to_show_several_mails_it_lists_them(db, home, bill, unread, start):
+    reader = model(job="show", Which="all", Unread=unread, About="water bill")
     assert Owner(db, home, reader).say("let me see all of the water bill stuff").startswith(start)
+
+
+@pytest.mark.parametrize(("confirms", "start"), [("Yes", "The water bill is $86.40."), ("No", "I found no plain")])
+def test_in_doubt_the_model_is_asked_about_its_own_draft(db, home, bill, confirms, start):
+    reader = model("The water bill is $86.40.", yes=0.0, **{"The text really says that": confirms})
+    assert Owner(db, home, reader).say("How much is the water bill?").startswith(start)

@@ -12,6 +12,8 @@ from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.evidence import excerpts
 from kotonia.model import Message
 from kotonia.model.page import Page
+from kotonia.store.cards import Sum
+from kotonia.text.amounts import find_amounts
 from kotonia.text.grounding import denies, is_borne_out
 from kotonia.text.sentences import is_japanese, sentence_spans
 from kotonia.text.values import is_count, unsupported
@@ -22,7 +24,7 @@ log = logging.getLogger(__name__)
 
 WORDS = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))
 
-STATED, NEAR, LACKING = 0.5, -0.9, 3.5  # log-odds of Yes
+STATED, NEAR, LACKING, CONFIRMED = 1.2, -1.5, 3.5, 0.25  # log-odds of Yes
 READ_SIZE = 1200  # bytes of each mail, for a question
 RESERVED = 1200  # tokens of the context that are not the text's
 QUESTION_SIZE = 300  # characters
@@ -42,16 +44,16 @@ class Evidence:
     def odds(self) -> float:
         """The log-odds that the sources state what is asked. They are less if those lack a name or value in it."""
         odds = self._page.odds(self.ctx.model, WORDS["stated"])
-        known = "\n".join([self._text, *self.notes])
-        comparable = is_japanese(self._text) == is_japanese(self.question)
-        lacking = unsupported(self.question, known, self.sources[0].day) if comparable else []
-        lacking = [each for each in lacking if not is_count(each)]  # "my two bills" claims nothing of either
-        log.debug("Source %s states it by %.1f, and lacks %d values", self.sources[0].key, odds, len(lacking))
-        return odds - LACKING if lacking else odds
+        log.debug("Source %s states it by %.1f, and lacks %d values", self.sources[0].key, odds, len(self._lacking))
+        return odds - LACKING if self._lacking else odds
 
-    @property
+    @cached_property
     def states_it(self) -> bool:
-        return self.odds > STATED
+        """In doubt, the model drafts an answer and is asked about that, which it judges better than a question."""
+        if self._lacking or not NEAR < self.odds <= STATED:
+            return self.odds > STATED
+        (draft,) = self.ctx.model.line_each([self._stated.asking("Answer")], max_tokens=50)
+        return self.odds + self._stated.written({"Answer": draft}).odds(self.ctx.model, WORDS["says"]) > CONFIRMED
 
     @property
     def is_near(self) -> bool:
@@ -59,7 +61,18 @@ class Evidence:
         return self.odds > NEAR
 
     def answer(self) -> Iterator[Result]:
-        return self._checked(self._page.written({WORDS["stated"]: "Yes"}).asking("Answer"), MAX_TOKENS)
+        foreign = is_japanese(self._text) and not is_japanese(self.question)  # it would answer in the mail's language
+        return self._checked(self._stated.asking(WORDS["in_english"] if foreign else "Answer"), MAX_TOKENS)
+
+    def price(self) -> tuple[Source, Sum] | None:
+        """The sum that the model answers with, and the newest source that has it."""
+        asked = self._stated.asking("Answer", WORDS["price"])
+        for said in find_amounts(self.ctx.model.line_each([asked], max_tokens=16)[0])[:1]:
+            for source in self.sources:
+                for each in find_amounts(source.text.raw):
+                    if each.value == said.value:
+                        return source, Sum(each.value, each.currency, Untrusted())
+        return None
 
     def summary(self) -> Iterator[Result]:
         order = self.ctx.say("sum_up")
@@ -110,6 +123,19 @@ class Evidence:
     @property
     def _text(self) -> str:
         return "\n".join(f"{each.heading.raw}\n{each.text.raw}" for each in self.sources)
+
+    @cached_property
+    def _lacking(self) -> list[str]:
+        """The question's names and values that the sources lack. "Two bills" claims nothing of either bill."""
+        if is_japanese(self._text) != is_japanese(self.question):
+            return []
+        known = "\n".join([self._text, *self.notes])
+        then, now = (unsupported(self.question, known, day) for day in (self.sources[0].day, self.ctx.now.date()))
+        return [each for each in then if each in now and not is_count(each)]
+
+    @property
+    def _stated(self) -> Page:
+        return self._page.written({WORDS["stated"]: "Yes"})
 
     @cached_property
     def _page(self) -> Page:

@@ -2,6 +2,7 @@
 
 from kotonia.agent.context import Context
 from kotonia.text import passages
+from kotonia.text.sentences import is_frame
 from kotonia.text.words import stems
 from kotonia.trust import Untrusted, inert
 
@@ -33,5 +34,5 @@ def _scores(ctx: Context, found: list[str], words: str) -> list[float]:
         chosen = passages.ranked(scores)[:EMBEDDED]
         vectors = ctx.meaning.embedder.embed([words, *(found[at] for at in chosen)])
         for at, cosine in zip(chosen, vectors[1:] @ vectors[0], strict=True):
-            scores[at] += float(cosine)
+            scores[at] += float(cosine) - 0.15 * is_frame(found[at])  # a bare name is near to any words that have it
     return scores

@@ -2,21 +2,27 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Context
+from kotonia.agent.evidence.excerpts import MAX_PASSAGE
+from kotonia.cards.trim import own_words
 from kotonia.home import memory
-from kotonia.store import search
+from kotonia.store import cards, search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_TERMS, Query
-from kotonia.text.passages import relevance
+from kotonia.text.passages import relevance, split
+from kotonia.text.sentences import is_japanese
 from kotonia.text.words import keywords, stems
+from kotonia.trust import inert
 
 FOUND = 40  # mails for each word, and by meaning
 # What is added to a mail's cosine: for having all the words, for having them in the subject or sender, for coming from
-# someone whom a fitting note names, for being open, and for being new.
-WORDS, HEADED, NOTED, OPEN, NEW = 0.1, 0.08, 0.12, 0.015, 0.02
+# someone whom a fitting note names, for being open, for being new, and for being in another script, which lowers it.
+WORDS, HEADED, NOTED, OPEN, NEW, FOREIGN = 0.08, 0.07, 0.1, 0.015, 0.01, 0.045
+LEAST = 0.5  # cosine
+REREAD, OPENING, SENTENCE = 8, 2000, 0.6  # mails, characters of each, and what its fittest sentence counts for
 NOTE_FITS = 0.66  # the least cosine between a request and a note
 
 
@@ -30,7 +36,7 @@ class Hit:
 def retrieve(ctx: Context, words: str) -> list[Hit]:
     """The best first."""
     size = search.size(ctx.db)
-    near = ctx.meaning.nearest(words, FOUND, Query()) if ctx.meaning else {}
+    near = ctx.meaning.nearest(words, FOUND, Query(), LEAST) if ctx.meaning else {}
     scores = Counter[int]()
     named: set[int] = set()
     having = {word: search.with_word(ctx.db, word, FOUND) for word in keywords(words)[:MAX_TERMS]}
@@ -47,7 +53,27 @@ def retrieve(ctx: Context, words: str) -> list[Hit]:
     for stored in search.load(ctx.db, {*scores, *near}):
         age = max((ctx.now - stored.arrived).total_seconds() / 86400, 0)
         score = near.get(stored.id, floor) + scores[stored.id] + OPEN * (stored.id in still_open) + NEW / (1 + age / 14)
-        hits.append(Hit(stored, score - 0.02 * (stored.outgoing or stored.mail.bulk), stored.id in named))
+        foreign = stored.id in near and is_japanese(words) != is_japanese(stored.mail.text.raw[:OPENING])
+        score += FOREIGN * foreign - 0.03 * (stored.outgoing or stored.mail.bulk)
+        hits.append(Hit(stored, score, stored.id in named))
+    return _ranked(_reread(ctx, words, _ranked(hits)))
+
+
+def _reread(ctx: Context, words: str, hits: list[Hit]) -> list[Hit]:
+    """A passage's vector blurs what one sentence says, so the best few are compared again by sentence and by gist."""
+    if not (ctx.meaning and hits):
+        return hits
+    fits = []
+    for hit in hits[:REREAD]:
+        card, text = cards.get(ctx.db, hit.stored.id), inert(own_words(hit.stored.mail).text)[:OPENING]
+        sentences = [inert(card.gist if card else hit.stored.mail.subject), *split(text, MAX_PASSAGE)[:20]]
+        vectors = ctx.meaning.embedder.embed([words, *sentences])
+        fits.append(float(max(vectors[1:] @ vectors[0])))
+    best, fits = max(fits), fits + [min(fits)] * (len(hits) - len(fits))
+    return [replace(hit, score=hit.score + SENTENCE * (fit - best)) for hit, fit in zip(hits, fits, strict=True)]
+
+
+def _ranked(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, -hit.stored.id))
 
 

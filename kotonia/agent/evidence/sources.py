@@ -1,5 +1,7 @@
 """Mail as something to answer from: one mail, or its whole matter with the newest word first."""
 
+from collections.abc import Iterable
+
 from kotonia.agent.context import Context, Source
 from kotonia.cards.trim import own_words
 from kotonia.store import search, threads
@@ -7,17 +9,27 @@ from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted, line
 
 READ = 30_000  # characters of a mail
-MATTER = 6  # mails
+MATTER, MATTERS = 6, 3  # mails in a matter, and matters that the model reads for one question
 
 
 def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Source:
     """Without `whole`, quoted history and footers are left out."""
     mail = stored.mail
     who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
-    heading = f"From: {who or line(mail.sender_name or mail.sender, 60)}\nSubject: {line(mail.subject, 120)}"
+    who = who or f"{line(mail.sender_name, 60)} {line(Untrusted(mail.sender.raw[-60:]))}".strip()
+    heading = f"From: {who}\nSubject: {line(mail.subject, 120)}"
     text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
     citation = Untrusted(ctx.lines().cited_with_facts(stored))
     return Source(str(stored.id), citation, Untrusted(heading), text, ctx.day(mail.date), own=stored.outgoing)
+
+
+def matters(ctx: Context, found: Iterable[StoredMail]) -> list[list[StoredMail]]:
+    """The first few that the mails belong to."""
+    read: list[list[StoredMail]] = []
+    for stored in found:
+        if len(read) < MATTERS and not any(stored in mails for mails in read):
+            read.append(matter(ctx, stored))
+    return read
 
 
 def matter(ctx: Context, stored: StoredMail) -> list[StoredMail]:

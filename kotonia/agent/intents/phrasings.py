@@ -14,7 +14,8 @@ from kotonia.text.dates.periods import is_period
 TABLE = tomllib.loads(Path(__file__).with_name("jobs.toml").read_text(encoding="utf-8"))
 # What a task may do. Anything else waits for the owner's own word.
 UNATTENDED = frozenset(
-    "question summary bills agenda brief unanswered waiting list search count why show web research other".split()  # noqa: SIM905
+    {"question", "summary", "bills", "total", "agenda", "brief", "unanswered", "waiting"}
+    | {"list", "search", "count", "why", "show", "web", "research", "other"}
 )
 
 # e.g. hey, can you …

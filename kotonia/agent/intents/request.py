@@ -3,16 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from kotonia.agent.context import Context
 from kotonia.agent.intents.choosing import FORM, READ
 from kotonia.model.page import Page
 from kotonia.store.conversations import Exchange
 from kotonia.text.grounding import is_borne_out
+from kotonia.text.words import stems
 from kotonia.trust import defuse
 
 _LABELS = ("Complete", "About", "When", "Text")
 _WHICH = ("newest", "earlier", "all", "other")
+_NARROWS = 1.0  # log-odds. A list that is too long costs less than one that hides mail.
+_FLAGS = {"Sent by me": "in:sent", "Unread": "is:unread", "With a file": "has:attachment"}
+_ONLY = {"none": "", "starred": "is:starred", "open": "is:open"} | {k: f"kind:{k}" for k in ("bill", "receipt", "news")}
+
+
+class Narrowing(NamedTuple):
+    person: str  # in the owner's words
+    operators: list[str]
 
 
 @dataclass(frozen=True)
@@ -63,19 +73,45 @@ class Request:
     @cached_property
     def which(self) -> str:
         """Of several mails that fit: "newest", "earlier", "all", or an "other" than the one last shown."""
-        examples = [(asked, f"Which: {answer}") for asked, answer in FORM["which"]["examples"]]
-        page = self._form("which", examples, self.text)
+        page = self._form("which", _filled("which", ["Which"]), self.text)
         scores = self.ctx.model.score(*page.question("Which", [f" {each}" for each in _WHICH]))
         return _WHICH[scores.index(max(scores))]
 
-    def search_operators(self) -> list[str]:
-        """Unchecked."""
+    @cached_property
+    def things(self) -> list[str]:
+        """What is to be added up."""
+        page = self._form("things", FORM["things"]["examples"], self.whole)
+        (listed,) = self.ctx.model.line_each([page.asking("Things")], max_tokens=60)
+        return [each for each in dict.fromkeys(map(str.strip, listed.split(";"))) if each.lower() not in ("", "none")]
+
+    @cached_property
+    def account(self) -> str | None:
+        names = {account.name.lower(): account.name for account in self.ctx.config.accounts}
+        if self.given is not None or len(names) < 2:
+            return None
+        return names.get(self.ctx.model.line_each([self._filter.asking("Account")], max_tokens=12)[0].lower())
+
+    @cached_property
+    def narrowing(self) -> Narrowing:
+        """Which mail a list is of. Each condition is asked apart: in one line, the model adds and drops some."""
         if self.given is not None:
-            return []
+            return Narrowing("", [])
+        model, page = self.ctx.model, self._filter.written({"Account": self.account or "all"})
+        (person,) = model.line_each([page.asking("Person")], max_tokens=16)
+        page, operators = page.written({"Person": person}), list[str]()
+        for label, operator in _FLAGS.items():
+            wanted = page.odds(model, label) > _NARROWS
+            page, operators = page.written({label: "Yes" if wanted else "No"}), operators + [operator] * wanted
+        scores = model.score(*page.question("Only", [f" {each}" for each in _ONLY]))
+        if max(scores) > scores[0] + 2 * _NARROWS:
+            operators.append(list(_ONLY.values())[scores.index(max(scores))])
+        return Narrowing(person if stems(person) & stems(self.text) - {"none"} else "", operators)
+
+    @cached_property
+    def _filter(self) -> Page:
         names = ", ".join(account.name for account in self.ctx.config.accounts)
-        examples = [(asked, f"Search: {answer}") for asked, answer in FORM["filter"]["examples"]]
-        page = self._form("filter", examples, f"Accounts: {names}\n{self.text}")
-        return self.ctx.model.line_each([page.asking("Search")], max_tokens=30)[0].split()
+        examples = _filled("filter", ("Account", "Person", *_FLAGS, "Only"))
+        return self._form("filter", examples, f"Accounts: {names}\n{self.text}")
 
     def _part(self, name: str, label: str, before: dict[str, str]) -> str:
         if self.given is not None:
@@ -86,11 +122,15 @@ class Request:
 
     @cached_property
     def _page(self) -> Page:
-        examples = [
-            (asked, "\n".join(f"{label}: {value}" for label, value in zip(_LABELS, values, strict=True)))
-            for asked, *values in FORM["parts"]["examples"]
-        ]
-        return self._form("parts", examples, self.text)
+        return self._form("parts", _filled("parts", _LABELS), self.text)
 
     def _form(self, name: str, examples: Sequence[Sequence[str]], text: str) -> Page:
         return Page.taught(FORM[name]["instruction"], examples, defuse(text[:READ])).prepared(self.ctx.model)
+
+
+def _filled(name: str, labels: Sequence[str]) -> list[tuple[str, str]]:
+    """A form's examples, each with its values as labelled lines."""
+    return [
+        (asked, "\n".join(f"{label}: {value}" for label, value in zip(labels, values, strict=True)))
+        for asked, *values in FORM[name]["examples"]
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from kotonia.agent.context import Result
 from kotonia.agent.intents import Request
-from kotonia.agent.jobs import acting, asking, reporting, web, writing
+from kotonia.agent.jobs import acting, adding, asking, reporting, web, writing
 
 JOBS: dict[str, Callable[[Request], Iterable[Result]]] = {
     "question": asking.question,
@@ -15,6 +15,7 @@ JOBS: dict[str, Callable[[Request], Iterable[Result]]] = {
     "why": asking.why,
     "other": asking.errand,
     "bills": reporting.bills,
+    "total": adding.add_up,
     "agenda": reporting.agenda,
     "brief": reporting.brief,
     "waiting": reporting.waiting,

@@ -6,7 +6,7 @@ from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.evidence.answer import WORDS, Evidence
 from kotonia.agent.evidence.retrieve import notes, retrieve
-from kotonia.agent.evidence.sources import matter, source_of
+from kotonia.agent.evidence.sources import MATTERS, matter, matters, source_of
 from kotonia.agent.intents import Request
 from kotonia.agent.jobs.target import meant, numbered, which
 from kotonia.agent.steps import take_steps
@@ -21,7 +21,6 @@ from kotonia.text.sentences import is_japanese, sentences
 from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, fence, inert, line
 
-READ = 3  # matters that the model reads for one question
 TRANSLATED, AT_ONCE = 3000, 500  # characters
 
 
@@ -68,7 +67,7 @@ def genuine(request: Request) -> Iterator[Result]:
     if not (target := meant(request)):
         yield which(request)
         return
-    rivals = [hit.stored for hit in retrieve(ctx, request.about)[:READ]] if not target.sure and request.about else []
+    rivals = [hit.stored for hit in retrieve(ctx, request.about)[:MATTERS]] if not target.sure and request.about else []
     stored = next(filter(ctx.items.warnings, rivals), None) or mail.get(ctx.db, target.id)
     message = stored.mail
     if ctx.items.warnings(stored):
@@ -94,7 +93,7 @@ def errand(request: Request) -> Iterator[Result]:
     if isinstance(outcome, Result):
         yield from answer_from(request, outcome.source) if outcome.source else [outcome]
     else:
-        found += [hit.stored for hit in retrieve(ctx, outcome)[:READ]] if outcome else []
+        found += [hit.stored for hit in retrieve(ctx, outcome)[:MATTERS]] if outcome else []
         yield from _answers(request, found, request.text, ())
 
 
@@ -113,16 +112,13 @@ def _candidates(request: Request) -> list[StoredMail]:
     if not (request.last and request.follows):
         return found
     before = search.load(ctx.db, request.cited[:1])
-    together = [hit.stored for hit in retrieve(ctx, request.whole)[:READ]]
+    together = [hit.stored for hit in retrieve(ctx, request.whole)[:MATTERS]]
     return [*found[:1], *together, *before] if request.about else [*before, *together[:1], *found]
 
 
 def _matters(request: Request, found: Sequence[StoredMail]) -> tuple[list[list[StoredMail]], bool]:
     """Those to read, and whether all of them are asked for. Only a sender's series of mails raises that question."""
-    read: list[list[StoredMail]] = []
-    for stored in found:
-        if len(read) < READ and not any(stored in mails for mails in read):
-            read.append(matter(request.ctx, stored))
+    read = matters(request.ctx, found)
     series = [mails for mails in read if mails[0].mail.sender == read[0][0].mail.sender]
     if len(series) > 1 and request.which == "earlier":
         return sorted(series, key=lambda mails: mails[0].arrived, reverse=True)[1:], False

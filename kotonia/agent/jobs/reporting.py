@@ -1,7 +1,6 @@
 """Jobs that code answers alone: lists, counts and sums, each line cited."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
@@ -10,7 +9,7 @@ from kotonia.agenda.bills import owed
 from kotonia.agenda.brief import gather, written
 from kotonia.agenda.lines import Lines
 from kotonia.agent import calls, tools
-from kotonia.agent.context import Result
+from kotonia.agent.context import Context, Result
 from kotonia.agent.evidence.retrieve import retrieve
 from kotonia.agent.intents import Request
 from kotonia.agent.jobs import asking
@@ -18,18 +17,19 @@ from kotonia.agent.jobs.target import meant, numbered, which
 from kotonia.agent.tools.reads import LISTED, caveats
 from kotonia.checklist import explain
 from kotonia.checklist.load import load_checklist
-from kotonia.errors import ConfigError
 from kotonia.store import search as mail_search
 from kotonia.store.search import Query
 from kotonia.text.dates.periods import find_period
 from kotonia.text.wording import day
 from kotonia.trust import Untrusted, line
 
+FITS = 0.66  # the least score of a mail that is from the person described
+
 
 def bills(request: Request) -> Iterator[Result]:
     lines = request.ctx.lines()
     period = find_period(request.text, lines.items.today, back=False)
-    yield _result(lines, owed(lines, period[1] if period else date.max))
+    yield _result(lines, owed(lines, period[1] if period else date.max, request.account))
 
 
 def agenda(request: Request) -> Iterator[Result]:
@@ -79,9 +79,8 @@ def search(request: Request) -> Iterator[Result]:
 
 def show(request: Request) -> Iterator[Result]:
     """One mail, or a list if the words pick out several."""
-    written = [] if numbered(request) else request.search_operators()
-    if any(":" in each for each in written) and request.which == "all":
-        yield _searched(replace(request, job="list"), written)
+    if request.given is None and not numbered(request) and request.which == "all" and any(request.narrowing):
+        yield from filtered(replace(request, job="list"))
     elif target := meant(request):
         yield tools.perform(request.ctx, calls.ReadMail(id=target.id), "code")
     else:
@@ -89,24 +88,22 @@ def show(request: Request) -> Iterator[Result]:
 
 
 def filtered(request: Request) -> Iterator[Result]:
-    yield _searched(request, request.search_operators())
-
-
-def _searched(request: Request, written: list[str]) -> Result:
     """A list or a count. The heading shows the search that was made, so that a misreading is seen."""
-    ctx, lines, operators = request.ctx, request.ctx.lines(), []
-    for each in written:
-        name, _, value = each.lower().partition(":")
-        with suppress(ConfigError):
-            if value in request.text.lower() if name in ("from", "to") else query.parse(each, ctx.items).is_narrowed:
-                operators += [each] if value else []
+    ctx, lines, (person, operators) = request.ctx, request.ctx.lines(), request.narrowing
     wanted = query.parse(" ".join(operators), ctx.items)
-    wanted = replace(wanted, outgoing=bool(wanted.outgoing))
+    wanted = replace(wanted, outgoing=bool(wanted.outgoing), account=request.account)
+    shown = [*operators, *([f"account:{wanted.account}"] if wanted.account else [])]
+    if person and wanted.outgoing:
+        wanted = replace(wanted, recipient=_address(ctx, person, outgoing=True))
+        shown.append(f"to:{line(Untrusted(wanted.recipient or ''), 60)}")
+    elif person:
+        wanted = replace(wanted, sender=_address(ctx, person, outgoing=False))
+        shown.append(f"from:{line(Untrusted(wanted.sender or ''), 60)}")
     if period := _period(request, back=True):
         first, last = period
         wanted = replace(wanted, since=_midnight(request, first), until=_midnight(request, last + timedelta(1)))
-        operators.append(" – ".join(day(each).to(lines.language) for each in dict.fromkeys(period)))
-    return _result(lines, _counted(request, lines, wanted, " ".join(operators)))
+        shown.append(" – ".join(day(each).to(lines.language) for each in dict.fromkeys(period)))
+    yield _result(lines, _counted(request, lines, wanted, " ".join(shown)))
 
 
 def listed(request: Request) -> Iterator[Result]:
@@ -123,6 +120,17 @@ def listed(request: Request) -> Iterator[Result]:
 
 def said(request: Request) -> Iterator[Result]:
     yield Result(Untrusted(request.words)) if request.job == "say" else request.ctx.said(request.job)
+
+
+def _address(ctx: Context, person: str, *, outgoing: bool) -> str:
+    """The words, if a name or an address has them. Else the address on the mail that plainly fits: "my dentist"."""
+    query = Query(recipient=person, outgoing=True) if outgoing else Query(sender=person, outgoing=False)
+    if mail_search.ids(ctx.db, query, 1):
+        return person
+    best = next((hit for hit in retrieve(ctx, person) if hit.stored.outgoing == outgoing), None)
+    if not best or not (best.named or best.score >= FITS):
+        return person
+    return next(iter(best.stored.mail.recipients if outgoing else ()), best.stored.mail.sender).raw
 
 
 def _counted(request: Request, lines: Lines, wanted: Query, described: str) -> list[str]:

@@ -11,11 +11,10 @@ from kotonia.store import search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import Query
 from kotonia.text.grounding import denies, is_borne_out
-from kotonia.text.sentences import is_japanese
+from kotonia.text.sentences import is_frame, is_japanese
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
 READ_SIZE = 700  # characters of the mail that the model reads
-SHORT_LINE = 24  # characters of a greeting or a line of the sign-off
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
@@ -58,16 +57,11 @@ def _asking(mail: Untrusted, draft: str, order: str) -> str:
     return "\n".join(lines)
 
 
-def _is_frame(text: str) -> bool:
-    """Whether a line has the shape of a greeting or a sign-off: short, with no number, and no sentence."""
-    return len(text) <= SHORT_LINE and not any(map(str.isdigit, text)) and not text.endswith(tuple("?？.。"))
-
-
 def _unframed(text: str) -> str:
     """Without the greeting and sign-off that a model adds unasked, and whatever follows them."""
     body: list[str] = []
     for each in filter(None, map(str.strip, text.splitlines())):
-        if not _is_frame(each) or each.endswith(("!", "！")):
+        if not is_frame(each) or each.endswith(("!", "！")):
             body.append(each)
         elif body:
             break
@@ -78,7 +72,7 @@ def _framed(ctx: Context, stored: StoredMail, body: str) -> str:
     """With the owner's greeting and sign-off: the short lines with which their own mail starts and ends."""
     sample, ending = _sample(ctx, stored), list[str]()
     for each in reversed([each.strip() for each in sample.splitlines() if each.strip()][1:][-2:]):
-        if not _is_frame(each):
+        if not is_frame(each):
             break
         ending.insert(0, each)
     return _greeting(stored, sample) + body + ("\n\n" + "\n".join(ending) if ending else "")
