@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from kotonia.agenda import sequels
-from kotonia.agenda.items import Items
+from kotonia.agenda.items import BILL_DAYS, Items
 from kotonia.agenda.meaning import open_meaning
+from kotonia.cards import payment
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
 from kotonia.fast_lane import FastLane
 from kotonia.home.config import Config
@@ -100,8 +101,17 @@ def add_late_cards(db: Db, judge: Judge) -> None:
 
 def read_sequels(db: Db, config: Config, model: Model, now: datetime) -> None:
     """Until later mail is read against an item, the item stays open."""
+    with _only_logged("Some sums are not checked yet"):
+        for mail_id in cards.unchecked_sums(db, now - BILL_DAYS)[:LATE_CARDS]:
+            _check_sum(db, config, model, mail_id)
     with _only_logged("Some threads are not read yet"):
         sequels.read_new(Items(db, config, now), model)
+
+
+def _check_sum(db: Db, config: Config, model: Model, mail_id: int) -> None:
+    mail, verdict = mail_store.get(db, mail_id).mail, verdicts.get(db, mail_id)
+    if verdict and verdict.card:
+        verdicts.amend(db, mail_id, with_card(verdict, mail, payment.checked(model, mail, verdict.card, config.zone)))
 
 
 def index_meanings(db: Db) -> None:

@@ -25,6 +25,7 @@ def model(text="", call=None, yes=3.0, job=None, **parts):
     parts = {"Complete": "Yes", "About": "none", "When": "none", "Text": "none"} | parts
     parts = {"Account": "all", "Person": "none", "Sent by me": "No", "Unread": "No", "With a file": "No"} | parts
     chosen = {"Job:": word, "Which:": parts.get("Which", "newest"), "Only:": parts.get("Only", "none")}
+    chosen["Kind:"] = parts.get("Kind", "open")
 
     def answers(messages, schema):
         if schema:

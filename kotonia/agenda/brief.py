@@ -11,6 +11,7 @@ from kotonia.store import mail, verdicts
 from kotonia.store.mail import StoredMail
 
 NEEDS, OTHERS, NEAREST = 8, 4, 2  # lines in the first section, in each further one, and of quiet mail
+NEAR = -2.0  # the least score of a near miss
 SOON = 3  # days before its due date from which a bill that did not alert needs the owner
 
 
@@ -45,9 +46,13 @@ def gather(items: Items, since: datetime) -> Brief:
     told = planned | {each.id for item in needs + owe for each in (item, *item.earlier)}
     quiet = [(mail_id, by_model) for mail_id, by_model in verdicts.quiet_since(items.db, since) if mail_id not in told]
     misses = (items.get(mail_id) for mail_id, by_model in quiet[:20] if by_model)
-    misses = (item for item in misses if not (item.card and item.card.kind in ("marketing", "news", "receipt")))
-    nearest = [item.stored for item in misses if item.stored and not item.settled][:NEAREST]
+    nearest = [item.stored for item in misses if item.stored and _is_near_miss(item)][:NEAREST]
     return Brief(needs, today, owe, items.awaited(), len(quiet), nearest, mail.backlog(items.db))
+
+
+def _is_near_miss(item: Item) -> bool:
+    routine = item.card and item.card.kind in ("marketing", "news", "receipt")
+    return bool(item.verdict and item.verdict.score > NEAR and not (routine or item.settled))
 
 
 def written(lines: Lines, brief: Brief) -> list[str]:

@@ -185,6 +185,8 @@ class Items:
 
 def is_bill(card: Card) -> bool:
     """A request for money, whatever else the mail is."""
+    if card.owed is not None:
+        return card.owed
     if card.kind in ("receipt", "marketing", "news"):
         return False
     return bool(card.amount and (card.asks or card.kind == "bill")) or (card.kind == "bill" and bool(card.due))

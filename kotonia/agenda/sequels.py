@@ -45,6 +45,7 @@ def read_new(items: Items, model: Model) -> None:
 def _pairs(items: Items) -> Iterator[tuple[Item, Item]]:
     """Each pending mail with the mail that followed it, until one of those has taken its place."""
     pending = [each for item in items.open for each in (item, *item.earlier)]
+    pending += [item for item in items.settled() if item.is_bill and item.settled == "replied"]  # it may be corrected
     pending += [each.item for each in events.between(items, items.today, date.max)]
     queue = list({item.id: item for item in pending if item.card or (item.stored and item.stored.outgoing)}.values())
     for earlier in queue:
@@ -83,7 +84,7 @@ def _relation(items: Items, model: Model, earlier: Item, later: Item) -> Relatio
         return "moves"
     if later.card.called_off:
         return "updates"
-    demands = later.is_bill and later.card.asks  # a receipt is sometimes taken for a bill, but not for a demand
+    demands = later.is_bill and (later.card.asks or later.card.owed)  # a receipt is sometimes taken for a bill
     if not demands and page.written({same: "Yes"}).odds(model, over) > OVER:
         return "ends"
     return "separate" if _other_bill(items, earlier, later) else "updates"

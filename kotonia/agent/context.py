@@ -85,6 +85,7 @@ class Source:
     day: date
     links: tuple[str, ...] = ()  # a page's own address
     own: bool = False  # the owner wrote it
+    gist: Untrusted | None = None  # the card's, unchecked. It helps the model to read, and bears nothing out.
 
 
 @dataclass(frozen=True)

@@ -87,13 +87,14 @@ class Reader:
             yield self._read_batch(batch)
 
     def card(self, parts: Sequence[Part], *, wanted: bool) -> Card:
-        """The most pressing part leads. Mail that is neither `wanted` nor asks for anything has no sum or due date."""
+        """The most pressing part leads. Mail that is neither `wanted` nor asks for anything has no due date."""
         ranked = sorted(parts, key=lambda part: -part.point.action if part.point else 0)
         mail, lead = parts[0].mail, ranked[0].point
         assert lead
         asks = lead.action > 0
         pickers = [facts.Picker(self._model, part.page, mail, part.body, self._zone) for part in ranked[:_SEARCHED]]
         pressing = pickers if wanted or asks or lead.kind == "bill" else []
+        priced = pressing if mail.bulk or lead.kind in ("receipt", "marketing", "news") else pickers
         planned = pickers if lead.kind not in ("bill", "marketing", "news") else []
         event, called_off = self._event(mail, planned)
         return Card(
@@ -101,7 +102,7 @@ class Reader:
             gist=self.borne_out(lead.gist, ranked[0]) or lead.quote,
             kind=lead.kind,
             asks=asks,
-            amount=next(filter(None, map(facts.Picker.amount, pressing)), None),
+            amount=next(filter(None, map(facts.Picker.amount, priced)), None),
             due=next(filter(None, map(facts.Picker.due, pressing)), None),
             event=event,
             unread=split(mail)[1],

@@ -42,6 +42,7 @@ class Card:
     event: datetime | None = None  # aware; midnight if only the day is known
     unread: int = 0  # characters past the limit
     called_off: bool = False  # the mail says that its event will not take place
+    owed: bool | None = None  # the sum is still to be paid; None until it has been read for that
 
 
 def save(db: Db, mail_id: int, card: Card | None) -> None:
@@ -75,13 +76,22 @@ def alerted_events(db: Db, after: datetime) -> list[tuple[int, datetime]]:
 
 
 def pressing(db: Db, since: datetime) -> list[int]:
-    """Mail that is a bill or asks for something, and came or is due since then."""
+    """Mail that is a bill, has a sum to pay or asks for something, and came or is due since then."""
     sql = """SELECT mail_id FROM cards WHERE mail_id IN (
             SELECT id FROM mail WHERE arrived >= ?
             UNION SELECT mail_id FROM cards WHERE json_extract(card, '$.due') >= ?
-        ) AND (json_extract(card, '$.kind') = 'bill' OR json_extract(card, '$.asks'))
+        ) AND (
+            json_extract(card, '$.kind') = 'bill' OR json_extract(card, '$.asks')
+            OR json_extract(card, '$.amount') NOTNULL
+        )
         AND json_extract(card, '$.kind') NOT IN ('marketing', 'news')"""
     return [row[0] for row in db.execute(sql, (since.timestamp(), since.date().isoformat()))]
+
+
+def unchecked_sums(db: Db, since: datetime) -> list[int]:
+    """Pressing mail with a sum that has not been read for whether it is owed. Newest first."""
+    newest = sorted(pressing(db, since), reverse=True)
+    return [each for each in newest if (card := get(db, each)) and card.amount and card.owed is None]
 
 
 def with_event(db: Db, first: date, last: date) -> list[int]:

@@ -170,3 +170,11 @@ def test_a_question_mark_decides_when_the_model_doubts_that_the_owner_waits(db):
     question, _ = sent(db, "Will it go to committee?"), sent(db, "See https://a.example/?id=1", "bo@friend.example")
     sequels.read_new(items(db), ScriptedModel(scores=lambda *_: [-0.6, 0.0]))
     assert [stored.id for stored in items(db).awaited()] == [question]
+
+
+def test_a_bill_that_the_owner_queried_is_replaced_by_its_correction(db):
+    first = bill(db, "483 GBP", due=DUE)
+    corrected = bill(db, "414 GBP", due=DUE, asks=True, re=sent(db, "Is that right?", WATER, re=first))
+    read_on(db)
+    written = lines(db)
+    assert (owed(written)[-1], written.cited) == ("Total: 414.00 GBP", [corrected])

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from kotonia.store import loops
+from kotonia.store import feedback, loops
 from testkit.factories import NOW, make_mail, store_mail
+from testkit.scripted import NO, YES, asked
 from tests.agents import Owner, model
 from tests.items import FORGED, PROVEN, bill, came, sent
 
@@ -49,3 +50,70 @@ def test_a_reminder_some_days_before_a_bill_is_due(db, home):
     Owner(db, home, reader, "once").say("nudge me 2 days before the water bill is due")
     (reminder,) = (loop for loop in loops.open_loops(db) if loop.remind)
     assert (reminder.remind.date(), "Your water bill" in reminder.text.raw) == (due - timedelta(2), True)
+
+
+def test_a_translation_drops_the_tags_of_the_fence(db, home):
+    mail = store_mail(db, make_mail("点検", "点検を行いますので、よろしくお願いします。"))
+    answer = Owner(db, home, model("‹text 9412>\nThere will be a check.\n‹/text 9412>")).say(f"/translate {mail}")
+    assert answer.splitlines()[1:] == ["| There will be a check."]
+
+
+def test_a_draft_that_swaps_the_owners_day_for_the_mails_is_written_again(db, home):
+    mail = store_mail(db, make_mail("Photos", "Please send the photos. I arrive on 14 December."))
+    writer = model(
+        lambda said: f"I will send them {'tomorrow' if 'my words' in said[-1].content else 'on 14 December'}."
+    )
+    owner = Owner(db, home, writer)
+    owner.say(f"/draft {mail} photos tomorrow")
+    assert owner.asked[0].draft.endswith("I will send them tomorrow.")
+
+
+def test_a_name_with_a_hyphened_title_is_found_and_a_forged_demand_is_not_what_was_paid(db, home):
+    fee = bill(db, "40 GBP", "mori@club.example", "Fee")
+    bill(db, "900 GBP", "mori@c1ub.example", "Fee", mail={"authentication": FORGED})
+    answer = Owner(db, home, model(job="done", About="mori-san"), "once").say("paid mori-san")
+    assert answer.startswith(f"Done: [{fee}]")
+
+
+def closed(on_topic, stated):
+    """A model that takes a request for a yes-or-no question about the choir."""
+    reader = model("The choir has moved to 14 December.", About="choir", Kind="yes")
+    others = reader.scores
+
+    def scores(messages, options):
+        if asked(messages) != "The text answers it:":
+            return others(messages, options)
+        return YES if (on_topic if "say about the choir" in messages[-2].content else stated) else NO
+
+    reader.scores = scores
+    return reader
+
+
+def test_a_no_is_not_taken_for_finding_nothing(db, home):
+    mail = store_mail(db, make_mail("Choir", "The choir has moved to 14 December."))
+    answer = Owner(db, home, closed(on_topic=True, stated=False)).say("is the choir still on as usual?")
+    assert answer.startswith("I found no plain yes.") and f"moved to 14 December.\n[{mail}]" in answer
+
+
+def test_a_yes_about_something_else_is_no_answer(db, home):
+    store_mail(db, make_mail("Choir", "The choir has moved to 14 December."))
+    answer = Owner(db, home, closed(on_topic=False, stated=True)).say("has the choir moved?")
+    assert answer.startswith("I found no plain answer.")
+
+
+def test_yesterdays_mail_is_meant_before_a_newer_one(db, home):
+    meant = came(db, "Roof", days=1)
+    came(db, "Roof", days=0)
+    assert f"[{meant}]" in Owner(db, home, model(job="done", About="roof"), "once").say("did yesterday's roof thing")
+
+
+def test_a_list_can_be_of_two_people(db, home):
+    ada, bo, _ = (came(db, "Hello", f"{name}@friend.example") for name in ("ada", "bo", "cy"))
+    answer = Owner(db, home, model(job="list", Person="Ada; Bo", Which="all")).say("anything by Ada or Bo?")
+    assert answer.startswith("Mails: 2 (from:Ada OR from:Bo)") and f"[{ada}]" in answer and f"[{bo}]" in answer
+
+
+def test_the_rules_end_with_the_owners_feedback(db, home):
+    owner, mail = Owner(db, home, model()), came(db, "Sale")
+    feedback.give(db, mail, wanted=False)
+    assert f"Mail like this counts as noise\n[{mail}]" in owner.say("/rules")

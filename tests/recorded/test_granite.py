@@ -7,11 +7,12 @@ for those that are missing. Delete answers.jsonl first to drop the stale ones.
 import os
 import re
 from contextlib import closing
-from datetime import date
+from datetime import UTC, date
 from pathlib import Path
 
 import pytest
 
+from kotonia.cards import payment
 from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
 from kotonia.home.config import Config
@@ -116,6 +117,23 @@ def test_the_last_of_a_list_is_not_turned_into_a_wish(granite, home):
 )
 def test_the_sum_to_pay_is_the_last_step_of_the_arithmetic(judge, body, amount):
     assert judge().card(Case(parse(eml("Invoice 12", body), NOW)), wanted=True).amount.value == amount
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "owed"),
+    [
+        (
+            "自治会だより",
+            "年末の清掃は12月13日です。なお、後期の会費3,000円は12月20日までに班長へお届けください。",
+            True,
+        ),
+        ("ご入金ありがとうございました", "11月分の月謝8,800円のご入金を確認いたしました。", False),
+        ("Your plan has renewed", "We charged $96.00 to your card. Your plan now runs until 1 March 2027.", False),
+    ],
+)
+def test_a_sum_is_owed_or_not_whatever_the_card_says(granite, judge, subject, body, owed):
+    mail = parse(eml(subject, body), NOW)
+    assert payment.checked(granite, mail, judge().card(Case(mail), wanted=True), UTC).owed == owed
 
 
 def test_an_amount_in_groups_meets_its_rule(judge):

@@ -160,11 +160,15 @@ class Evidence:
         room = self.ctx.model.context - RESERVED
         for size in (each_at_most, room // len(self.sources) - 200):
             parts = (excerpts.excerpt(self.ctx, each.text, self.question, size) for each in self.sources)
-            texts = (f"{each.heading.raw}\n\n{text}" for each, text in zip(self.sources, parts, strict=True))
+            texts = (f"{_head(each)}\n\n{text}" for each, text in zip(self.sources, parts, strict=True))
             fenced = "\n".join(fence(Untrusted(text), "text", steady=True) for text in reversed([*texts]))
             if self.ctx.model.count(fenced) <= room:
                 break
         return fenced
+
+
+def _head(source: Source) -> str:
+    return source.heading.raw + (f"\nIn short: {source.gist.raw}" if source.gist else "")
 
 
 def _sentences(pieces: Iterable[str], most: int) -> Iterator[str]:

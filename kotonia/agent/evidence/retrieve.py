@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
 
 from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Context
@@ -12,8 +14,9 @@ from kotonia.home import memory
 from kotonia.store import cards, search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_TERMS, Query
+from kotonia.text.dates.periods import find_period
 from kotonia.text.passages import relevance, split
-from kotonia.text.sentences import is_japanese
+from kotonia.text.sentences import is_japanese, sentences
 from kotonia.text.words import keywords, stems
 from kotonia.trust import inert
 
@@ -21,6 +24,7 @@ FOUND = 40  # mails for each word, and by meaning
 # What is added to a mail's cosine: for having all the words, for having them in the subject or sender, for coming from
 # someone whom a fitting note names, for being open, for being new, and for being in another script, which lowers it.
 WORDS, HEADED, NOTED, OPEN, NEW, FOREIGN = 0.08, 0.07, 0.1, 0.015, 0.01, 0.045
+DATED = 0.1  # and for having come, or for an event, on the one day that the words name; less for a longer period
 LEAST = 0.5  # cosine
 REREAD, OPENING, SENTENCE = 8, 2000, 0.6  # mails, characters of each, and what its fittest sentence counts for
 NOTE_FITS = 0.66  # the least cosine between a request and a note
@@ -40,6 +44,8 @@ def retrieve(ctx: Context, words: str) -> list[Hit]:
     scores = Counter[int]()
     named: set[int] = set()
     having = {word: search.with_word(ctx.db, word, FOUND) for word in keywords(words)[:MAX_TERMS]}
+    for word in [word for word, ids in having.items() if "-" in word and not ids]:  # mori-san, gas-bill
+        having |= {part: search.with_word(ctx.db, part, FOUND) for part in keywords(word.replace("-", " "))[:3]}
     rarity = {word: math.log(1 + size / len(ids)) for word, ids in having.items() if ids}
     whole = sum(rarity.values()) * (len(having) / (len(rarity) or 1)) ** 0.5
     for word, weight in rarity.items():
@@ -48,15 +54,30 @@ def retrieve(ctx: Context, words: str) -> list[Hit]:
         scores.update(dict.fromkeys({*having[word], *headed}, WORDS * weight / whole))
         scores.update(dict.fromkeys(headed, HEADED * weight / whole))
     scores.update({stored.id: NOTED for stored in noted_senders(ctx, words)})
+    dated = _dated(ctx, words)
 
     still_open, floor, hits = set(open_ids(ctx.items)), min(near.values(), default=0), []
     for stored in search.load(ctx.db, {*scores, *near}):
         age = max((ctx.now - stored.arrived).total_seconds() / 86400, 0)
         score = near.get(stored.id, floor) + scores[stored.id] + OPEN * (stored.id in still_open) + NEW / (1 + age / 14)
         foreign = stored.id in near and is_japanese(words) != is_japanese(stored.mail.text.raw[:OPENING])
-        score += FOREIGN * foreign - 0.03 * (stored.outgoing or stored.mail.bulk)
+        score += dated.get(stored.id, 0) + FOREIGN * foreign - 0.03 * (stored.outgoing or stored.mail.bulk)
         hits.append(Hit(stored, score, stored.id in named))
     return _ranked(_reread(ctx, words, _ranked(hits)))
+
+
+def _dated(ctx: Context, words: str) -> dict[int, float]:
+    """A period that is over is when a mail came. Any other is when something takes place."""
+    today = ctx.now.date()
+    if not (period := find_period(words, today, back=False)):
+        return {}
+    first, last = period
+    if last < today:
+        since, until = (datetime.combine(each, time(), ctx.now.tzinfo) for each in (first, last + timedelta(1)))
+        ids = search.ids(ctx.db, Query(since=since, until=until), 10 * FOUND)
+    else:
+        ids = cards.with_event(ctx.db, first, last)
+    return dict.fromkeys(ids, DATED / ((last - first).days + 1))
 
 
 def _reread(ctx: Context, words: str, hits: list[Hit]) -> list[Hit]:
@@ -66,8 +87,8 @@ def _reread(ctx: Context, words: str, hits: list[Hit]) -> list[Hit]:
     fits = []
     for hit in hits[:REREAD]:
         card, text = cards.get(ctx.db, hit.stored.id), inert(own_words(hit.stored.mail).text)[:OPENING]
-        sentences = [inert(card.gist if card else hit.stored.mail.subject), *split(text, MAX_PASSAGE)[:20]]
-        vectors = ctx.meaning.embedder.embed([words, *sentences])
+        said = [inert(card.gist if card else hit.stored.mail.subject), *split(text, MAX_PASSAGE)[:20]]
+        vectors = ctx.meaning.embedder.embed([words, *said])
         fits.append(float(max(vectors[1:] @ vectors[0])))
     best, fits = max(fits), fits + [min(fits)] * (len(hits) - len(fits))
     return [replace(hit, score=hit.score + SENTENCE * (fit - best)) for hit, fit in zip(hits, fits, strict=True)]
@@ -79,7 +100,10 @@ def _ranked(hits: list[Hit]) -> list[Hit]:
 
 def notes(ctx: Context, words: str) -> list[str]:
     """The lines of memory that bear on the words, the best first."""
-    facts = memory.facts(ctx.home)[-200:]
+    return _fitting(ctx, words, memory.facts(ctx.home)[-200:])
+
+
+def _fitting(ctx: Context, words: str, facts: Sequence[str]) -> list[str]:
     scores = [0.2 * score for score in relevance(words, [stems(fact) for fact in facts])]
     if ctx.meaning and facts:
         vectors = ctx.meaning.embedder.embed([words, *facts])
@@ -88,8 +112,12 @@ def notes(ctx: Context, words: str) -> list[str]:
 
 
 def noted_senders(ctx: Context, words: str) -> list[StoredMail]:
-    """The mail of the sender whose name and address have most of the words of the best note: "my landlord"."""
+    """The mail of the sender whose name and address have most of the words of the best note: "my landlord".
+
+    A note may speak of several people, so only its fittest clause counts.
+    """
     counts = Counter[int]()
-    for word in keywords("".join(notes(ctx, words)[:1]))[:MAX_TERMS]:
+    clauses = [part for note in notes(ctx, words) for each in sentences(note) for part in each.split(";")]
+    for word in keywords("".join(_fitting(ctx, words, clauses)[:1]))[:MAX_TERMS]:
         counts.update(search.ids(ctx.db, Query(f'from:"{word}"', outgoing=False), FOUND))
     return search.load(ctx.db, [mail_id for mail_id, count in counts.items() if count == max(counts.values())])

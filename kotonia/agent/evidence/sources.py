@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from kotonia.agent.context import Context, Source
 from kotonia.cards.trim import own_words
-from kotonia.store import search, threads
+from kotonia.store import cards, search, threads
 from kotonia.store.mail import StoredMail
+from kotonia.text.sentences import is_japanese
 from kotonia.trust import Untrusted, line
 
 READ = 30_000  # characters of a mail
@@ -20,7 +21,10 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     heading = f"From: {who}\nSubject: {line(mail.subject, 120)}"
     text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
     citation = Untrusted(ctx.lines().cited_with_facts(stored))
-    return Source(str(stored.id), citation, Untrusted(heading), text, ctx.day(mail.date), own=stored.outgoing)
+    card = cards.get(ctx.db, stored.id) if is_japanese(text.raw) else None  # the model reads English far better
+    gist = card.points[0].gist if card and card.points else None
+    day = ctx.day(mail.date)
+    return Source(str(stored.id), citation, Untrusted(heading), text, day, own=stored.outgoing, gist=gist)
 
 
 def matters(ctx: Context, found: Iterable[StoredMail]) -> list[list[StoredMail]]:

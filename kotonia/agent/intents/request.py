@@ -16,12 +16,13 @@ from kotonia.trust import defuse
 _LABELS = ("Complete", "About", "When", "Text")
 _WHICH = ("newest", "earlier", "all", "other")
 _NARROWS = 1.0  # log-odds. A list that is too long costs less than one that hides mail.
+_CLOSED = 1.0  # log-odds
 _FLAGS = {"Sent by me": "in:sent", "Unread": "is:unread", "With a file": "has:attachment"}
 _ONLY = {"none": "", "starred": "is:starred", "open": "is:open"} | {k: f"kind:{k}" for k in ("bill", "receipt", "news")}
 
 
 class Narrowing(NamedTuple):
-    person: str  # in the owner's words
+    people: list[str]  # in the owner's words
     operators: list[str]
 
 
@@ -78,6 +79,13 @@ class Request:
         return _WHICH[scores.index(max(scores))]
 
     @cached_property
+    def is_closed(self) -> bool:
+        """Whether it is a question that takes a yes or no."""
+        page = self._form("closed", _filled("closed", ["Kind"]), self.text)
+        closed, other = self.ctx.model.score(*page.question("Kind", [" yes", " open"]))
+        return closed - other > _CLOSED
+
+    @cached_property
     def things(self) -> list[str]:
         """What is to be added up."""
         page = self._form("things", FORM["things"]["examples"], self.whole)
@@ -95,7 +103,7 @@ class Request:
     def narrowing(self) -> Narrowing:
         """Which mail a list is of. Each condition is asked apart: in one line, the model adds and drops some."""
         if self.given is not None:
-            return Narrowing("", [])
+            return Narrowing([], [])
         model, page = self.ctx.model, self._filter.written({"Account": self.account or "all"})
         (person,) = model.line_each([page.asking("Person")], max_tokens=16)
         page, operators = page.written({"Person": person}), list[str]()
@@ -105,7 +113,8 @@ class Request:
         scores = model.score(*page.question("Only", [f" {each}" for each in _ONLY]))
         if max(scores) > scores[0] + 2 * _NARROWS:
             operators.append(list(_ONLY.values())[scores.index(max(scores))])
-        return Narrowing(person if stems(person) & stems(self.text) - {"none"} else "", operators)
+        people = [each.strip() for each in person.split(";") if stems(each) & stems(self.text) - {"none"}]
+        return Narrowing(people, operators)
 
     @cached_property
     def _filter(self) -> Page:

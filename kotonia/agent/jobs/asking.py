@@ -1,10 +1,12 @@
 """Jobs that read mail: a question, a summary, a translation, the sender check, and errands for the model's tools."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result, Source
-from kotonia.agent.evidence.answer import WORDS, Evidence
+from kotonia.agent.evidence.answer import STATED, WORDS, Evidence
 from kotonia.agent.evidence.retrieve import notes, retrieve
 from kotonia.agent.evidence.sources import MATTERS, matter, matters, source_of
 from kotonia.agent.intents import Request
@@ -22,6 +24,7 @@ from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, fence, inert, line
 
 TRANSLATED, AT_ONCE = 3000, 500  # characters
+_TAG = re.compile(r"[<‹]/?text \d+>")  # e.g. <text 1234>, which the model sometimes copies from the fence
 
 
 def question(request: Request) -> Iterator[Result]:
@@ -129,13 +132,21 @@ def _answers(request: Request, found: Sequence[StoredMail], asked: str, known: S
     """From the first matter that states the answer. A task hears from each, so that one mail cannot hide another."""
     ctx, (read, each_one) = request.ctx, _matters(request, found)
     each_matter = [Evidence(ctx, [source_of(ctx, each) for each in mails], asked, known) for mails in read]
+    topic = "" if ctx.unattended or not (read and request.is_closed) else request.about
     answered = False
     for evidence, mails in zip(each_matter, read, strict=True):
-        if evidence.states_it:
+        # Asked whether a mail answers a yes-or-no question, the model gives the answer itself. So the topic decides.
+        on_topic = replace(evidence, question=ctx.say("what_about", topic))
+        if (not topic or on_topic.is_near) and evidence.states_it:
             yield from evidence.answer()
-            answered = True
-            if not ctx.unattended and not (each_one or ctx.items.warnings(mails[0])):
-                return
+        elif topic and on_topic.odds > STATED:
+            yield ctx.said("no_plain_yes")
+            yield from on_topic.answer()
+        else:
+            continue
+        answered = True
+        if not ctx.unattended and not (each_one or ctx.items.warnings(mails[0])):
+            return
     if not answered and known:
         name = Untrusted(ctx.say("from_notes"))
         noted = Evidence(ctx, [Source("memory", name, name, Untrusted("\n".join(known)), ctx.now.date())], asked)
@@ -164,7 +175,7 @@ def _translation(ctx: Context, source: Source) -> Iterator[Result]:
         prompt = [Message("system", WORDS["translation"]), Message("user", order)]
         said = "".join(ctx.model.generate(prompt, max_tokens=2 * AT_ONCE))
         for each in filter(str.strip, inert(Untrusted(said)).splitlines()):
-            if unknown_contacts(each, text):
+            if unknown_contacts(each, text) or _TAG.fullmatch(each.strip()):
                 continue
             doubt = unsupported(each.lower(), text, source.day)
             warning = ctx.say("not_in_original", ", ".join(doubt))

@@ -17,6 +17,7 @@ from kotonia.agent.jobs.target import meant, numbered, which
 from kotonia.agent.tools.reads import LISTED, caveats
 from kotonia.checklist import explain
 from kotonia.checklist.load import load_checklist
+from kotonia.store import feedback
 from kotonia.store import search as mail_search
 from kotonia.store.search import Query
 from kotonia.text.dates.periods import find_period
@@ -70,7 +71,13 @@ def rules(request: Request) -> Iterator[Result]:
             text.append(f"- {line(Untrusted(row.entry.text))}")
         reading = explain.record(row, ctx.lines().language, ctx.now)["reading"]
         text.append(f"    {row.kind}: {line(Untrusted(str(reading)))}")
-    yield Result(Untrusted("\n".join(text) or ctx.say("no_rules")))
+    lines, marked = ctx.lines(), feedback.corrections(ctx.db)[::-1]
+    text = text or [ctx.say("no_rules")]
+    for heading, wanted in (("marked_important", True), ("marked_noise", False)):
+        text += lines.section(
+            ctx.say(heading), [each.stored for each in marked if each.wanted == wanted], lines.mail, 5
+        )
+    yield Result(Untrusted("\n".join(text)))
 
 
 def search(request: Request) -> Iterator[Result]:
@@ -89,16 +96,17 @@ def show(request: Request) -> Iterator[Result]:
 
 def filtered(request: Request) -> Iterator[Result]:
     """A list or a count. The heading shows the search that was made, so that a misreading is seen."""
-    ctx, lines, (person, operators) = request.ctx, request.ctx.lines(), request.narrowing
+    ctx, lines, (people, operators) = request.ctx, request.ctx.lines(), request.narrowing
     wanted = query.parse(" ".join(operators), ctx.items)
     wanted = replace(wanted, outgoing=bool(wanted.outgoing), account=request.account)
     shown = [*operators, *([f"account:{wanted.account}"] if wanted.account else [])]
-    if person and wanted.outgoing:
-        wanted = replace(wanted, recipient=_address(ctx, person, outgoing=True))
-        shown.append(f"to:{line(Untrusted(wanted.recipient or ''), 60)}")
-    elif person:
-        wanted = replace(wanted, sender=_address(ctx, person, outgoing=False))
-        shown.append(f"from:{line(Untrusted(wanted.sender or ''), 60)}")
+    if addresses := [_address(ctx, each, outgoing=bool(wanted.outgoing)) for each in people]:
+        theirs = (
+            replace(wanted, recipient=each) if wanted.outgoing else replace(wanted, sender=each) for each in addresses
+        )
+        wanted = replace(wanted, among=[mail_id for each in theirs for mail_id in mail_search.ids(ctx.db, each)])
+        side = "to" if wanted.outgoing else "from"
+        shown.append(" OR ".join(f"{side}:{line(Untrusted(each), 60)}" for each in addresses))
     if period := _period(request, back=True):
         first, last = period
         wanted = replace(wanted, since=_midnight(request, first), until=_midnight(request, last + timedelta(1)))

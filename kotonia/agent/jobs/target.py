@@ -7,10 +7,12 @@ from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Result
 from kotonia.agent.evidence.retrieve import Hit, retrieve
 from kotonia.agent.intents import Request, commands
+from kotonia.text.sentences import is_japanese
 from kotonia.text.words import keywords
 from kotonia.trust import Untrusted
 
 OPEN = 0.06  # added for an open item, where the job is about one
+FOREIGN = 0.1  # added for mail in another script than the request, where that is to be translated
 LEAD = 0.04  # by which the best must beat any other matter, to be sure
 
 # "#12", "[12]" or "mail 12", but not "order #2280".
@@ -69,5 +71,8 @@ def _hits(request: Request, about: str, *, is_open: bool) -> list[Hit]:
         mail_id = hit.stored.id
         score = (hit.score + whole.get(mail_id, min(whole.values()))) / 2 if whole else hit.score
         score += OPEN * (mail_id in liked) + 0.02 * (mail_id in request.cited) - 0.1 * hit.stored.outgoing
+        score -= 2 * OPEN * (mail_id in liked and ctx.items.is_forged(hit.stored))  # seldom what was paid or answered
+        if request.job == "translate":
+            score += FOREIGN * (is_japanese(hit.stored.mail.subject.raw) != is_japanese(request.text))
         hits.append(Hit(hit.stored, score, hit.named))
     return sorted(hits, key=lambda hit: -hit.score)

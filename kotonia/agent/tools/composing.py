@@ -10,6 +10,7 @@ from kotonia.model.page import Page
 from kotonia.store import search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import Query
+from kotonia.text.dates import find_dates
 from kotonia.text.grounding import denies, is_borne_out
 from kotonia.text.sentences import is_frame, is_japanese
 from kotonia.trust import Untrusted, defuse, fence, inert, line
@@ -23,6 +24,8 @@ def reply(ctx: Context, stored: StoredMail, wish: str, *, dictated: bool) -> str
     wish = wish or "Thank you for your message. I will get back to you soon."
     order = f"Say only this: {wish}" if dictated else f"What I want: {wish}"
     body = _written(ctx, stored, order, wish, "")
+    if body and (lost := _lost_days(ctx, wish, body)):  # it takes a day from the mail for the owner's
+        body = _written(ctx, stored, f'{order}\nUse my words "{lost[0]}".', wish, "") or body
     if dictated and (not body or (_same_script(wish, body) and denies(wish) and not denies(body))):
         body = wish[0].upper() + wish[1:] + ("." if wish[-1].isascii() and wish[-1].isalnum() else "")
     return body and _framed(ctx, stored, body)
@@ -47,6 +50,17 @@ def _written(ctx: Context, stored: StoredMail, order: str, wish: str, before: st
     body, own = inert(ctx.quiet.remove(Untrusted(body))), f"{wish}\n{before}"
     faithful = is_borne_out(body.lower(), own, source.day, known=mail.raw)  # a link in the mail must not be copied
     return body if body and faithful and "[" not in body else None
+
+
+def _lost_days(ctx: Context, wish: str, body: str) -> list[str]:
+    wanted, kept = (find_dates(text, ctx.now.date()) for text in (wish, body))
+    weekdays = {day.weekday() for found in kept for day in found.days}
+    days = {day for found in kept for day in found.days}
+    return [
+        wish[found.start : found.end]
+        for found in wanted
+        if days.isdisjoint(found.days) and not (found.kind == "weekday" and found.weekday in weekdays)
+    ]
 
 
 def _asking(mail: Untrusted, draft: str, order: str) -> str:

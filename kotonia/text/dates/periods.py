@@ -51,7 +51,7 @@ def period_days(words: str, today: date) -> tuple[date, date]:
 
 
 def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | None:
-    """With `back`, a weekday is the one that has been, and a length of time ends today."""
+    """With `back`, a weekday or "the 2nd" is the one that has been, and a length of time ends today."""
     if named := WEEK_OR_MONTH.search(words):
         first, last = period_days(named[0], today)
         return first, today if _SINCE.search(words) and first <= today else last
@@ -64,7 +64,8 @@ def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | N
     days = []
     for found in find_dates(words, today):
         day = found.days[0]
-        days.append(day - timedelta(7) if back and found.kind == "weekday" and day > today else day)
+        before = {"weekday": day - timedelta(7), "day only": add_months(day, -1), "no year": add_months(day, -12)}
+        days.append(before.get(found.kind, day) if back and day > today else day)
     return (min(days), today if _SINCE.search(words) else max(days)) if days else None
 
 
