@@ -71,7 +71,7 @@ def test_sentences_are_released_one_by_one_after_their_check(db, home, bill):
             read.append(piece)
             yield piece
 
-    slow.generate = generate
+    slow.generate, slow.line_each = generate, lambda *_, **__: ["none"]
     pieces = Owner(db, home, slow).chat.say(QUESTION, NOW)
     assert (next(pieces), len(read)) == ("The bill is $86.40.", 3)
     assert "$7" not in "".join(pieces)
@@ -228,3 +228,8 @@ def test_asked_to_show_several_mails_it_lists_them(db, home, bill, unread, start
 def test_in_doubt_the_model_is_asked_about_its_own_draft(db, home, bill, confirms, start):
     reader = model("The water bill is $86.40.", yes=0.0, **{"The text really says that": confirms})
     assert Owner(db, home, reader).say("How much is the water bill?").startswith(start)
+
+
+def test_a_last_sentence_that_breaks_off_is_dropped(db, home, bill):
+    answer = Owner(db, home, model("The bill is $86.40. It is due on")).say(QUESTION)
+    assert answer.startswith(f"The bill is $86.40.\n[{bill}]")

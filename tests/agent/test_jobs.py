@@ -107,9 +107,10 @@ def test_yesterdays_mail_is_meant_before_a_newer_one(db, home):
     assert f"[{meant}]" in Owner(db, home, model(job="done", About="roof"), "once").say("did yesterday's roof thing")
 
 
-def test_a_list_can_be_of_two_people(db, home):
+def test_a_list_can_be_of_two_people_and_no_account_is_guessed_from_them(db, home):
     ada, bo, _ = (came(db, "Hello", f"{name}@friend.example") for name in ("ada", "bo", "cy"))
-    answer = Owner(db, home, model(job="list", Person="Ada; Bo", Which="all")).say("anything by Ada or Bo?")
+    home.config.write_text("".join(f'[[accounts]]\nname = "{name}"\nmaildir = "{name}"\n' for name in ("job", "flat")))
+    answer = Owner(db, home, model(job="list", Person="Ada; Bo", Account="flat")).say("anything by Ada or Bo?")
     assert answer.startswith("Mails: 2 (from:Ada OR from:Bo)") and f"[{ada}]" in answer and f"[{bo}]" in answer
 
 

@@ -111,11 +111,13 @@ class Evidence:
         yield from self.citations(said)
 
     def citations(self, said: str = "") -> Iterator[Result]:
-        """The newest mail from another, and an older one only if that fits clearly better."""
+        """The newest mail from another, and an older one only if that fits clearly better or has the numbers."""
         size = 240 if said else 420
         found = [excerpts.best(self.ctx, each.text, self.question + said, size, 0.12) for each in self.sources]
         newest = next((at for at, each in enumerate(self.sources) if not each.own), 0)
-        fittest = max(range(len(found)), key=lambda at: found[at][0] + 0.08 * (at == newest))
+        numbers = set(re.findall(r"\d+", said))
+        shares = [sum(number in each.text.raw for number in numbers) / (len(numbers) or 1) for each in self.sources]
+        fittest = max(range(len(found)), key=lambda at: found[at][0] + 0.3 * shares[at] + 0.08 * (at == newest))
         for at in dict.fromkeys([newest, fittest]):
             source, quoted = self.sources[at], (f"    > {passage}" for passage in found[at][1])
             yield Result(Untrusted("\n".join([source.citation.raw, *quoted])), (source.key,), source.links)
@@ -173,12 +175,13 @@ def _head(source: Source) -> str:
 
 def _sentences(pieces: Iterable[str], most: int) -> Iterator[str]:
     """An answer that runs into the token limit loses its last sentence, which may end inside a number."""
-    pending, count = "", 0
+    pending, count, is_first = "", 0, True
     for piece in pieces:
         count += 1
         pending += piece
         for _, end in sentence_spans(pending)[:-1][-1:]:
             yield from (pending[start:stop] for start, stop in sentence_spans(pending[:end]))
-            pending = pending[end:]
-    if pending.strip() and count < most:
+            pending, is_first = pending[end:], False
+    broken_off = not is_first and pending.rstrip()[-1:].isalnum()  # a piece of Japanese can be several tokens
+    if pending.strip() and count < most and not broken_off:
         yield pending

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result, Source
-from kotonia.agent.evidence.answer import STATED, WORDS, Evidence
+from kotonia.agent.evidence.answer import WORDS, Evidence
 from kotonia.agent.evidence.retrieve import notes, retrieve
 from kotonia.agent.evidence.sources import MATTERS, matter, matters, source_of
 from kotonia.agent.intents import Request
@@ -23,6 +23,7 @@ from kotonia.text.sentences import is_japanese, sentences
 from kotonia.text.values import unsupported
 from kotonia.trust import Untrusted, fence, inert, line
 
+ON_TOPIC = 0.5  # log-odds
 TRANSLATED, AT_ONCE = 3000, 500  # characters
 _TAG = re.compile(r"[<‹]/?text \d+>")  # e.g. <text 1234>, which the model sometimes copies from the fence
 
@@ -132,14 +133,15 @@ def _answers(request: Request, found: Sequence[StoredMail], asked: str, known: S
     """From the first matter that states the answer. A task hears from each, so that one mail cannot hide another."""
     ctx, (read, each_one) = request.ctx, _matters(request, found)
     each_matter = [Evidence(ctx, [source_of(ctx, each) for each in mails], asked, known) for mails in read]
-    topic = "" if ctx.unattended or not (read and request.is_closed) else request.about
+    topic = request.about if read and not (ctx.unattended or request.follows) else ""
     answered = False
     for evidence, mails in zip(each_matter, read, strict=True):
-        # Asked whether a mail answers a yes-or-no question, the model gives the answer itself. So the topic decides.
         on_topic = replace(evidence, question=ctx.say("what_about", topic))
-        if (not topic or on_topic.is_near) and evidence.states_it:
+        if topic and on_topic.odds <= ON_TOPIC:  # with the whole question, it takes a gas bill for the water bill
+            continue
+        if evidence.states_it:
             yield from evidence.answer()
-        elif topic and on_topic.odds > STATED:
+        elif topic and request.is_closed:  # asked if the mail answers that, the model gives the answer itself
             yield ctx.said("no_plain_yes")
             yield from on_topic.answer()
         else:
