@@ -24,14 +24,20 @@ PAID = -2.5  # log-odds of "owed" against "paid". To drop a bill costs more than
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
+def _asking(text: str) -> str:
+    return f"{fence(Untrusted(text), 'email', steady=True)}\n{_WORDS['ask']}"
+
+
+EXAMPLES = [(_asking(each["email"]), each["answer"]) for each in _WORDS["examples"]]
+
+
 def checked(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
     """The card, with whether its sum is owed. The sum and the due date change only to values that the mail has."""
     assert card.amount
     bodies = [narrow(body.raw) for body in split(mail)[0]]
     body = next((each for each in bodies if card.amount.words.raw in each), bodies[0])
     text = f"Subject: {narrow(line(mail.subject, 150))}\n{body}"
-    examples = [(_asking(each["email"]), each["answer"]) for each in _WORDS["examples"]]
-    page = Page.taught(_WORDS["instruction"], examples, _asking(text)).prepared(model)
+    page = Page.taught(_WORDS["instruction"], EXAMPLES, _asking(text)).prepared(model)
 
     (said,) = model.line_each([page.asking("Sum")], max_tokens=14)
     page = page.written({"Sum": said})
@@ -45,10 +51,6 @@ def checked(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
         return replace(card, owed=True)
     (day,) = model.line_each([page.written({"It is": "owed"}).asking("Pay by")], max_tokens=16)
     return replace(card, owed=True, amount=amount, due=_day(day, text, written_on(mail, zone)) or card.due)
-
-
-def _asking(text: str) -> str:
-    return f"{fence(Untrusted(text), 'email', steady=True)}\n{_WORDS['ask']}"
 
 
 def _sum(said: str, text: str) -> Sum | None:
