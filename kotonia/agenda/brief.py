@@ -8,6 +8,7 @@ from kotonia.agenda.events import Planned
 from kotonia.agenda.items import Item, Items
 from kotonia.agenda.lines import Lines
 from kotonia.store import mail, verdicts
+from kotonia.store.cards import ROUTINE
 from kotonia.store.mail import StoredMail
 
 NEEDS, OTHERS, NEAREST = 8, 4, 2  # lines in the first section, in each further one, and of quiet mail
@@ -51,7 +52,7 @@ def gather(items: Items, since: datetime) -> Brief:
 
 
 def _is_near_miss(item: Item) -> bool:
-    routine = item.card and item.card.kind in ("marketing", "news", "receipt")
+    routine = item.card and item.card.kind in ROUTINE
     return bool(item.verdict and item.verdict.score > NEAR and not (routine or item.settled))
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from kotonia.home.config import Config
 from kotonia.mail import sender
 from kotonia.store import cards, loops, mail, search, threads, verdicts
-from kotonia.store.cards import Card, Sum
+from kotonia.store.cards import ROUTINE, Card, Sum
 from kotonia.store.db import Db
 from kotonia.store.loops import Loop, Settled
 from kotonia.store.mail import StoredMail
@@ -187,6 +187,6 @@ def is_bill(card: Card) -> bool:
     """A request for money, whatever else the mail is."""
     if card.owed is not None:
         return card.owed
-    if card.kind in ("receipt", "marketing", "news"):
+    if card.kind in ROUTINE:
         return False
     return bool(card.amount and (card.asks or card.kind == "bill")) or (card.kind == "bill" and bool(card.due))

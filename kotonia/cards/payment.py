@@ -46,14 +46,15 @@ def checked(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
     if not (billed and card.asks) and (owed - paid < PAID or (owed < other and not billed)):
         return replace(card, owed=False)
 
-    amount = _sum(said, text) or card.amount
+    amount = copied_sum(said, text) or card.amount
     if card.due and amount.value == card.amount.value:
         return replace(card, owed=True)
     (day,) = model.line_each([page.written({"It is": "owed"}).asking("Pay by")], max_tokens=16)
     return replace(card, owed=True, amount=amount, due=_day(day, text, written_on(mail, zone)) or card.due)
 
 
-def _sum(said: str, text: str) -> Sum | None:
+def copied_sum(said: str, text: str) -> Sum | None:
+    """The first sum that the model said, as the text has it."""
     values = [each.value for each in find_amounts(said)[:1]]
     found = next((each for each in find_amounts(text) if each.value in values), None)
     return Sum(found.value, found.currency, Untrusted(text[found.start : found.end])) if found else None

@@ -13,7 +13,7 @@ from kotonia.cards import cutting, facts, gist, prompt
 from kotonia.cards.trim import own_words
 from kotonia.home import Home, memory
 from kotonia.model import Message, Model
-from kotonia.store.cards import Card, Kind, Point
+from kotonia.store.cards import ROUTINE, Card, Kind, Point
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted
 
@@ -94,7 +94,7 @@ class Reader:
         asks = lead.action > 0
         pickers = [facts.Picker(self._model, part.page, mail, part.body, self._zone) for part in ranked[:_SEARCHED]]
         pressing = pickers if wanted or asks or lead.kind == "bill" else []
-        priced = pressing if mail.bulk or lead.kind in ("receipt", "marketing", "news") else pickers
+        priced = pressing if mail.bulk or lead.kind in ROUTINE else pickers
         planned = pickers if lead.kind not in ("bill", "marketing", "news") else []
         event, called_off = self._event(mail, planned)
         return Card(

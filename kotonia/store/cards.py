@@ -10,6 +10,7 @@ from kotonia.store.db import Db
 from kotonia.trust import Untrusted
 
 Kind = Literal["personal", "bill", "problem", "change", "notice", "receipt", "marketing", "news"]
+ROUTINE: tuple[Kind, ...] = ("receipt", "marketing", "news")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from kotonia.checklist import Rule
 from kotonia.model import Model
 from kotonia.model.cached import digest
 from kotonia.store import cards
+from kotonia.store.cards import ROUTINE
 from kotonia.store.db import Db
 from kotonia.triage import decide
 from kotonia.triage.decide import Signs
@@ -72,7 +73,7 @@ def _against(pairing: Pairing, rule: Rule, wish: Wish) -> list[tuple[Asked, ...]
     if not _all_theirs(pairing, rule):
         assert pairing.part.point
         # Asked as a wish, "promotions and receipts" matches a plain bill. Mail that may matter gets a stricter form.
-        form = "wish" if pairing.part.point.kind in ("marketing", "news", "receipt") else "only"
+        form = "wish" if pairing.part.point.kind in ROUTINE else "only"
         for other in pairing.rules:
             if other.ignore:
                 unless = (("wish", other.exception),) if other.exception else ()

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.evidence import excerpts
+from kotonia.cards.payment import copied_sum
 from kotonia.model import Message
 from kotonia.model.page import Page
 from kotonia.store.cards import Sum
-from kotonia.text.amounts import find_amounts
 from kotonia.text.grounding import denies, is_borne_out
 from kotonia.text.sentences import is_japanese, sentence_spans
 from kotonia.text.values import is_count, unsupported
@@ -67,12 +67,8 @@ class Evidence:
     def price(self) -> tuple[Source, Sum] | None:
         """The sum that the model answers with, and the newest source that has it."""
         asked = self._stated.asking("Answer", WORDS["price"])
-        for said in find_amounts(self.ctx.model.line_each([asked], max_tokens=16)[0])[:1]:
-            for source in self.sources:
-                for each in find_amounts(source.text.raw):
-                    if each.value == said.value:
-                        return source, Sum(each.value, each.currency, Untrusted())
-        return None
+        (said,) = self.ctx.model.line_each([asked], max_tokens=16)
+        return next(((each, price) for each in self.sources if (price := copied_sum(said, each.text.raw))), None)
 
     def summary(self) -> Iterator[Result]:
         order = self.ctx.say("sum_up")
