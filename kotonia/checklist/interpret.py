@@ -14,6 +14,7 @@ from kotonia.checklist.parts import (
     Kinds,
     find_parts,
     kinds_of,
+    may_be_double_exception,
     may_leave_out,
     may_turn_back,
     names_mail,
@@ -66,6 +67,8 @@ class Interpreter:
         head, tail = take_exception(words)
         if head and tail and kinds_of(head, self.answers)["quiet"] >= LIKELY and (entries := self._quiet(words)):
             return entries
+        if wanted(kinds) >= DOUBT and may_be_double_exception(words, self.answers):
+            return [Rule(about=words), DOUBTFUL]
         if not (parts := find_parts(words, kinds, self.answers)):
             return []
         if not parts.ignore:

@@ -80,6 +80,14 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
     return None
 
 
+def may_be_double_exception(words: str, answers: Answers) -> bool:
+    """In "Bills. Debits are fine unless one fails", what follows "unless" is wanted: it binds its own sentence."""
+    head, tail = take_exception(words)
+    if not tail or len(said := sentences(head)) < 2:
+        return False
+    return not read_lead(words) or stance(said[-1], answers, LIKELY) == "skip"
+
+
 def spared(words: str, answers: Answers) -> str:
     """An exception that no cut found. Every Ignore is asked, since to miss one would silence wanted mail."""
     exception = answers.form("spared", words).copy("Exception", words).strip(EDGES)
@@ -108,7 +116,7 @@ def _is_skipped(first: str, kinds: Kinds, answers: Answers) -> bool:
 
 
 def _is_left_out(first: str, second: str, words: str, kinds: Kinds, answers: Answers) -> bool:
-    """Beside a clear wish, or in a line that looks like two parts, a weaker sign is enough."""
+    """Two answers must agree. Beside a clear wish, or in a line that looks like two parts, a weaker sign is enough."""
     ending = stance(second, answers)
     if wanted(kinds) < DOUBT or ending == "tell":
         return False
@@ -118,7 +126,7 @@ def _is_left_out(first: str, second: str, words: str, kinds: Kinds, answers: Ans
         or (stance(second, answers, LIKELY) == "skip" and stance(first, answers) == "tell")
         or (two_things and kinds_of(second, answers)["ignore"] >= SURE)
     )
-    return skips and stance(first, answers) != "skip"
+    return skips and stance(first, answers) != "skip" and wanted(kinds_of(second, answers)) < LIKELY
 
 
 def _cuts(words: str) -> Iterator[tuple[str, str]]:

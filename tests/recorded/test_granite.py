@@ -108,6 +108,19 @@ def test_the_last_of_a_list_is_not_turned_into_a_wish(granite, home):
     assert checklist.flags and all(rule.ignore for rule in checklist.rules)
 
 
+def test_a_further_wish_is_not_taken_for_an_exception(granite, home):
+    home.checklist.write_text("- Clients changing a headcount, a time or a menu, and anything at all about allergies\n")
+    (rule,) = evaluate.read_checklist(home, Config(), granite).rules
+    assert "allergies" in rule.about and not rule.exception
+
+
+@pytest.mark.parametrize("lead", ["Bills", "Tell me about bills"])
+def test_an_exception_to_an_exception_silences_nothing(granite, home, lead):
+    home.checklist.write_text(f"- {lead} that I pay myself. Direct debits don't matter unless one bounces.\n")
+    checklist = evaluate.read_checklist(home, Config(), granite)
+    assert checklist.flags and [(rule.ignore, rule.exception) for rule in checklist.rules] == [(False, "")]
+
+
 @pytest.mark.parametrize(
     ("body", "amount"),
     [
