@@ -1,8 +1,9 @@
 """Kotonia beside one JSON call a mail (summary, reason, verdict), for errors and for time.
 
-`python -m bench.triage_speed [reporting|tuning][/INBOX]`. Both use the same model, text, rules and notes, and each has
-its fixed prefix cached. Errors are counted on every mail, from the answers that `kotonia eval` keeps. Time is taken
-afresh on 16 mails of each inbox in turn: Kotonia alone and JSON take turns on each, then Kotonia has them as a backlog.
+`python -m bench.triage_speed [reporting|tuning][/INBOX]`, or a folder. Both use the same model, text, rules and notes,
+and each has its fixed prefix cached. Errors are counted on every mail, from the answers that `kotonia eval` keeps.
+Time is taken afresh on 16 mails of each inbox in turn: Kotonia alone and JSON take turns on each, then Kotonia has
+them as a backlog.
 """
 
 import json
@@ -11,6 +12,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 from kotonia.cards import prompt
 from kotonia.cards.trim import own_words
@@ -97,7 +99,7 @@ def seconds(model, folder):
 
 
 def main(half="reporting"):
-    folders = labelled_folders(bundled("eval") / half)
+    folders = labelled_folders(Path(half) if Path(half).is_dir() else bundled("eval") / half)
     with closing(open_model(Config().model)) as model:
         spent = sum((seconds(model, folder) for folder in folders), Counter())
         ours, theirs = errors(model, folders)
