@@ -1,6 +1,6 @@
 """A week of mail with Sent goes through a real heartbeat, and then 40 requests go to chat, with the real model.
 
-    python -m bench.week [reporting | tuning | tuning-2 | tuning-3 | tuning-4] [--show]
+    python -m bench.week [reporting | tuning | tuning-2 ... tuning-5] [--show]
 
 It passes if 30 are right, no sum is wrong, and no unanswerable request gets an answer. Each question that chat asks
 is answered with yes. The model's answers are cached by prompt, so only the first run is slow.
