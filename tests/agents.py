@@ -24,6 +24,7 @@ def model(text="", call=None, yes=3.0, job=None, **parts):
     word = TABLE["jobs"][job or ("other" if call else "question")]["word"]
     parts = {"Complete": "Yes", "About": "none", "When": "none", "Text": "none"} | parts
     parts = {"Account": "all", "Person": "none", "Sent by me": "No", "Unread": "No", "With a file": "No"} | parts
+    parts.setdefault("Mailbox", "none")
     chosen = {"Job:": word, "Which:": parts.get("Which", "newest"), "Only:": parts.get("Only", "none")}
     chosen["Kind:"] = parts.get("Kind", "open")
 

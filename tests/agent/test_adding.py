@@ -41,6 +41,15 @@ def test_a_price_that_the_mail_lacks_is_not_added(db, home):
     assert adding(db, home, "ferry", "£405.00") == "I found nothing that answers that."
 
 
+def test_only_the_mail_that_fits_best_has_the_benefit_of_the_doubt(db, home):
+    bought(db, "lamp", "It goes by ferry. You paid £900.", "desk@lamps.example")
+    doubting = model(last_sum, yes=-1.0, job="total", Things="ferry")
+    assert Owner(db, home, doubting).say("add up the ferry").endswith("Total: 900.00 GBP")
+    bought(db, "ferry", "The ferry's café takes ¥ and $5 notes.")
+    doubting = model(lambda _: "£900", yes=-1.0, job="total", Things="ferry")
+    assert Owner(db, home, doubting).say("add up the ferry") == "I found nothing that answers that."
+
+
 def test_neither_forged_mail_nor_another_writer_in_the_thread_sets_a_price(db, home):
     ferry = bought(db, "ferry", "You paid £40.50.")
     bought(db, "ferry", "You paid £900.", mail={"authentication": FORGED})
@@ -49,9 +58,17 @@ def test_neither_forged_mail_nor_another_writer_in_the_thread_sets_a_price(db, h
     assert adding(db, home, "ferry").endswith("Total: 40.50 GBP")
 
 
+def test_a_bill_that_the_owner_replied_to_is_in_a_second_total(db, home):
+    bill(db, "40 GBP")
+    sent(db, "Is the dyed paper in stock?", "desk@paper.example", re=bill(db, "900 GBP", "desk@paper.example"))
+    answer = Owner(db, home, model()).say("/bills")
+    assert "\nTotal: 40.00 GBP\nNot in the total\n" in answer and answer.endswith("count too. Total: 940.00 GBP")
+
+
 def test_the_bills_of_one_account_say_that_there_are_others(db, home):
     home.config.write_text("".join(f'[[accounts]]\nname = "{name}"\nmaildir = "{name}"\n' for name in ("job", "flat")))
     bill(db, "40 GBP", arrival={"account": "flat"})
     bill(db, "900 GBP", "desk@printer.example", arrival={"account": "job"})
-    answer = Owner(db, home, model(job="bills", Account="flat")).say("unpaid ones on my private address")
+    reader = model(job="bills", Account="flat", Mailbox="private address")
+    answer = Owner(db, home, reader).say("unpaid ones on my private address")
     assert answer.endswith("Total: 40.00 GBP\nThat is the account flat alone. Bills in your other accounts: 1.")

@@ -1,10 +1,11 @@
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from kotonia.agent import chat
-from kotonia.trust import QuietToken
+from kotonia.text.mail import Event
+from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, make_mail, store_mail
 from testkit.parts import wait_for
 from tests.agents import Owner, model, run_task
@@ -61,6 +62,30 @@ def test_an_invention_gives_way_to_the_mails_own_words(db, home, bill, invention
     answer = Owner(db, home, model(invention)).say(QUESTION)
     assert answer.startswith(f"[{bill}]")
     assert "$86.40" in answer
+
+
+def test_a_sentence_that_only_echoes_the_question_is_passed_over(db, home, bill):
+    answer = Owner(db, home, model("Yes, there is a water bill. It is $86.40.")).say("Is there a water bill?")
+    assert answer.startswith(f"It is $86.40.\n[{bill}]")
+
+
+def test_a_refused_sentence_still_points_to_its_passage(db, home, bill):
+    answer = Owner(db, home, model("A late fee of $25 applies.")).say("What if I miss the water bill?")
+    assert "> A late fee of $15 applies." in answer and "$25" not in answer
+
+
+def test_an_invitations_time_is_given_in_the_owners_zone(db, home):
+    home.config.write_text('timezone = "America/Los_Angeles"\n')
+    call = Event(Untrusted("Call"), datetime(2026, 12, 10, 1, tzinfo=UTC), Untrusted(), False, Untrusted("1"))
+    stored(db, "Budget call", "Starts: 2026-12-10 01:00 UTC", "ken@firm.example", events=(call,))
+    answer = Owner(db, home, model("It starts on 9 December at 17:00.")).say("When is the budget call?")
+    assert answer.startswith("It starts on 9 December at 17:00.") and "starts Wed 9 Dec 17:00 PST" in answer
+
+
+def test_a_request_that_is_only_about_her_follows_the_last(db, home, bill):
+    owner = Owner(db, home, model("It is $86.40.", About="her", Whole="none"))
+    owner.say(QUESTION)
+    assert cited(owner.say("what did I owe her?")) == [bill]
 
 
 def test_sentences_are_released_one_by_one_after_their_check(db, home, bill):

@@ -4,7 +4,7 @@ import logging
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -60,6 +60,10 @@ class Evidence:
         """Not enough for an answer in the model's words, but the owner should see the mail's own."""
         return self.odds > NEAR
 
+    def about(self, topic: str) -> "Evidence":
+        """The same sources, asked only what they say of a topic."""
+        return replace(self, question=self.ctx.say("what_about", topic))
+
     def answer(self) -> Iterator[Result]:
         foreign = is_japanese(self._text) and not is_japanese(self.question)  # it would answer in the mail's language
         return self._checked(self._stated.asking(WORDS["in_english"] if foreign else "Answer"), MAX_TOKENS)
@@ -76,7 +80,7 @@ class Evidence:
         return self._checked(prompt, 2 * MAX_TOKENS)
 
     def is_supported(self, sentence: str) -> bool:
-        """Whether the sources bear the sentence out, and it says more than the question did."""
+        """Whether the sources bear the sentence out."""
         text, notes = self._text, "\n".join(self.notes)
         if re.search(r"\[\d+\]", sentence) or (denies(sentence) and not denies(text)):
             return False
@@ -85,8 +89,12 @@ class Evidence:
             return any(is_borne_out(claim, text, each.day, known=notes) for each in self.sources)
         said, has, asked = key_stems(sentence), stems(f"{text}\n{notes}"), stems(self.question)
         own_words = 1 / 3 + len(said & asked - has) / (len(said) or 1)  # the question lends words, but no values
-        borne_out = (is_borne_out(sentence, text, each.day, new_words=own_words, known=notes) for each in self.sources)
-        return bool(said & has - asked) and any(borne_out)
+        return any(is_borne_out(sentence, text, each.day, new_words=own_words, known=notes) for each in self.sources)
+
+    def _only_echoes(self, sentence: str) -> bool:
+        """Whether it takes nothing from the sources that the question did not have. Nothing could check its "yes"."""
+        has = stems("\n".join([self._text, *self.notes])) - stems(self.question)
+        return not (is_japanese(self._text) or is_japanese(sentence) or key_stems(sentence) & has)
 
     def _checked(self, prompt: Sequence[Message], most: int) -> Iterator[Result]:
         """Each sentence once it has passed the check, then the citations with the sources' own words."""
@@ -97,19 +105,24 @@ class Evidence:
             if ctx.quiet.silences(Untrusted("".join(pieces))):
                 yield Result(state="empty")
                 return
-        said = ""
+        said = refused = ""
         for sentence in _sentences(pieces, most):
             sentence = inert(ctx.quiet.remove(Untrusted(sentence))).strip()
             if not self.is_supported(sentence):
+                refused = f" {sentence}"
                 break
-            said += f" {sentence}"
-            yield Result(Untrusted(sentence))
-        yield from self.citations(said)
+            if not self._only_echoes(sentence):
+                said += f" {sentence}"
+                yield Result(Untrusted(sentence))
+        yield from self.citations(said, refused)
 
-    def citations(self, said: str = "") -> Iterator[Result]:
-        """The newest mail from another, and an older one only if that fits clearly better or has the numbers."""
-        size = 240 if said else 420
-        found = [excerpts.best(self.ctx, each.text, self.question + said, size, 0.12) for each in self.sources]
+    def citations(self, said: str = "", refused: str = "") -> Iterator[Result]:
+        """The newest mail from another, and an older one only if that fits clearly better or has the numbers.
+
+        A `refused` sentence is not shown, but it still points to the passage that answers.
+        """
+        words, size = self.question + (said or refused), 240 if said else 420
+        found = [excerpts.best(self.ctx, each.text, words, size, 0.12) for each in self.sources]
         newest = next((at for at, each in enumerate(self.sources) if not each.own), 0)
         numbers = set(re.findall(r"\d+", said))
         shares = [sum(number in each.text.raw for number in numbers) / (len(numbers) or 1) for each in self.sources]

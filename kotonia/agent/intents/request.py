@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from kotonia.agent.context import Context
 from kotonia.agent.intents.choosing import FORM, READ
+from kotonia.checklist.answers import is_copied
 from kotonia.model.page import Page
 from kotonia.store.conversations import Exchange
 from kotonia.text.grounding import is_borne_out
-from kotonia.text.words import stems
+from kotonia.text.words import keywords, stems
 from kotonia.trust import defuse
 
 _LABELS = ("Complete", "About", "When", "Text")
@@ -42,10 +43,13 @@ class Request:
 
     @cached_property
     def follows(self) -> bool:
-        """Whether it leans on the request before it."""
+        """Whether it leans on the request before it. One that is only about "her" does, whatever the model says."""
         if not self.last or self.given is not None:
             return False
-        return self._page.odds(self.ctx.model, "Complete") < 0
+        if self._page.odds(self.ctx.model, "Complete") < 0:
+            return True
+        about = self._line("About", {"Complete": "Yes"})
+        return about.isascii() and bool(about) and not keywords(about)
 
     @cached_property
     def whole(self) -> str:
@@ -94,10 +98,17 @@ class Request:
 
     @cached_property
     def account(self) -> str | None:
-        names = {account.name.lower(): account.name for account in self.ctx.config.accounts}
+        """The model guesses one from the topic, or from nothing, so it must also find the words that name it."""
+        model, names = self.ctx.model, {account.name.lower(): account.name for account in self.ctx.config.accounts}
         if self.given is not None or len(names) < 2:
             return None
-        return names.get(self.ctx.model.line_each([self._filter.asking("Account")], max_tokens=12)[0].lower())
+        if (name := model.line_each([self._filter.asking("Account")], max_tokens=12)[0].lower()) not in names:
+            return None
+        if name in keywords(self.text):
+            return names[name]
+        page = self._form("mailbox", _filled("mailbox", ["Mailbox"]), self.text)
+        (words,) = model.line_each([page.asking("Mailbox")], max_tokens=16)
+        return names[name] if words and is_copied(words, self.text) else None
 
     @cached_property
     def narrowing(self) -> Narrowing:
@@ -126,7 +137,10 @@ class Request:
         if self.given is not None:
             return self.given.get(name, "").strip()
         lines = {"Complete": "No" if self.follows else "Yes"} | {key: value or "none" for key, value in before.items()}
-        found = self.ctx.model.line_each([self._page.written(lines).asking(label)], max_tokens=60)[0].strip(' "')
+        return self._line(label, lines)
+
+    def _line(self, label: str, before: dict[str, str]) -> str:
+        found = self.ctx.model.line_each([self._page.written(before).asking(label)], max_tokens=60)[0].strip(' "')
         return "" if found.lower() in ("none", "it") else found
 
     @cached_property

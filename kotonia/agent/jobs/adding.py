@@ -41,8 +41,12 @@ def add_up(request: Request) -> Iterator[Result]:
 
 
 def _price(ctx: Context, thing: str, counted: Collection[int]) -> tuple[StoredMail, Sum] | None:
-    """Only a thing's own sender can say its price, not another who writes in the thread."""
-    priced = [hit.stored for hit in retrieve(ctx, thing) if _is_priced(ctx, hit.stored)]
+    """Only a thing's own sender can say its price, not another who writes in the thread.
+
+    The mail that fits best has the benefit of the doubt. Any other must plainly give the price.
+    """
+    hits = [hit for hit in retrieve(ctx, thing) if _is_priced(ctx, hit.stored)]
+    priced = [hit.stored for hit in hits]
     for found in matters(ctx, priced):
         sender = next(stored.mail.sender for stored in priced if stored in found)
         mails = [each for each in found if each.mail.sender == sender and _is_priced(ctx, each)]
@@ -50,7 +54,11 @@ def _price(ctx: Context, thing: str, counted: Collection[int]) -> tuple[StoredMa
             continue
         sources = [source_of(ctx, each) for each in mails]
         evidence = Evidence(ctx, sources, ctx.say("price_of", thing), notes(ctx, thing))
-        if evidence.is_near and (price := evidence.price()):
+        if hits[0].stored in found:
+            fits = evidence.is_near or (hits[0].named and evidence.about(thing).is_near)
+        else:
+            fits = evidence.states_it
+        if fits and (price := evidence.price()):
             return mails[sources.index(price[0])], price[1]
     return None
 

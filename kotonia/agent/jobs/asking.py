@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from kotonia.agent import calls, tools
 from kotonia.agent.context import Context, Result, Source
@@ -136,7 +135,7 @@ def _answers(request: Request, found: Sequence[StoredMail], asked: str, known: S
     topic = request.about if read and not (ctx.unattended or request.follows) else ""
     answered = False
     for evidence, mails in zip(each_matter, read, strict=True):
-        on_topic = replace(evidence, question=ctx.say("what_about", topic))
+        on_topic = evidence.about(topic)
         if topic and on_topic.odds <= ON_TOPIC:  # with the whole question, it takes a gas bill for the water bill
             continue
         if evidence.states_it:

@@ -22,7 +22,6 @@ from kotonia.store import search as mail_search
 from kotonia.store.search import Query
 from kotonia.text.dates.periods import find_period
 from kotonia.text.wording import day
-from kotonia.text.words import has
 from kotonia.trust import Untrusted, line
 
 FITS = 0.66  # the least score of a mail that is from the person described
@@ -99,8 +98,7 @@ def filtered(request: Request) -> Iterator[Result]:
     """A list or a count. The heading shows the search that was made, so that a misreading is seen."""
     ctx, lines, (people, operators) = request.ctx, request.ctx.lines(), request.narrowing
     wanted = query.parse(" ".join(operators), ctx.items)
-    guessed = people and request.account and not has(request.text, request.account.lower())  # from who they are
-    wanted = replace(wanted, outgoing=bool(wanted.outgoing), account=None if guessed else request.account)
+    wanted = replace(wanted, outgoing=bool(wanted.outgoing), account=request.account)
     shown = [*operators, *([f"account:{wanted.account}"] if wanted.account else [])]
     if addresses := [_address(ctx, each, outgoing=bool(wanted.outgoing)) for each in people]:
         theirs = (
