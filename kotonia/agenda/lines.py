@@ -7,7 +7,7 @@ from typing import TypeVar
 from kotonia.agenda.events import Planned
 from kotonia.agenda.items import Item, Items
 from kotonia.agenda.words import say
-from kotonia.cards.facts import invited_to
+from kotonia.cards.facts import invited_at
 from kotonia.store import cards
 from kotonia.store.cards import Sum
 from kotonia.store.mail import StoredMail
@@ -53,7 +53,7 @@ class Lines:
             notes.append(say("called_off"))
         elif item.due and not (item.is_bill or item.settled):
             notes.append(say("due", day(item.due)))
-        if (start := invited_to(stored.mail, self.items.config.zone)) and start.time() != time():
+        if start := invited_at(stored.mail, self.items.config.zone):
             notes.append(say("starts", _both(day(start.date()), f"{start:%H:%M %Z}")))
         return self.item(item, *notes) if item.is_bill else self._line(item.id, stored, item.text, notes)
 

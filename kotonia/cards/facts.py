@@ -116,6 +116,12 @@ def invited_to(mail: Mail, zone: tzinfo) -> datetime | None:
     return start_of(mail.events[0], zone) if mail.events else None
 
 
+def invited_at(mail: Mail, zone: tzinfo) -> datetime | None:
+    """The same, unless the event has only a day."""
+    start = invited_to(mail, zone)
+    return start if start and start.time() != time() else None
+
+
 def start_of(event: Event, zone: tzinfo) -> datetime:
     start = event.start if isinstance(event.start, datetime) else datetime.combine(event.start, time())
     return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)

@@ -1,10 +1,9 @@
 """Mail as something to answer from: one mail, or its whole matter with the newest word first."""
 
 from collections.abc import Iterable
-from datetime import time
 
 from kotonia.agent.context import Context, Source
-from kotonia.cards.facts import invited_to
+from kotonia.cards.facts import invited_at
 from kotonia.cards.trim import own_words
 from kotonia.store import cards, search, threads
 from kotonia.store.mail import StoredMail
@@ -21,7 +20,7 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
     who = who or f"{line(mail.sender_name, 60)} {line(Untrusted(mail.sender.raw[-60:]))}".strip()
     heading = f"From: {who}\nSubject: {line(mail.subject, 120)}"
-    if (start := invited_to(mail, ctx.config.zone)) and start.time() != time():  # the model cannot convert a zone
+    if start := invited_at(mail, ctx.config.zone):  # the model cannot convert a zone
         heading += f"\nStarts, in my time zone: {start:%A %d %B %Y, %H:%M}"
     text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
     citation = Untrusted(ctx.lines().cited_with_facts(stored))

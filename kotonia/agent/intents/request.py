@@ -48,7 +48,7 @@ class Request:
             return False
         if self._page.odds(self.ctx.model, "Complete") < 0:
             return True
-        about = self._line("About", {"Complete": "Yes"})
+        about = self._about_if_complete
         return about.isascii() and bool(about) and not keywords(about)
 
     @cached_property
@@ -65,7 +65,13 @@ class Request:
     @cached_property
     def about(self) -> str:
         """The words for a mail or an item. Empty if they only point, or name none."""
+        if self.given is None and not self.follows:
+            return self._about_if_complete
         return self._part("about", "About", {})
+
+    @cached_property
+    def _about_if_complete(self) -> str:
+        return self._line("About", {"Complete": "Yes"})
 
     @cached_property
     def when(self) -> str:
