@@ -120,7 +120,7 @@ def _is_left_out(first: str, second: str, words: str, kinds: Kinds, answers: Ans
     ending = stance(second, answers)
     if wanted(kinds) < DOUBT or ending == "tell":
         return False
-    two_things = f". {second}" in words or kinds["both"] >= DOUBT
+    two_things = any(second.startswith(each.strip(EDGES)) for each in sentences(words)[1:]) or kinds["both"] >= DOUBT
     skips = (
         ending == "skip"
         or (stance(second, answers, LIKELY) == "skip" and stance(first, answers) == "tell")
