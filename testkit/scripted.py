@@ -123,7 +123,8 @@ class FormModel(KeywordModel):
         return [math.log(chances.get(option.strip(), 1e-6)) for option in options]
 
     def _line(self, messages, max_tokens):
-        return super()._line(messages, max_tokens) if shown(messages) else self._answer(messages)
+        triage = shown(messages) or asked(messages) == "Cases:"
+        return super()._line(messages, max_tokens) if triage else self._answer(messages)
 
     def _answer(self, messages):
         self._record(messages)

@@ -72,9 +72,11 @@ class Meaning:
 
 
 def open_meaning(db: Db) -> Meaning | None:
-    if not (path := download.location(download.ENCODER)).is_file():
-        return None
-    return Meaning(db, _embedder(path))
+    return Meaning(db, embedder) if (embedder := open_embedder()) else None
+
+
+def open_embedder() -> "Embedder | None":
+    return _embedder(path) if (path := download.location(download.ENCODER)).is_file() else None
 
 
 @cache

@@ -99,6 +99,6 @@ def _offer_model(config: Config) -> None:
     except KotoniaError:
         pass
     if typer.confirm("\nFetch the language model now (about 2.5 GB)?", default=True):
-        say(f"The model is ready: {download.pull()}")
+        say(f"The model is ready: {download.pull_both()}")
     else:
         say("Run `kotonia model pull` before the first run.")

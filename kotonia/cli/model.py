@@ -30,12 +30,8 @@ def pull(
     from kotonia.model import download, open_model
     from kotonia.ops import self_check
 
-    path = download.pull(name, force=force)
+    path = download.pull_both(name, force=force)
     out.print(f"The model is ready: {path}")
-    try:
-        download.fetch(download.ENCODER)
-    except ModelError as error:
-        err.print(f"Warning: search is by words alone until `kotonia index` can fetch its model. {error}")
     err.print("Checking it on a few plain mails.")
     with closing(open_model(ModelConfig(path=path))) as model:
         try:

@@ -24,7 +24,7 @@ def demo(home: HomeOption = None) -> None:
 
     config = load_config(Home.find(home)).model
     if not (config.path or config.url or download.has_model()):
-        download.pull()
+        download.pull_both()
     err.print("Running one heartbeat over the bundled mail, with the starter HEARTBEAT.md.")
     result = trial.demo(open_model(config))
     out.print("\nAlerted", style="bold")

@@ -23,7 +23,7 @@ PRESETS = {  # repository:file, or repository:quantization
     "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0",
     "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0",  # for tests; too weak to judge mail
 }
-ENCODER = "ibm-granite/granite-embedding-107m-multilingual:F16"  # for search by meaning
+ENCODER = "ibm-granite/granite-embedding-107m-multilingual:F16"  # the embedding model, for nearness in meaning
 _QUANTIZATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0")
 _NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>\w[\w./-]*))?")  # e.g. owner/repository:Q4_K_M
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -56,6 +56,16 @@ def pull(name: str | None = None, *, force: bool = False) -> Path:
         log.warning("%s\nFalling back to %s.", error, FALLBACK)
         path = fetch(FALLBACK, force=force)
     write_private(_folder() / "current", f"{path.relative_to(_folder())}\n")
+    return path
+
+
+def pull_both(name: str | None = None, *, force: bool = False) -> Path:
+    """`pull`, and then the embedding model, without which all still works."""
+    path = pull(name, force=force)
+    try:
+        fetch(ENCODER)
+    except ModelError as error:
+        log.warning("Verdicts are weaker, and search is by words alone, until `kotonia index` succeeds. %s", error)
     return path
 
 

@@ -114,7 +114,10 @@ def _model(config: Config) -> Findings:
         if advice := download.upgrade_advice(model.name):
             yield "warning", advice
     if not download.location(download.ENCODER).is_file():
-        yield "warning", "Search and chat go by words alone. `kotonia index` fetches the model for search by meaning."
+        yield (
+            "warning",
+            "Verdicts are weaker, and search and chat go by words alone. `kotonia index` fetches their model.",
+        )
 
 
 def _push(config: Config, send: bool) -> Findings:

@@ -11,7 +11,7 @@ from kotonia.store.verdicts import Verdict
 from kotonia.triage.feedback import Nudge
 
 # A confident model's log-odds run to 30, and say no more than these bounds.
-MATCH, USUAL, ACTION, AGAINST = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 6.0)
+MATCH, USUAL, ACTION, AGAINST, NEAR = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 6.0), (-3.0, 2.0)
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
 WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
@@ -25,6 +25,7 @@ class Signs(NamedTuple):
     receipt: float  # 1 if the mail only confirms that all is well, unless the rule asks for such mail
     bulk: float  # 1 for a mass mailing, unless the rule asks for such mail
     base: float  # always 1
+    near: float = 0.0  # how near in meaning the gist is to the rule; last, since older verdicts and weights lack it
 
 
 class Match(NamedTuple):
@@ -44,10 +45,12 @@ class History(NamedTuple):
     written_to: bool = False
 
 
-DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25)
+DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25, near=1.0)
 
 
-def signs(point: Point, *, match: float, usual: float, against: float, bulk: bool, wants_routine: bool) -> Signs:
+def signs(
+    point: Point, *, match: float, usual: float, against: float, near: float, bulk: bool, wants_routine: bool
+) -> Signs:
     """`against` is the highest log-odds among the Ignore lines and the exception."""
     action = _within(point.action, ACTION)
     return Signs(
@@ -57,6 +60,7 @@ def signs(point: Point, *, match: float, usual: float, against: float, bulk: boo
         receipt=float(point.kind == "receipt" and not wants_routine),
         bulk=float(bulk and not wants_routine),
         base=1.0,
+        near=_within(near, NEAR),
     )
 
 

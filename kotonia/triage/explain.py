@@ -20,6 +20,7 @@ _DECIDED = {
 }
 _SIGNS = {
     "match": "fits the rule",
+    "near": "near it in meaning",
     "action": "needs action",
     "ruled_out": "fits an Ignore line or the rule's exception",
     "receipt": "only a receipt",

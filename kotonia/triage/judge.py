@@ -27,6 +27,7 @@ from kotonia.triage import alert_line, decide, provisional
 from kotonia.triage.decide import History, Match
 from kotonia.triage.feedback import Corrections
 from kotonia.triage.matching import Pairing, match
+from kotonia.triage.nearness import Nearness
 from kotonia.triage.weights import weights_for
 from kotonia.triage.wishes import Wish, read_wishes
 from kotonia.trust import QuietToken, Untrusted
@@ -63,6 +64,7 @@ class Judge:
         self._db, self._quiet, self._given_weights = db, quiet or QuietToken(), weights
         self._reader = Reader(model, home, config.zone)
         self._wishes: dict[str, Wish] = {}
+        self._nearness = Nearness()
 
     def prepare(self) -> None:
         """Load the model and its weights, and read the rules unless that is cached."""
@@ -136,7 +138,8 @@ class Judge:
             waiting.append([Pairing(part, applying, case.id) for part in parts])
         unmatched = {pairing.part: pairing for pairings in waiting for pairing in pairings}
         for batch in self._reader.read(list(unmatched)):
-            match([unmatched.pop(part) for part in batch], self._wishes, self._weights, self._model, self._db)
+            read = [unmatched.pop(part) for part in batch]
+            match(read, self._wishes, self._nearness, self._weights, self._model, self._db)
             while waiting and waiting[0][-1].part not in unmatched:
                 yield waiting.pop(0)
 

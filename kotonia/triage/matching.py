@@ -13,9 +13,13 @@ from kotonia.store.cards import ROUTINE
 from kotonia.store.db import Db
 from kotonia.triage import decide
 from kotonia.triage.decide import Signs
+from kotonia.triage.nearness import Nearness
 from kotonia.triage.wishes import Wish
 
 _OTHER_SENDER = 4.0  # log-odds against a rule about one person, if the From line names another
+_HOPELESS = -8.5  # a rule is not asked if the other signs alone score less
+_DOUBTFUL = -3.0, 4.0  # between these scores, a rule that names several cases is asked about each
+_BEST_OF_SEVERAL, _NO_CASE = 0.5, 2.5  # log-odds that the best case gains by chance, and the most that it may lack
 
 Asked = tuple[str, str]  # the name of a question in cards/prompt.toml, and the owner's words for it
 
@@ -27,15 +31,39 @@ class Pairing:
     part: Part
     rules: Sequence[Rule]
     mail_id: int | None
+    near: dict[str, float] = field(default_factory=dict)  # by a rule's topic
     odds: dict[Asked, float] = field(default_factory=dict)
+    by_case: set[Rule] = field(default_factory=set)  # the rules whose cases were asked
     signs: dict[Rule, Signs] = field(default_factory=dict)
 
 
-def match(pairings: Sequence[Pairing], wishes: dict[str, Wish], weights: Signs, model: Model, db: Db | None) -> None:
+def match(
+    pairings: Sequence[Pairing],
+    wishes: dict[str, Wish],
+    nearness: Nearness,
+    weights: Signs,
+    model: Model,
+    db: Db | None,
+) -> None:
     """Fill in the signs. Ignore lines and exceptions only lower a score, so only a rule that passes needs them."""
+
+    def so_far(pairing: Pairing, rule: Rule, wish: Wish) -> float:
+        return decide.score(_signs(pairing, rule, wish, ()), weights)
+
     wanted = [(pairing, rule, wishes[rule.about]) for pairing in pairings for rule in pairing.rules if not rule.ignore]
-    _ask([(each, ("wish", rule.about)) for each, rule, _ in wanted if not _all_theirs(each, rule)], model, db)
-    passing = [each for each in wanted if decide.score(_signs(*each, ()), weights) >= 0]
+    judged = [(pairing, rule, wish) for pairing, rule, wish in wanted if not _all_theirs(pairing, rule)]
+    for pairing, rule, _ in judged:
+        assert pairing.part.point
+        pairing.near[rule.about] = nearness.between(pairing.part.point.gist, rule.about)
+    likely = [
+        (each, rule, wish) for each, rule, wish in judged if wish.wants_routine or so_far(each, rule, wish) >= _HOPELESS
+    ]
+    _ask([(pairing, ("wish", rule.about)) for pairing, rule, _ in likely], model, db)
+    doubtful = [each for each in likely if _DOUBTFUL[0] < so_far(*each) < _DOUBTFUL[1]]
+    _ask([(pairing, ("wish", case)) for pairing, _, wish in doubtful for case in wish.cases], model, db)
+    for pairing, rule, _ in doubtful:
+        pairing.by_case.add(rule)
+    passing = [each for each in wanted if so_far(*each) >= 0]
     _ask([(each[0], asked) for each in passing for pair in _against(*each) for asked in pair], model, db)
     for pairing, rule, wish in wanted:
         pairing.signs[rule] = _signs(pairing, rule, wish, _against(pairing, rule, wish))
@@ -47,14 +75,28 @@ def _signs(pairing: Pairing, rule: Rule, wish: Wish, against: Sequence[tuple[Ask
     another = rule.person is not None and rule.person.wrote(pairing.part.mail) is False
     answered = [pair for pair in against if all(asked in odds for asked in pair)]
     covering = (min([odds[asked], *(-odds[each] for each in unless)]) for asked, *unless in answered)
+    fit = _fit(pairing, rule, wish)
     return decide.signs(
         pairing.part.point,
-        match=decide.MATCH[1] if theirs else odds["wish", rule.about] - _OTHER_SENDER * another,
+        match=decide.MATCH[1] if theirs else fit - _OTHER_SENDER * another,
         usual=0 if theirs else wish.usual,
         against=max(covering, default=decide.MATCH[0]),
+        near=0 if theirs else pairing.near[rule.about],
         bulk=pairing.part.mail.bulk,
-        wants_routine=theirs or (wish.wants_routine and odds["wish", rule.about] > 0),
+        wants_routine=theirs or (wish.wants_routine and fit > 0),
     )
+
+
+def _fit(pairing: Pairing, rule: Rule, wish: Wish) -> float:
+    """The log-odds for the whole rule, or those of ordinary mail if it was not asked.
+
+    Its best case counts for half. The model lists the cases, and may have left one out, so they can do little harm.
+    """
+    whole = pairing.odds.get(("wish", rule.about), max(wish.usual, decide.USUAL[0]))
+    if not (wish.cases and rule in pairing.by_case):
+        return whole
+    best = max(pairing.odds["wish", case] for case in wish.cases) - _BEST_OF_SEVERAL
+    return (whole + max(best, whole - _NO_CASE)) / 2
 
 
 def _all_theirs(pairing: Pairing, rule: Rule) -> bool:

@@ -11,29 +11,47 @@ from kotonia.home import cache_folder
 from kotonia.model import Message, Model
 from kotonia.model.cached import CachedModel
 from kotonia.model.page import Page
+from kotonia.text.sentences import is_japanese, sentences
 from kotonia.trust import Untrusted
 
 SURE = 3.0  # the log-odds from which a reading is used.
+MOST_CASES, _CASE_TOKENS = 5, 80
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+ORDINARY: list[dict[str, str]] = _WORDS["ordinary"]
 
 
 @dataclass(frozen=True)
 class Wish:
     wants_routine: bool  # it asks for advertising, newsletters or receipts
     usual: float  # the log-odds that the model gives ordinary mail
+    cases: tuple[str, ...] = ()  # of a rule that names several
 
 
 def read_wishes(topics: Sequence[str], model: Model, prefix: Sequence[Message]) -> dict[str, Wish]:
     """`prefix` is the one under which mail is read."""
     model = CachedModel(model, cache_folder() / "answers" / "rules.jsonl")
-    model.prepare(_page("").turns[:-1])
-    routine = prompt.odds(model, [_page(topic).question("Advertising or receipts") for topic in topics])
+    _page("routine", "").prepared(model)
+    routine = prompt.odds(model, [_page("routine", topic).question("Advertising or receipts") for topic in topics])
+    cases = _cases(topics, model)
     model.prepare(prefix)
-    pages = [_ordinary(prefix, **mail) for mail in _WORDS["ordinary"]]
+    pages = [_ordinary(prefix, **mail) for mail in ORDINARY]
     odds = prompt.odds(model, [page.about("wish", topic) for topic in topics for page in pages])
     usual = [median(odds[at : at + len(pages)]) for at in range(0, len(odds), len(pages))]
-    return {topic: Wish(sure >= SURE, bias) for topic, sure, bias in zip(topics, routine, usual, strict=True)}
+    read = zip(topics, routine, usual, strict=True)
+    return {topic: Wish(sure >= SURE, bias, cases.get(topic, ())) for topic, sure, bias in read}
+
+
+def _cases(topics: Sequence[str], model: Model) -> dict[str, tuple[str, ...]]:
+    """A small model matches "A, or B" poorly with a mail that is only B.
+
+    It turns a later sentence's exception into a case, and garbles Japanese, so it is shown neither.
+    """
+    first = {topic: sentence for topic in topics if not is_japanese(topic) for sentence in sentences(topic)[:1]}
+    _page("cases", "").prepared(model)
+    lines = model.line_each([_page("cases", each).asking("Cases") for each in first.values()], max_tokens=_CASE_TOKENS)
+    listed = (tuple(case.strip(" .") for case in line.split(";") if case.strip(" .")) for line in lines)
+    return {topic: cases for topic, cases in zip(first, listed, strict=True) if 1 < len(cases) <= MOST_CASES}
 
 
 def _ordinary(prefix: Sequence[Message], email: str, gist: str, kind: str) -> prompt.MailPage:
@@ -41,5 +59,5 @@ def _ordinary(prefix: Sequence[Message], email: str, gist: str, kind: str) -> pr
     return prompt.showing(prefix, Untrusted(email)).written(lines)
 
 
-def _page(line: str) -> Page:
-    return Page.taught(_WORDS["instruction"], [(each["line"], each["answer"]) for each in _WORDS["examples"]], line)
+def _page(name: str, line: str) -> Page:
+    return Page.taught(_WORDS[name]["instruction"], _WORDS[name]["examples"], line)

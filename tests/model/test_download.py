@@ -103,6 +103,11 @@ def test_a_model_that_was_asked_for_by_name_does_not_fall_back(hub):
         download.pull("qwen3-4b")
 
 
+def test_a_refused_embedding_model_only_warns(hub, caplog):
+    assert download.pull_both("some/model").is_file()
+    assert "Verdicts are weaker" in caplog.text
+
+
 def test_a_hub_name_is_fetched_once(hub):
     download.pull("some/model")
     download.pull("some/model")

@@ -40,7 +40,7 @@ class Absent(ScriptedModel):
 
 
 @pytest.fixture
-def granite(monkeypatch, tmp_path_factory):
+def granite(monkeypatch, tmp_path_factory, encoder):
     monkeypatch.setattr("kotonia.model.prefixes.cache_folder", tmp_path_factory.getbasetemp)  # one for all tests
     path = os.environ.get("RECORD")
     with closing(open_model(ModelConfig(path=Path(path))) if path else Absent()) as source:
@@ -112,6 +112,14 @@ def test_a_further_wish_is_not_taken_for_an_exception(granite, home):
     home.checklist.write_text("- Clients changing a headcount, a time or a menu, and anything at all about allergies\n")
     (rule,) = evaluate.read_checklist(home, Config(), granite).rules
     assert "allergies" in rule.about and not rule.exception
+
+
+def test_a_second_sentence_in_japanese_is_an_exception_too(granite, home):
+    home.checklist.write_text(
+        "- 自分で払いに行く（振り込む）必要がある請求で、3万円以上のもの。引き落としやカード払いは不要\n"
+    )
+    (rule,) = evaluate.read_checklist(home, Config(), granite).rules
+    assert (rule.exception, rule.limit.low) == ("引き落としやカード払い", 30000)
 
 
 @pytest.mark.parametrize("lead", ["Bills", "Tell me about bills"])
@@ -187,7 +195,7 @@ def test_the_tuning_mail_gives_the_figures_in_the_manual(granite, home):
     folders = evaluate.labelled_folders(bundled("eval") / "tuning")
     results = [result for folder in folders for result in evaluate.evaluate(folder, home, Config(), granite)]
     rows = [row for row in evaluate.figures(results) if row["checklist"] == "all"]
-    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == [(22, 8, 15), (9, 2, 5)]
+    assert [(row["found"], row["false_alerts"], row["due_right"]) for row in rows] == [(23, 5, 15), (10, 1, 5)]
 
 
 def read_as(folder, model):
