@@ -106,6 +106,7 @@ class FormModel(KeywordModel):
             "Kind": "alert",
             "Stance": "neither",
             "Decides": "topic",
+            "Counts": "every",
             "Not Cc": "No",
             "Wake": "No",
             "Look": "email",

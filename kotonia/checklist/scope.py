@@ -63,6 +63,8 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
         scope.add("is", "known")
     elif senders or first == "sender":
         _add_senders(scope, senders, words, mailbox)
+        if scope.any_topic >= LIKELY > no_topic and not _means_every_mail(words, answers):
+            scope.any_topic = 0
     elif first == "contacts":
         scope.any_topic, scope.problem = 0, say("which_senders")
     if direct >= _BEYOND_DOUBT or (first == "To" and (direct >= DOUBT or not senders)):
@@ -82,6 +84,11 @@ def _is_named(senders: str, words: str) -> bool:
 def _means_contacts(words: str, answers: Answers) -> bool:
     """Asked alone: among other choices, "family" and "enquiries" pass for people whom the owner has written to."""
     return answers.form("known", words).choose("Known")["Yes"] >= _BEYOND_DOUBT
+
+
+def _means_every_mail(words: str, answers: Answers) -> bool:
+    """In "Dana, if it is about the accounts" the sender seems to decide, and yet there is a topic."""
+    return answers.form("matters", words).choose("Counts")["every"] >= SURE
 
 
 def _any_topic(decides: str, chance: float, no_topic: float, senders: str) -> float:

@@ -122,6 +122,26 @@ def test_a_second_sentence_in_japanese_is_an_exception_too(granite, home):
     assert (rule.exception, rule.limit.low) == ("引き落としやカード払い", 30000)
 
 
+@pytest.mark.parametrize(
+    ("line", "always"),
+    [
+        (
+            "Mail from Dana Pryce, our examiner, if it concerns the accounts. (She also sends a great many jokes.)",
+            False,
+        ),
+        ("My daughter Dana, when she is asking us to have the grandchildren or changing the arrangements.", False),
+        ("anything Dana writes me herself (she has my good bass)", True),
+        ("Whenever my sister Dana writes to me herself, whatever it's about.", True),
+        ("Anything from Dana at Mum's care home, always.", True),
+    ],
+)
+def test_a_person_with_a_topic_is_no_always_rule(granite, home, line, always):
+    (home.root / "USER.md").write_text("- Dana Pryce is dana@pryce.example\n")
+    home.checklist.write_text(f"- {line}\n")
+    checklist = evaluate.read_checklist(home, Config(), granite)
+    assert (len(checklist.exact), len(checklist.rules)) == (always, not always)
+
+
 @pytest.mark.parametrize("lead", ["Bills", "Tell me about bills"])
 def test_an_exception_to_an_exception_silences_nothing(granite, home, lead):
     home.checklist.write_text(f"- {lead} that I pay myself. Direct debits don't matter unless one bounces.\n")
