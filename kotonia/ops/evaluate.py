@@ -16,7 +16,7 @@ from kotonia.mail.mime import parse_file
 from kotonia.model import Model
 from kotonia.store.verdicts import Verdict
 from kotonia.text.sentences import is_japanese
-from kotonia.triage.judge import Case, Judge
+from kotonia.triage.judge import Case, Judge, with_card
 from kotonia.triage.weights import weights_for
 
 LABELS = {"wanted": True, "unwanted": False}
@@ -52,6 +52,9 @@ def evaluate(folder: Path, owner: Home, config: Config, model: Model) -> Iterato
     mails = [parse_file(file) for file, _ in files]
     started, tokens = time.perf_counter(), model.tokens
     verdicts = list(judge.judge_each([Case(mail) for mail in mails]))
+    for at, (mail, verdict) in enumerate(zip(mails, verdicts, strict=True)):
+        if verdict.alert and verdict.by == "exact" and not mail.unreadable:  # in a run, its card follows the push
+            verdicts[at] = with_card(verdict, mail, judge.card(Case(mail), wanted=True))
     cost = (time.perf_counter() - started) / len(mails), round((model.tokens - tokens) / len(mails))
     for (file, wanted), mail, verdict in zip(files, mails, verdicts, strict=True):
         language = "ja" if is_japanese(mail.subject.raw + mail.text.raw) else "en"
