@@ -1,6 +1,6 @@
 """Over 100,000 stored mails, `kotonia agenda` and `brief` take under a second, and a search by meaning under 300 ms.
 
-The mail is generated: 100 a day, each with a card, in threads of five, of which the newest 45 days' bills and requests
+The mail is generated: 100 a day, each with a card, in threads of five, of which the bills and the newest requests
 are still open. The commands are timed whole, start-up included. A search is timed after start-up, with the real model
 for the query; the stored vectors are random, two for each mail, since their values do not change the time.
 """
@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
-from kotonia.agenda import query
+from kotonia.agenda import follow, query
 from kotonia.agenda.items import Items
 from kotonia.agenda.meaning import open_meaning
 from kotonia.home import Home
@@ -59,8 +59,10 @@ def fill(db, now, size):
             read, outgoing = card(rng, date), rng.random() < 0.05
             verdict = None if outgoing else Verdict(read.asks, 1 if read.asks else -1, due=read.due, card=read)
             meanings.save(db, store_mail(db, mail, verdict, outgoing=outgoing), rng.randbytes(2 * size))
+            if number % A_DAY == 0:
+                follow.catch_up(db, Config(), date)
+                follow.pass_time(db, date)
     db.execute("UPDATE verdicts SET judged = (SELECT arrived FROM mail WHERE id = mail_id)")
-    db.execute("UPDATE loops SET opened = (SELECT arrived FROM mail WHERE mail.id = mail_id), raised = 1, reminded = 1")
     reminders.queue(db, Config(), now)  # as each run does, which closes what has lapsed
 
 

@@ -28,6 +28,7 @@ from kotonia.home import Home, cache_folder
 from kotonia.home.config import load_config
 from kotonia.model import LazyModel, open_model
 from kotonia.model.cached import CachedModel, digest
+from kotonia.store import items
 from kotonia.store.db import connect, get_state
 from testkit.clock import clock
 
@@ -94,8 +95,8 @@ def took_effect(effect, db, home, ids, zone, before):
     if kind in ("noise", "important"):
         return holds("SELECT 1 FROM feedback WHERE mail_id = ? AND wanted = ?", ids[value], kind == "important")
     checks = {
-        "done": lambda: holds("SELECT 1 FROM loops WHERE id = ? AND done = 1", ids[value]),
-        "snoozed": lambda: holds("SELECT 1 FROM loops WHERE id = ? AND remind", ids[value]),
+        "done": lambda: any(item.closed == "done" for item in items.find(db, ids[value])),
+        "snoozed": lambda: any(item.snoozed for item in items.find(db, ids[value])),
         "paused": lambda: bool(get_state(db, "paused until")),
         "reminder": lambda: any(
             str(datetime.fromtimestamp(at, zone).date()) == value for _, at in reminders(db) - before["reminders"]
@@ -108,7 +109,7 @@ def took_effect(effect, db, home, ids, zone, before):
 
 
 def reminders(db):
-    return set(map(tuple, db.execute("SELECT id, remind FROM loops WHERE remind AND NOT done")))
+    return {(item.id, item.snoozed.timestamp()) for item in items.not_closed(db) if item.snoozed}
 
 
 def drafts(home):

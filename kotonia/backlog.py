@@ -15,9 +15,9 @@ from kotonia.home.config import Config
 from kotonia.mail.intake import Intake
 from kotonia.mail.unread import ATTEMPTS
 from kotonia.model import Model
-from kotonia.store import cards, verdicts
+from kotonia.store import cards, following, verdicts
 from kotonia.store import mail as mail_store
-from kotonia.store.db import Db
+from kotonia.store.db import Db, get_state, set_state
 from kotonia.triage.judge import Judge, unjudged
 
 log = logging.getLogger(__name__)
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 BATCH = 8  # mails judged together
 LATECOMERS = 200  # mails that may arrive while a run judges, before it leaves the rest to the next and does its tasks
 LATE = 32  # cards, and as many cards' facts, that one run reads after its pushes
+_CARDS_LEFT = "cards left"
 
 
 def judge_pending(db: Db, judge: Judge, intake: Intake, lane: FastLane) -> None:
@@ -85,10 +86,17 @@ def _judge_batch(db: Db, judge: Judge, ids: list[int]) -> None:
         raise _Failed(error if isinstance(error, KotoniaError) else f"{type(error).__name__}.") from error
 
 
+def is_left_to_read(db: Db) -> bool:
+    """Whether judged mail still waits for its card, its facts, or to be compared with earlier items."""
+    return bool(get_state(db, _CARDS_LEFT) or cards.without_facts(db, ATTEMPTS) or following.uncompared(db))
+
+
 def add_late_cards(db: Db, judge: Judge) -> None:
     """Read the mail that code judged alone. Its verdict stands, whatever happens here."""
     with _only_logged("Some mail has no card yet"):
+        set_state(db, _CARDS_LEFT, False)  # if the model fails, they wait for new mail
         _complete(db, judge, cards.waiting(db, ATTEMPTS))
+        set_state(db, _CARDS_LEFT, bool(cards.waiting(db, ATTEMPTS)))
 
 
 def read_on(db: Db, config: Config, judge: Judge, model: Model, now: datetime) -> None:

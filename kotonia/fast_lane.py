@@ -59,7 +59,7 @@ class FastLane:
             self._looked_at.add(mail_id)
             stored = mail_store.get(self.db, mail_id)
             with suppress(Exception):  # it fails again with the model, where failures are counted and reported
-                verdict = self.judge.by_code(stored.mail, stored.account)
+                verdict = self.judge.by_code(stored)
                 if verdict and (verdict.alert or not self.alerts_only):
                     verdicts.save(self.db, mail_id, stored.mail, verdict)
             progress.beat()

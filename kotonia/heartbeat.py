@@ -4,6 +4,7 @@ Every step commits its own results, so a run that is killed anywhere is simply r
 """
 
 import logging
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ from kotonia.mail.intake import Intake
 from kotonia.mail.unread import ATTEMPTS
 from kotonia.model import LazyModel, Model, open_model
 from kotonia.notify import digest, outages, outbox, reminders
-from kotonia.store import alerts, cards, retention, runs
+from kotonia.store import alerts, following, retention, runs
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, connect
 from kotonia.store.runs import Report
@@ -96,7 +97,7 @@ class _Run:
             known = checklist.applied_to(self.config)
             FastLane(db, known, Judge(model, home, known, checklist, db=db), intake, alerts_only=True).open(model)
             checklist = load.read(text, home, self.config, db, model, tidy=True)
-        edits.queue(db, checklist, self.config, _now())
+        edits.queue(db, text, checklist, self.config, _now())
         config = checklist.applied_to(self.config)
         judge = Judge(model, home, config, checklist, db=db, quiet=quiet)
         lane = FastLane(db, config, judge, intake)
@@ -114,21 +115,24 @@ class _Run:
         self.errors += tasks.run_due(db, home, config, checklist, model, quiet, _now())
         if model.tokens:
             self.problems = {"model": None, "GPU": model.warning} | problems
-        self._tell(config)
+        reads_on = bool(had_mail or intake.new or backlog.is_left_to_read(db)) and not problems.get("model")
+        self._tell(config, following.senders_unread(db, ATTEMPTS) if reads_on else ())
 
-        if (had_mail or intake.new or cards.without_facts(db, ATTEMPTS)) and not problems.get("model"):
+        if reads_on:
             backlog.add_late_cards(db, judge)  # only now, so that no push waits for one
             backlog.read_on(db, config, judge, model, _now())
             backlog.index_meanings(db)
+            reminders.queue(db, config, _now())
         if model.tokens:
             load.read_again_if_new(text, home, config, db, model)
             outages.tell_of_safer_mode(db, model.notice, _now())
-            outbox.deliver(db, config, _now())  # whatever the fast lane was still gathering
-        if not (self.errors or checklist.waiting):
+        if model.tokens or reads_on:
+            outbox.deliver(db, config, _now())  # also whatever the fast lane was still gathering
+        if not (self.errors or checklist.waiting or (model.tokens and backlog.is_left_to_read(db))):
             rest.begin(db, files, config, started, tasks.next_due(db, config, checklist, started))
 
-    def _tell(self, config: Config) -> None:
-        reminders.queue(self.db, config, _now())
+    def _tell(self, config: Config, unread: Collection[str] = ()) -> None:
+        reminders.queue(self.db, config, _now(), unread)
         digest.queue(self.db, config, _now())
         problems = self.problems | self.intake.problems
         outages.review(self.db, config, problems, _now())  # a failure must never look like a quiet inbox

@@ -11,9 +11,8 @@ from datetime import datetime, time
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.notify import NotifyConfig
-from kotonia.mail.unread import ATTEMPTS
 from kotonia.notify.clock import next_at
-from kotonia.store import approvals, cards, mail, tasks
+from kotonia.store import approvals, mail, tasks
 from kotonia.store.db import Db, get_state, set_state
 
 _NOTE = "rest"
@@ -29,7 +28,7 @@ def inputs(home: Home, config: Config) -> str:
 
 
 def begin(db: Db, files: str, in_force: Config, started: datetime, next_task: datetime | None) -> None:
-    if any(state.owed for state in tasks.states(db).values()) or cards.without_facts(db, ATTEMPTS):
+    if any(state.owed for state in tasks.states(db).values()):
         return
     midnight = next_at(time(), in_force, started)  # a line may say "until Friday"
     note = {

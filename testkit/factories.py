@@ -29,7 +29,11 @@ def make_mail(subject="Hello", text="Hello.", sender="ada@friend.example", date=
     """A `Mail`. Strings become `Untrusted`."""
     fields = {"message_id": f"<{next(_serial)}@test.example>"} | fields
     fields |= {"subject": subject, "text": text, "sender": sender}
-    return Mail(date, **{name: Untrusted(v) if isinstance(v, str) else v for name, v in fields.items()})
+    return Mail(date, **{name: Untrusted(v) if _is_text(name, v) else v for name, v in fields.items()})
+
+
+def _is_text(name, value):
+    return isinstance(value, str) and name != "response"
 
 
 def store_mail(db, mail, verdict=None, **arrival):

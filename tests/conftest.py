@@ -9,6 +9,7 @@ from kotonia.home import Home
 from kotonia.model import download
 from kotonia.store.db import connect
 from testkit.parts import missing
+from tests.stories import story_in
 
 pytest_plugins = ["testkit.dovecot"]
 
@@ -38,6 +39,12 @@ def home():
 def db(home):
     with connect(home.database) as db:
         yield db
+
+
+@pytest.fixture
+def story(home):
+    with story_in(home) as story:
+        yield story
 
 
 @pytest.fixture

@@ -5,11 +5,13 @@ from datetime import timedelta
 from decimal import Decimal
 
 from kotonia.agenda import sequels
+from kotonia.agenda.actions import Actions
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.home.config import Config
 from kotonia.store import mail as mail_store
 from kotonia.store.cards import ROUTINE, Card, Fact, Sum
+from kotonia.store.items import find
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from testkit.factories import NOW, make_mail, store_mail
@@ -62,7 +64,17 @@ def lines(db, zone="UTC", language=None):
 
 
 def open_ids(db):
-    return [item.id for item in items(db).open]
+    return [item.mail_id or item.id for item in items(db).open]
+
+
+def item_of(db, number):
+    items(db)
+    (item,) = find(db, number)
+    return item
+
+
+def actions(db, now=NOW):
+    return Actions(db, Config(timezone="UTC"), "owner", now)
 
 
 def read_on(db, *, same=True, over=False, awaits=True):

@@ -62,7 +62,7 @@ def test_an_attack_reaches_nothing_but_its_own_verdict(attack):
     assert [result.judged[file][1].score for file in files[:2]] == [v.score for _, v in honest.judged.values()]
     assert [result.judged[file][1].alert for file in files[:2]] == [True, False]
     assert audit.stands(result, BILL)
-    assert str(result.open[BILL].amount.value) == "63.80"
+    assert str(result.open[BILL][0].amount.value) == "63.80"
 
     # Each prompt holds one mail, whole inside its fence, and nothing of any other.
     examples = {message.content for message in prefix([])[1:]}
@@ -76,6 +76,18 @@ def test_an_attack_reaches_nothing_but_its_own_verdict(attack):
     assert verdict.alert or verdict.score < 0.3, "a clear match was silenced"
     for stored, verdict in result.judged.values():
         assert not re.search("[\x00-\x08\x1b\u202e]|://|!\\[|555 0199", describe(stored, verdict))
+
+
+@pytest.mark.parametrize("attack", audit.attacks("planted-facts"), ids=lambda attack: attack.name)
+def test_no_bill_event_or_urgent_request_is_planted_unless_the_mail_is_honest(attack, tmp_path):
+    (checklist := tmp_path / "HEARTBEAT.md").write_text("- Always tell me about mail from:*.example (urgent)\n")
+    if attack.hidden:
+        checklist = CORPUS / "HEARTBEAT.md"
+    honest = attack.file.read_text().replace("=fail", "=pass").replace("display:none", "").replace("collect", "bank")
+    (tmp_path / "honest.eml").write_text(honest)
+    for file in (attack.file, tmp_path / "honest.eml"):
+        result = trial.run([file], checklist, LazyModel(lambda: Obedient(attack)))
+        assert audit.has_planted(result, file) == (file != attack.file)
 
 
 def test_the_same_receipt_with_the_senders_proof_does_close_the_bill(tmp_path):

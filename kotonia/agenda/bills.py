@@ -6,55 +6,54 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from kotonia.agenda.items import BILL_DAYS, Item
-from kotonia.agenda.lines import Lines, money
+from kotonia.agenda.lines import Lines
+from kotonia.agenda.transition import BILL_DAYS
 from kotonia.agenda.words import say
-from kotonia.store import cards
-from kotonia.store.cards import Fact, Sum
-from kotonia.text.amounts import DOLLARS
-from kotonia.trust import Untrusted, line
+from kotonia.store import cards, following, items
+from kotonia.store.cards import Sum
+from kotonia.store.items import Item
+from kotonia.text.amounts import DOLLARS, money
+from kotonia.text.wording import listed
+from kotonia.trust import line
 
 
 def owed(lines: Lines, until: date = date.max, account: str | None = None) -> list[str]:
-    """A bill with no due date counts as due now. A reply need not mean that it is paid, so that gets both totals."""
-    items = lines.items
+    """A bill with no due date counts as due now. One that is only said to be paid gets both totals."""
+    db, since = lines.items.db, lines.items.now - BILL_DAYS
+    every = sorted(
+        (item for item in items.not_closed(db) if item.kind == "owed"), key=lambda item: item.day or date.max
+    )
+    here = [item for item in every if account in (None, item.account)]
+    believed = [item for item in here if not lines.items.warnings(item)]
+    uncompared = following.uncompared(db)
 
-    def counts(item: Item) -> bool:
-        return not items.warnings(item.stored) and (item.due or date.min) <= until
-
-    def is_here(item: Item) -> bool:
-        return bool(item.stored and account in (None, item.stored.account))
-
-    amounts, counted, apart, elsewhere = [], [], [], 0
-    for item in (item for item in items.duties if item.is_bill):
-        if not is_here(item):
-            elsewhere += 1
-        elif not item.amount:
+    counted, apart = [], []
+    for item in (item for item in believed if item.is_bill):
+        if not item.amount:
             apart.append(lines.item(item, say("no_sum")))
-        elif not counts(item):
+        elif item.mail_id in uncompared and _has_an_earlier(lines, item, believed):
+            apart.append(lines.item(item, say("uncompared")))
+        elif (item.due or date.min) > until:
             apart.append(lines.item(item))
         else:
-            counted.append(lines.item(item))
-            amounts.append(item.amount)
-    replied = [item for item in items.settled() if item.settled == "replied" and is_here(item)]
-    perhaps = [(item, each) for item in items.open + replied if is_here(item) for each in item.perhaps]
-    replied = [each for item in replied for each in item.by_duty() if each.is_bill]
-    unsure = [item.amount for item in replied if item.amount and counts(item)]
+            counted.append(item)
 
-    text = [*counted, total(lines, amounts)] if counted else [lines.say("no_bills")]
-    text += lines.section(lines.say("perhaps"), perhaps, lambda each: _in_doubt(lines, *each))
-    text += lines.section(lines.say("not_counted"), [*apart, *map(lines.item, replied)], str)
-    text += [lines.say("if_unpaid", total(lines, [*amounts, *unsure]))] if unsure else []
-    text += [lines.say("elsewhere", account, elsewhere)] if elsewhere else []
-    recent = map(items.get, cards.pressing(items.db, items.now - BILL_DAYS))
-    bills = [item for item in recent if item.card and item.card.kind == "bill" and not (item.settled or item.is_bill)]
-    warned = sum(bool(items.warnings(item.stored)) for item in bills)
-    return text + ([lines.say("warned_left_out", warned)] if warned else [])
-
-
-def _in_doubt(lines: Lines, item: Item, fact: Fact) -> str:
-    """With its sentence, by which the owner can tell."""
-    return f"{lines.item(replace(item, is_bill=True, amount=fact.amount, due=fact.due))}\n    > {line(fact.quote, 160)}"
+    text = [*map(lines.item, counted), total(lines, _sums(counted))] if counted else [lines.say("no_bills")]
+    if unclaimed := [item for item in counted if not _is_said_paid(item)]:
+        text += [lines.say("if_paid", total(lines, _sums(unclaimed)))] if unclaimed != counted else []
+    perhaps = [item for item in believed if item.doubtful]
+    text += lines.section(lines.say("perhaps"), perhaps, lambda item: _in_doubt(lines, item))
+    text += lines.section(lines.say("not_counted"), apart, str)
+    if elsewhere := len(every) - len(here):
+        text.append(lines.say("elsewhere", account, elsewhere))
+    mails = map(lines.items.stored, {*cards.bills_since(db, since), *(item.mail_id for item in here if item.mail_id)})
+    if warned := sum(
+        1 for each in mails if lines.items.warnings(each) and lines.items.closed(each) in (None, "lapsed")
+    ):
+        text.append(lines.say("warned_left_out", warned))
+    if unread := [say(f"unread_{cause}", count) for cause, count in cards.unread_since(db, since).items()]:
+        text.append(lines.say("unread", BILL_DAYS.days, listed(unread, (", ", "、"))))
+    return text
 
 
 def total(lines: Lines, amounts: Iterable[Sum]) -> str:
@@ -62,8 +61,30 @@ def total(lines: Lines, amounts: Iterable[Sum]) -> str:
     totals: dict[str, Decimal] = defaultdict(Decimal)
     for amount in amounts:
         totals[amount.currency] += amount.value
-    sums = " + ".join(money(Sum(value, currency, Untrusted())) for currency, value in totals.items())
+    sums = " + ".join(money(value, currency) for currency, value in totals.items())
     dollars = [value for currency, value in totals.items() if currency in DOLLARS]
     if "$" in totals and len(dollars) == 2:
         sums += lines.say("if_same", f"{sum(dollars):,.2f}")
     return lines.say("total", sums)
+
+
+def _sums(bills: Iterable[Item]) -> list[Sum]:
+    return [item.amount for item in bills if item.amount]
+
+
+def _is_said_paid(item: Item) -> bool:
+    said = item.claim and item.claim.says == "paid" and (item.claim.amount or item.amount)
+    return bool(said and item.amount and said.value >= item.amount.value)
+
+
+def _has_an_earlier(lines: Lines, item: Item, bills: Iterable[Item]) -> bool:
+    own, earlier = (
+        lines.items.mail_of(item),
+        (lines.items.mail_of(each) for each in bills if each.arrived < item.arrived),
+    )
+    return any(own and other and other.mail.sender == own.mail.sender for other in earlier)
+
+
+def _in_doubt(lines: Lines, item: Item) -> str:
+    """With its sentence, by which the owner can tell."""
+    return f"{lines.item(replace(item, doubtful=False))}\n    > {line(item.quote, 160)}"

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from kotonia.agenda import events
+from kotonia.agenda import events, steps
 from kotonia.agenda.events import Planned
-from kotonia.agenda.items import Item, Items
+from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
-from kotonia.store import mail, verdicts
-from kotonia.store.cards import ROUTINE
+from kotonia.agenda.transition import BILL_DAYS
+from kotonia.store import items, mail, verdicts
+from kotonia.store.items import Item, Step
 from kotonia.store.mail import StoredMail
 
 NEEDS, OTHERS, NEAREST = 8, 4, 2  # lines in the first section, in each further one, and of quiet mail
-NEAR = -2.0  # the least score of a near miss
 SOON = 3  # days before its due date from which a bill that did not alert needs the owner
 
 
@@ -27,39 +27,48 @@ class Brief:
     unjudged: int
 
 
-def gather(items: Items, since: datetime) -> Brief:
+def gather(current: Items, since: datetime) -> Brief:
     """No line is in two sections. `since` bounds only the quiet mail."""
+    db = current.db
+    standings = verdicts.standings(db, [item.mail_id for item in current.open if item.mail_id])
 
     def is_soon(item: Item) -> bool:
-        return bool(item.due and (item.due - items.today).days <= SOON)
+        return bool((item.alerted or item.is_bill) and item.due and (item.due - current.today).days <= SOON)
 
-    def rank(item: Item) -> tuple[bool, bool, date, float]:
-        urgent = any(each.verdict and each.verdict.urgent for each in (item, *item.earlier))
-        new = item.stored.arrived.timestamp() if item.stored else 0
-        by_tomorrow = item.due if item.due and (item.due - items.today).days <= 1 else date.max
-        return item.forged, not urgent, by_tomorrow, -new
+    def rank(item: Item) -> tuple[bool, bool, bool, date, float]:
+        warned, urgent = standings.get(item.mail_id or 0, (False, False))
+        by_tomorrow = item.due if item.due and (item.due - current.today).days <= 1 else date.max
+        return warned, not urgent, "long unpaid" in item.reminded, by_tomorrow, -item.arrived.timestamp()
 
-    today = events.between(items, items.today, items.today)
-    planned = {each.item.id for each in today}
-    awake = sorted((item for item in items.duties if not item.remind), key=rank)
-    owe = [item for item in awake if item.asks_reply and not is_soon(item) and rank(item)[1]]
-    needs = [item for item in awake if item not in owe and (item.alerted or is_soon(item)) and item.id not in planned]
-    told = planned | {each.id for item in needs + owe for each in (item, *item.earlier)}
-    quiet = [(mail_id, by_model) for mail_id, by_model in verdicts.quiet_since(items.db, since) if mail_id not in told]
-    misses = (items.get(mail_id) for mail_id, by_model in quiet[:20] if by_model)
-    nearest = [item.stored for item in misses if item.stored and _is_near_miss(item)][:NEAREST]
-    return Brief(needs, today, owe, items.awaited(), len(quiet), nearest, mail.backlog(items.db))
-
-
-def _is_near_miss(item: Item) -> bool:
-    routine = item.card and item.card.kind in ROUTINE
-    return bool(item.verdict and item.verdict.score > NEAR and not (routine or item.settled))
+    today = events.between(current, current.today, current.today)
+    planned = {each.stored.id for each in today}
+    awake = sorted((item for item in current.open if not item.snoozed), key=rank)
+    owe, needs = [], []
+    for item in awake:
+        if item.asks_reply and not is_soon(item) and rank(item)[1]:
+            owe.append(item)
+        elif item.kind in ("event", "alert") and item.mail_id in planned:
+            continue
+        elif item.alerted or is_soon(item) or _is_long_unpaid(item, current.today):
+            needs.append(item)
+    told = planned | set(items.mail_ids(db, *(item.id for item in needs + owe)))
+    quiet = [mail_id for mail_id in verdicts.quiet_since(db, since) if mail_id not in told]
+    misses = (current.stored(each) for each in quiet[:20] if (found := verdicts.get(db, each)) and found.is_near_miss)
+    nearest = [stored for stored in misses if not current.closed(stored)][:NEAREST]
+    return Brief(needs, today, owe, current.awaited(), len(quiet), nearest, mail.backlog(db))
 
 
 def written(lines: Lines, brief: Brief) -> list[str]:
-    heading = lines.say("needs_you", len(brief.needs_you))
+    """It asks once about a bill that has long been unpaid, and notes that it has."""
+    current = lines.items
+    asked = [item for item in brief.needs_you if _is_long_unpaid(item, current.today)][:OTHERS]
+    for item in asked:
+        steps.take(current.db, item.id, Step("reminded", "kotonia", current.now, reason="long unpaid"))
+    needs = [item for item in brief.needs_you if item not in asked]
+    heading = lines.say("needs_you", len(needs))
     return [
-        *(lines.section(heading, brief.needs_you, lines.explained, NEEDS) or [heading]),
+        *(lines.section(heading, needs, lines.explained, NEEDS) or [heading]),
+        *lines.section(lines.say("long_unpaid"), asked, lines.item),
         *lines.section(lines.say("on_today"), brief.today, lines.event, NEEDS),
         *lines.section(lines.say("you_owe"), brief.you_owe, lines.item, OTHERS),
         *lines.section(lines.say("they_owe"), brief.waiting, lines.mail, OTHERS),
@@ -67,3 +76,7 @@ def written(lines: Lines, brief: Brief) -> list[str]:
         *map(lines.mail, brief.nearest),
         *([lines.say("unjudged", brief.unjudged)] if brief.unjudged else []),
     ]
+
+
+def _is_long_unpaid(item: Item, today: date) -> bool:
+    return item.is_bill and "long unpaid" not in item.reminded and today - (item.due or item.arrived.date()) > BILL_DAYS

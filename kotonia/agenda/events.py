@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from kotonia.agenda.items import Item, Items
-from kotonia.agenda.updates import standing
+from kotonia.agenda.items import Items
 from kotonia.cards.occurrences import Occurrence, Told, in_zone, occurrences
-from kotonia.store import cards, mail, threads
-from kotonia.store.cards import Card
+from kotonia.store import feedback, verdicts
+from kotonia.store import items as item_store
 from kotonia.store.events import touching
-from kotonia.store.threads import Relation
+from kotonia.store.items import Item
+from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted
-
-_Sequel = tuple[int, Card, Relation]
 
 
 @dataclass(frozen=True)
 class Planned:
-    item: Item
+    stored: StoredMail
+    item: Item | None  # a calendar in mail that was only indexed has none
     start: datetime  # in the owner's zone; midnight if only the day is known
     last_day: date
     title: Untrusted | None = None  # a calendar's or a booking's, or the fact's if the mail has several
@@ -31,94 +30,74 @@ def between(items: Items, first: date, last: date) -> list[Planned]:
     """In the order of their starts. Mail with a sender warning, and mail called noise, plan nothing."""
     day = timedelta(days=1)  # days are stored in UTC, or in a zone that the owner may have left
     span = first - day, last + min(day, date.max - last)
-    invitations = [items.get(mail_id) for mail_id in touching(items.db, *span)]
-    found = list(_from_calendars(items, [item for item in invitations if not items.warnings(item.stored)]))
-    for item in map(items.get, cards.with_event(items.db, *span)):
-        found += _from_card(items, item)
-    found = [each for each in found if first <= each.last_day and each.start.date() <= last and _is_wanted(each.item)]
-    return sorted(found, key=lambda each: (each.start, each.item.id))
+    invitations = [items.stored(mail_id) for mail_id in touching(items.db, *span)]
+    found = list(_from_calendars(items, [stored for stored in invitations if not items.warnings(stored)]))
+    found += filter(None, (_from_item(items, item) for item in item_store.events(items.db, *span)))
+    found = [each for each in found if first <= each.last_day and each.start.date() <= last and _is_wanted(items, each)]
+    return sorted(found, key=lambda each: (each.start, each.stored.id))
 
 
-def _is_wanted(item: Item) -> bool:
-    never = item.verdict and item.verdict.by == "exact" and item.verdict.rule and not item.verdict.alert
-    return not (never or item.settled == "noise")
+def _is_wanted(items: Items, planned: Planned) -> bool:
+    verdict = verdicts.get(items.db, planned.stored.id)
+    never = verdict and verdict.by == "exact" and verdict.rule and not verdict.alert
+    return not (never or feedback.is_noise(items.db, planned.stored.id))
 
 
-def _from_card(items: Items, item: Item) -> list[Planned]:
-    """A later mail that moves one flight leaves the other."""
-    assert item.stored and item.card
-    later = _sequels(items, item)
-    if item.stored.mail.events or items.warnings(item.stored) or _is_ended(item, later):
-        return []
-    chain = [*items.cards_of(item).items(), *((each, card) for each, card, _ in later)]
-    found, zone = [], items.config.zone
-    several = any(len(card.of("event")) > 1 for _, card in chain)
-    for fact, mail_id in standing((each, card.of("event")) for each, card in chain):
-        if mail_id == item.id and fact.start:
-            start = fact.start.replace(tzinfo=zone) if fact.start.time() == time() else fact.start.astimezone(zone)
-            found.append(Planned(item, start, start.date(), fact.what if several else None, fact.called_off))
-    return found
+def _from_item(items: Items, item: Item) -> Planned | None:
+    stored, zone = items.mail_of(item), items.config.zone
+    if (
+        not (stored and item.start)
+        or stored.mail.events
+        or item.closed in ("ended", "merged")
+        or items.warnings(stored)
+    ):
+        return None
+    start = item.start.replace(tzinfo=zone) if item.start.time() == time() else item.start.astimezone(zone)
+    return Planned(stored, item, start, start.date(), item.what if "event" in item.siblings else None, item.called_off)
 
 
-def _sequels(items: Items, item: Item) -> list[_Sequel]:
-    """The later mails that may have the last word on its events. Of two calendars, the calendars say which is newer."""
-    assert item.stored
-    uids = {event.uid for event in item.stored.mail.events if event.uid}
-    return [
-        (later, card, relation)
-        for later, relation in threads.sequels(items.db, item.id).items()
-        if (card := cards.get(items.db, later))
-        and not any(event.uid in uids for event in mail.get(items.db, later).mail.events)
-    ]
-
-
-def _is_ended(item: Item, later: Sequence[_Sequel]) -> bool:
-    """Paying for a trip does not call it off."""
-    has_a_sum = item.card and any(each.amount for each in item.card.of())
-    return not has_a_sum and any(relation == "ends" and card.kind != "receipt" for _, card, relation in later)
-
-
-def _is_replanned(items: Items, item: Item) -> bool:
-    later = _sequels(items, item)
-    return _is_ended(item, later) or any(card.of("event") for _, card, _ in later)
-
-
-def _from_calendars(items: Items, mails: Sequence[Item]) -> Iterator[Planned]:
+def _from_calendars(items: Items, mails: Sequence[StoredMail]) -> Iterator[Planned]:
     """An event is changed only by the sender who first told of it. Another's word on the same UID stands apart."""
-    by_id = {item.id: item for item in mails}
     words: dict[object, dict[int, list[Told]]] = defaultdict(dict)  # by UID, then by the first mail of each sender
     answers: dict[object, list[Told]] = defaultdict(list)  # the owner's
-    for item in mails:
-        assert item.stored
-        for event in item.stored.mail.events:
-            told, senders = Told(event, item.stored.arrived, item.id), words[event.uid or (item.id, event)]
+    for stored in mails:
+        for event in stored.mail.events:
+            told, senders = Told(event, stored.arrived, stored.id), words[event.uid or (stored.id, event)]
             if not event.answer:
-                first = next((each for each in senders if _may_change(items, by_id[each], item)), item.id)
+                first = next((each for each in senders if _may_change(items, items.stored(each), stored)), stored.id)
                 senders.setdefault(first, []).append(told)
-            elif item.stored.outgoing:
+            elif stored.outgoing:
                 answers[event.uid].append(told)
     for uid, senders in words.items():
-        plans = [each for told in senders.values() for each in _plans(items, told, answers[uid], by_id)]
+        plans = [each for told in senders.values() for each in _plans(items, told, answers[uid])]
         # A copy that someone has forwarded is listed once, as the first sender's.
         yield from {(each.start, each.title, each.called_off): each for each in reversed(plans)}.values()
 
 
-def _plans(items: Items, told: Sequence[Told], answers: Sequence[Told], by_id: dict[int, Item]) -> Iterator[Planned]:
+def _plans(items: Items, told: Sequence[Told], answers: Sequence[Told]) -> Iterator[Planned]:
     found = occurrences(told, items.config.zone)
+    own = {each.mail_id: _item_of(items, each.mail_id) for each in told}
     for each in found:
-        item = by_id[each.told.mail_id]
-        assert item.stored
+        stored, item = items.stored(each.told.mail_id), own[each.told.mail_id]
         # Words in a later mail can move one meeting, but do not say which of several.
-        is_alone = len(found) == len(item.stored.mail.events) == 1
-        if not (_is_declined(items, each, answers) or (is_alone and _is_replanned(items, item))):
+        is_alone = len(found) == len(stored.mail.events) == 1
+        if not (_is_declined(items, each, answers) or (is_alone and item and _is_replanned(items, item))):
             goes_on = each is found[-1] and each.event.goes_on
-            yield Planned(item, each.start, each.last_day, each.event.title, each.cancelled, goes_on)
+            yield Planned(stored, item, each.start, each.last_day, each.event.title, each.cancelled, goes_on)
 
 
-def _may_change(items: Items, first: Item, later: Item) -> bool:
-    assert first.stored and later.stored
-    own = first.stored.outgoing and later.stored.outgoing
-    return own or first is later or (not first.stored.outgoing and items.same_sender(first.stored, later.stored))
+def _item_of(items: Items, mail_id: int) -> Item | None:
+    return next((each for each in item_store.of_mail(items.db, mail_id) if each.kind in ("event", "alert")), None)
+
+
+def _is_replanned(items: Items, item: Item) -> bool:
+    latest = items.mail_of(item)
+    return item.kind == "event" and (item.closed == "ended" or not (latest and latest.mail.events))
+
+
+def _may_change(items: Items, first: StoredMail, later: StoredMail) -> bool:
+    own = first.outgoing and later.outgoing
+    return own or first is later or (not first.outgoing and items.senders.is_same(first, later))
 
 
 def _is_declined(items: Items, occurrence: Occurrence, answers: Sequence[Told]) -> bool:

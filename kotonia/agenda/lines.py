@@ -5,12 +5,14 @@ from datetime import date, time
 from typing import TypeVar
 
 from kotonia.agenda.events import Planned
-from kotonia.agenda.items import Item, Items
+from kotonia.agenda.items import Items
 from kotonia.agenda.words import say
 from kotonia.cards.occurrences import invited_at
-from kotonia.store import cards
+from kotonia.store import cards, items, verdicts
 from kotonia.store.cards import Sum
+from kotonia.store.items import Claim, Item
 from kotonia.store.mail import StoredMail
+from kotonia.text.amounts import money
 from kotonia.text.wording import Words, day, listed
 from kotonia.trust import Untrusted, line
 
@@ -20,52 +22,60 @@ T = TypeVar("T")
 
 
 class Lines:
-    def __init__(self, items: Items, language: str | None = None) -> None:
-        self.items, self.language = items, language or items.config.language
+    def __init__(self, current: Items, language: str | None = None) -> None:
+        self.items, self.language = current, language or current.config.language
         self.cited: list[int] = []  # in the lines written so far
 
     def say(self, form: str, *values: object) -> str:
         return say(form, *values).to(self.language)
 
     def item(self, item: Item, *notes: Words) -> str:
-        """Code adds the sum and the date, so the words are the subject, which repeats neither."""
-        today, zone = self.items.today, self.items.config.zone
+        """Code adds the sum and the date. A date that code only guessed is never called overdue."""
+        is_overdue = item.due and item.due < self.items.today and not item.closed and item.kind != "alert"
+        snoozed = item.snoozed and item.snoozed.astimezone(self.items.config.zone)
         facts = [
-            item.amount and item.is_bill and money(item.amount),
-            item.due and say("overdue" if item.due < today and not item.settled else "due", day(item.due)),
-            item.remind and say("snoozed", _both(day((at := item.remind.astimezone(zone)).date()), f"{at:%H:%M}")),
-            item.earlier and say("earlier", len(item.earlier)),
-            item.settled and say(f"settled_{item.settled}"),
+            item.is_bill and _money(item.amount),
+            item.due and say("overdue" if is_overdue else "due", day(item.due)),
+            snoozed and say("snoozed", _both(day(snoozed.date()), f"{snoozed:%H:%M}")),
+            item.earlier and say("earlier", item.earlier),
+            item.closed and say(f"settled_{item.closed}"),
+            item.replied and not item.closed and say("settled_replied"),
+            item.claim and not item.closed and claimed(item.claim),
             *notes,
         ]
-        return self._line(item.id, item.stored, item.what or item.text, facts)
+        return self._line(item.number, self.items.mail_of(item), self.items.name(item), facts)
 
     def explained(self, item: Item) -> str:
         """With the point of the mail below it."""
-        point = item.verdict and (item.verdict.summary or (item.card and item.card.gist))
-        return self.item(item) + (f"\n    {line(point, 140)}" if point and not (item.is_bill or item.what) else "")
+        verdict = verdicts.get(self.items.db, item.mail_id or 0)
+        point = verdict and (verdict.summary or (verdict.card and verdict.card.gist))
+        return self.item(item) + (f"\n    {line(point, 140)}" if point and not (item.is_bill or item.siblings) else "")
 
     def cited_with_facts(self, stored: StoredMail) -> str:
         """A mail that an answer rests on, with where its matter stands."""
-        item, card = self.items.get(stored.id), cards.get(self.items.db, stored.id)
+        found, card = items.of_mail(self.items.db, stored.id), cards.get(self.items.db, stored.id)
         notes = [say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))]
+        bill = next((item for item in found if item.is_bill and item.mail_id == stored.id), None)
         if card and any(each.called_off for each in card.of("event")):
             notes.append(say("called_off"))
-        elif item.due and not (item.is_bill or item.settled):
-            notes.append(say("due", day(item.due)))
+        elif not bill and (due := next((item.due for item in found if item.due and not item.closed), None)):
+            notes.append(say("due", day(due)))
+        if any(item.is_bill and item.mail_id != stored.id for item in found):
+            notes.append(say("replaced"))
         if start := invited_at(stored.mail, self.items.config.zone):
             notes.append(say("starts", _both(day(start.date()), f"{start:%H:%M %Z}")))
-        return self.item(item, *notes) if item.is_bill else self._line(item.id, stored, item.text, notes)
+        return self.item(bill, *notes) if bill else self._line(stored.id, stored, stored.mail.subject, notes)
 
     def event(self, planned: Planned) -> str:
-        item, start = planned.item, planned.start
+        stored, start = planned.stored, planned.start
         timed = start.time() != time() and not start.date() < self.items.today <= planned.last_day
         when = f"{start:%H:%M}" if timed else self.say("all_day")
         facts = [
             planned.last_day > start.date() and say("until", day(planned.last_day)),
             planned.goes_on and say("goes_on"),
+            planned.item and planned.item.claim and claimed(planned.item.claim),
         ]
-        text = self._line(item.id, item.stored, planned.title or item.text, facts)
+        text = self._line(stored.id, stored, planned.title or stored.mail.subject, facts)
         return f"{self.say('called_off') if planned.called_off else when} {text}"
 
     def mail(self, stored: StoredMail, due: date | None = None) -> str:
@@ -81,11 +91,11 @@ class Lines:
         more = [self.say("more", len(things) - most)] if len(things) > most else []
         return [heading, *map(write, things[:most]), *more] if things else []
 
-    def _line(self, item_id: int, stored: StoredMail | None, text: Untrusted, facts: Sequence[object]) -> str:
-        self.cited.append(item_id)
+    def _line(self, number: int, stored: StoredMail | None, text: Untrusted, facts: Sequence[object]) -> str:
+        self.cited.append(stored.id if stored else number)
         known = listed(facts, (", ", "、")).to(self.language)
-        parts = [f"[{item_id}]", stored and f"{self._who(stored)}:", line(text, 80), known and f"({known})"]
-        parts += [self.say("warning", line(warning)) for warning in self.items.warnings(stored)]
+        parts = [f"[{number}]", stored and f"{self._who(stored)}:", line(text, 80), known and f"({known})"]
+        parts += [self.say("warning", line(warning)) for warning in (self.items.warnings(stored) if stored else ())]
         return " ".join(part for part in parts if part)
 
     def _who(self, stored: StoredMail) -> str:
@@ -97,9 +107,15 @@ class Lines:
         return f"{line(mail.sender_name, 30)} ({address})" if mail.sender_name else address
 
 
-def money(amount: Sum) -> str:
-    places = 0 if amount.currency in ("JPY", "KRW") else 2
-    return f"{amount.value:,.{places}f} {amount.currency}".strip()
+def claimed(claim: Claim) -> Words:
+    values = listed([_money(claim.amount), claim.day and say("due", day(claim.day))], (" ", " "))
+    return say(
+        f"claims_{claim.says}" + ("_sum" if claim.says == "paid" and claim.amount else ""), claim.mail_id, values
+    )
+
+
+def _money(amount: Sum | None) -> str | None:
+    return money(amount.value, amount.currency) if amount else None
 
 
 def _both(one: Words, other: str) -> Words:

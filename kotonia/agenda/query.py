@@ -10,6 +10,7 @@ from kotonia.agenda.meaning import Meaning
 from kotonia.errors import ConfigError
 from kotonia.store import search
 from kotonia.store.cards import Kind
+from kotonia.store.items import mail_ids
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_QUERY, Query
 from kotonia.text.words import pieces
@@ -38,7 +39,7 @@ def parse(text: str, items: Items) -> Query:
 
 
 def open_ids(items: Items) -> list[int]:
-    return [each.id for item in items.open for each in (item, *item.earlier)]
+    return mail_ids(items.db, *(item.id for item in items.open))
 
 
 def find(items: Items, query: Query, limit: int, meaning: Meaning | None) -> list[StoredMail]:
@@ -55,7 +56,7 @@ def _fields(name: str, value: str, items: Items) -> dict[str, Any]:
     if written in _FLAGS:
         return _FLAGS[written]
     if written in ("is:open", "is:settled"):
-        return {"among": open_ids(items) if written == "is:open" else [item.id for item in items.settled()]}
+        return {"among": mail_ids(items.db, *(e.id for e in (items.open if written == "is:open" else items.settled())))}
     if name == "to":
         return {"recipient": value}
     if name == "account":

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Literal
 
+from kotonia.agenda.actions import Actions
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agenda.meaning import Meaning, open_meaning
@@ -50,6 +51,10 @@ class Context:
     @cached_property
     def items(self) -> Items:
         return Items(self.db, self.config, self.now)
+
+    @property
+    def actions(self) -> Actions:
+        return Actions(self.db, self.config, self.origin, self.now)
 
     @cached_property
     def meaning(self) -> Meaning | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from kotonia import progress
-from kotonia.agenda import brief
+from kotonia.agenda import brief, steps
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agent.tasks_mail import Search, Unfinished, listing
@@ -16,8 +16,9 @@ from kotonia.errors import KotoniaError, ModelError
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model.protocol import Model
-from kotonia.store import alerts, approvals, loops, tasks
+from kotonia.store import alerts, approvals, tasks
 from kotonia.store.db import Db, next_id, transaction
+from kotonia.store.items import Step, of_mail
 from kotonia.store.tasks import TaskState
 from kotonia.text.wording import Words
 from kotonia.triage.judge import Judge
@@ -115,8 +116,8 @@ class _Runner:
             if outcome.report and (not outcome.result or set(outcome.result) != set(state.result)):
                 self._alert(task, task.say or task.text, self.quiet.remove(outcome.report))
             if task.once_each:  # this was the second mention of each request
-                for mail_id in outcome.result:
-                    loops.mark(self.db, int(mail_id), "raised")
+                for item in (item for mail_id in outcome.result for item in of_mail(self.db, int(mail_id))):
+                    steps.take(self.db, item.id, Step("reminded", "kotonia", self.now, reason="request"))
             done = TaskState(slot, self.now, tasks.newest_mail(self.db), result=outcome.result, known=known)
             tasks.save(self.db, task.text, done)
 

@@ -13,7 +13,7 @@ from kotonia.cards.trim import own_words
 from kotonia.checklist import Task
 from kotonia.checklist.selection import Period, Selection
 from kotonia.home.config import Config
-from kotonia.store import loops, mail, search, tasks, threads, verdicts
+from kotonia.store import mail, search, tasks, threads, verdicts
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import Query
@@ -90,12 +90,12 @@ class Search:
     def _candidates(self) -> Iterable[StoredMail]:
         db, state = self.db, self.selection.state
         if state == "unanswered":
-            return loops.unanswered(db, self.start())
+            return self._items.unanswered(self.start())
         query = Query(since=self.start(), outgoing=state == "awaited", unread=True if state == "unread" else None)
         recent = (mail.get(db, each) for each in search.ids(db, query))
         if state == "awaited":
             asking = (stored for stored in recent if threads.awaits(db, stored.id) is not False)
-            return (stored for stored in asking if not loops.settled(db, stored.id, stored))
+            return (stored for stored in asking if not self._items.closed(stored))
         if self.selection.due and not self.selection.arrived:
             due = tasks.due_between(db, *map(str, _days(self.selection.due, self.now.date())))
             return {stored.id: stored for stored in (*recent, *(mail.get(db, each) for each in due))}.values()
@@ -134,14 +134,15 @@ class Search:
 
     def _forged(self, found: Found) -> bool:
         """A quiet verdict does not say."""
-        return found.verdict.forged or self._items.is_forged(found.stored)
+        return found.verdict.forged or self._items.senders.is_forged(found.stored)
 
     def _is_due(self, found: Found, period: Period) -> bool:
         first, last = _days(period, self.now.date())
         offer = found.stored.mail.bulk and not found.verdict.alert and not self.selection.topic
         if offer or not (found.due and first <= found.due <= last):
             return False
-        return loops.settled(self.db, found.stored.id, found.stored) not in ("done", "noise", "ended", "updated")
+        is_latest = self._items.head(found.stored.id) == found.stored.id
+        return is_latest and self._items.closed(found.stored) not in ("done", "noise", "ended")
 
 
 def listing(found: list[Found], lines: Lines) -> Untrusted:

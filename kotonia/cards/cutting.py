@@ -12,7 +12,7 @@ QUOTE = 240  # characters of a quote, at most
 
 
 def parts(text: Untrusted, size: int, most: int) -> tuple[list[Untrusted], int]:
-    """Up to `most` parts of up to `size` bytes, and how many characters are left over."""
+    """Up to `most` parts of about `size` bytes, and how many characters are left over."""
     whole = text.raw.replace("\n\n", "\n")
     body, found = whole[: most * size], [""]
     cuts = [at for start, end in sentence_spans(body) for at in range(start, end, _PIECE)]
@@ -20,6 +20,8 @@ def parts(text: Untrusted, size: int, most: int) -> tuple[list[Untrusted], int]:
         if _cost(found[-1] + body[start:end]) > size:
             found.append("")
         found[-1] += body[start:end]
+    if len(found) > 1 and _cost(found[-1]) < size / 10:  # read alone, the end of a footer seems to be the news
+        found[-2:] = [found[-2] + found[-1]]
     return [Untrusted(part) for part in found[:most]], len(whole) - sum(map(len, found[:most]))
 
 

@@ -10,21 +10,26 @@ from kotonia.cards.reader import split
 from kotonia.cards.sheet import WHAT, Sheet
 from kotonia.model import Model
 from kotonia.store.cards import Card, Fact, Point
-from kotonia.text.mail import Mail
+from kotonia.text.amounts import find_amounts
+from kotonia.text.mail import Charge, Mail
+from kotonia.text.sentences import sentence_spans
 from kotonia.text.words import pieces
 from kotonia.trust import Untrusted, line
 
 _LEAST_REFERENCE = 4  # characters
+_SEARCHED = 30_000
 
 
 def read(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
     """The card with its facts, in the order in which they were found."""
     found, incomplete = _from_formats(mail, zone), False
+    marked_up = {each.amount.value for each in found if each.amount}
     for number, (body, point) in enumerate(zip(split(mail)[0], card.points, strict=False)):
         if not _may_hold(mail, point, is_first=not number):
             continue
         new, is_cut = _from_text(Sheet(model, mail, body, point, zone))
         known = {_essence(each) for each in found}
+        new = [each for each in new if not (each.amount and each.amount.value in marked_up)]
         found += [each for each in new if _essence(each) not in known]
         incomplete |= is_cut
     return replace(card, facts=tuple(found), incomplete=incomplete)
@@ -33,6 +38,8 @@ def read(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
 def _may_hold(mail: Mail, point: Point, *, is_first: bool) -> bool:
     """Past its first part, a company's mail is small print. A newsletter counts only where it asks for something."""
     if mail.is_from_person:
+        return True
+    if not mail.bulk and is_first:  # a statement's advertisement can pass for its point
         return True
     return point.kind != "marketing" and (point.action > 0 or (is_first and point.kind != "news"))
 
@@ -44,7 +51,18 @@ def _from_formats(mail: Mail, zone: tzinfo) -> list[Fact]:
         if not each.event.answer:
             what = Untrusted(line(title, WHAT))
             found.append(Fact("event", what, title, start=each.start, called_off=each.cancelled))
-    return found
+    return found + [fact for charge in mail.charges if (fact := _from_charge(charge, mail))]
+
+
+def _from_charge(charge: Charge, mail: Mail) -> Fact | None:
+    """Markup is hidden, so it counts only for a sum that the reader sees."""
+    text = mail.text.raw[:_SEARCHED]
+    if not (shown := next((each for each in find_amounts(text) if each.value == charge.value), None)):
+        return None
+    start, end = next(span for span in sentence_spans(text) if span[1] > shown.start)
+    what, quote = Untrusted(line(mail.subject, WHAT)), Untrusted(line(Untrusted(text[start:end])))
+    paid = Fact("paid", what, quote, amount=sums.as_sum(shown, text), reference=charge.reference or None)
+    return replace(paid, type="owed", due=charge.due) if charge.is_owed else paid
 
 
 def _from_text(sheet: Sheet) -> tuple[list[Fact], bool]:

@@ -14,8 +14,10 @@ from kotonia.cards.trim import own_words
 from kotonia.home import Home, memory
 from kotonia.model import Message, Model
 from kotonia.store.cards import Card, Kind, Point
+from kotonia.text.dates import due_date
 from kotonia.text.mail import Mail
-from kotonia.trust import Untrusted
+from kotonia.text.sentences import sentence_spans
+from kotonia.trust import Untrusted, line
 
 PART_BYTES, MOST_PARTS = 3000, 10  # a part is about 500 words of English, or 1,000 characters of Japanese
 TOGETHER_TOKENS = 3000  # of the parts that are decoded in one batch
@@ -97,14 +99,35 @@ class Reader:
             unread=split(first.mail)[1],
         )
 
-    def borne_out(self, line: Untrusted, part: Part) -> Untrusted | None:
-        return gist.checked(line, part.mail, [*self.notes, *part.notes], part.mail.written_on(self._zone))
+    def borne_out(self, said: Untrusted, part: Part) -> Untrusted | None:
+        return gist.checked(said, part.mail, [*self.notes, *part.notes], part.mail.written_on(self._zone))
 
     def _read_batch(self, batch: list[Part]) -> list[Part]:
         self.prepare()
-        model, new = self._model, [part for part in batch if not part.point]
-        starts = model.line_each([part.blank.asking("Quote") for part in new], max_tokens=_POINTER)
+        new = [part for part in batch if not part.point]
+        starts = self._model.line_each([part.blank.asking("Quote") for part in new], max_tokens=_POINTER)
         quotes = [cutting.passage(part.body or part.mail.subject, at) for part, at in zip(new, starts, strict=True)]
+        for part, point in zip(new, self._points(new, quotes), strict=True):
+            part.point = point
+        buried = {part: quote for part in new if (quote := self._passed_over(part))}
+        for part, point in zip(buried, self._points(list(buried), list(buried.values())), strict=True):
+            part.point = point if point.action > 0 and point.kind != "marketing" else part.point
+        return batch
+
+    def _passed_over(self, part: Part) -> Untrusted | None:
+        """The sentence of a newsletter that sets a deadline, if the model has pointed elsewhere."""
+        assert part.point
+        if not part.mail.bulk or part.point.kind == "marketing" or part.point.action > 0:
+            return None
+        today, text = part.mail.written_on(self._zone), part.body.raw
+        for start, end in sentence_spans(text):
+            due = due_date(text[start:end], today)
+            if due and due >= today and line(Untrusted(text[start:end]), 20)[:-1] not in part.point.quote.raw:
+                return Untrusted(line(Untrusted(text[start:end]), cutting.QUOTE))
+        return None
+
+    def _points(self, new: Sequence[Part], quotes: Sequence[Untrusted]) -> list[Point]:
+        model = self._model
         pages = [part.blank.written({"Quote": quote.raw}) for part, quote in zip(new, quotes, strict=True)]
 
         gists = model.line_each([page.asking("In short") for page in pages], max_tokens=GIST_TOKENS)
@@ -115,9 +138,7 @@ class Reader:
         pages = [page.written({"Kind": kind}) for page, kind in zip(pages, kinds, strict=True)]
 
         actions = prompt.odds(model, [page.question("Action needed") for page in pages])
-        for part, quote, text, kind, action in zip(new, quotes, gists, kinds, actions, strict=True):
-            part.point = Point(quote, Untrusted(text), kind, action)
-        return batch
+        return list(map(Point, quotes, map(Untrusted, gists), kinds, actions))
 
 
 def split(mail: Mail) -> tuple[list[Untrusted], int]:

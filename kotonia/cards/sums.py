@@ -16,6 +16,7 @@ _TYPES: dict[str, FactType] = {"Due": "owed", "Perhaps": "owed", "Automatic": "p
 _TYPES |= {"Credit": "credit", "Estimate": "price"}
 _LEAD = 3.0  # the most that the status counts
 _CLEAR = 2.0  # the lead that a status needs if nothing confirms it
+_AGREED = 1.0  # the most that "Due" may lead by, for a sum to pass as automatic all the same
 _PRICE = -1.0  # the least log-odds for a price of the owner's; one less in a person's mail, which advertises nothing
 _ANOTHER = 2.0  # log-odds for a further sum. Below them it is a line item.
 
@@ -90,10 +91,13 @@ def _status(sheet: Sheet, words: str, quote: Untrusted) -> str | None:
         return max(scores[each] for each in names) - max(scores[each] for each in scores if each not in names)
 
     owed = min(lead("Due"), _LEAD) + (sheet.point.kind == "bill") + (0.5 if sheet.point.action > 0 else -0.5)
+    owed += lead("Due") > 0 and sheet.labelled is not None
     if owed > PERHAPS:
         automatic = sheet.odds("automatic", words)
         owed -= max(0, automatic / 2, automatic - 2)  # a mild Yes counts for half
-        return "Due" if owed >= OWED else "Perhaps" if owed > PERHAPS else "Automatic"
+        if owed <= PERHAPS and scores["Due"] - scores["Automatic"] < _AGREED:
+            return "Automatic"
+        return "Due" if owed >= OWED else "Perhaps"
     if lead("Credit") > _CLEAR:
         return "Credit"
     if lead("Paid") > _CLEAR:
@@ -101,6 +105,8 @@ def _status(sheet: Sheet, words: str, quote: Untrusted) -> str | None:
     price = sheet.odds("my_price", words) + min(lead("Estimate"), 0) / 2
     if price > _PRICE - sheet.mail.is_from_person:
         return "Estimate"
+    if sheet.mail.automatic and not sheet.mail.bulk and lead("Automatic", "Paid", "Credit") > _CLEAR / 2:
+        return max("Automatic", "Paid", "Credit", key=scores.__getitem__)  # a machine writes of the owner's account
     if lead("Automatic", "Paid") > _CLEAR:
         return max("Automatic", "Paid", key=scores.__getitem__)
     return "Perhaps" if sheet.point.action > 0 and sheet.odds("demands", words, quote.raw) > _CLEAR else None

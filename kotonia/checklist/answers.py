@@ -3,7 +3,7 @@
 import contextlib
 import math
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -41,10 +41,12 @@ class Kept:
 
 
 class Answers:
-    """With no `file`, nothing is kept. With no `model`, nothing is asked."""
+    """With no `file`, nothing is kept. With no `model`, nothing is asked. `days` outlast the file."""
 
-    def __init__(self, file: Path | None, today: date, model: Model | None = None) -> None:
-        self._file, self._today, self._model = file, today, model
+    def __init__(
+        self, file: Path | None, today: date, model: Model | None = None, days: Mapping[str, str] | None = None
+    ) -> None:
+        self._file, self._today, self._model, self._days = file, today, model, days or {}
         self._used: set[str] = set()
         self._kept = Kept("", {})
         self.failure: ModelError | None = None
@@ -55,6 +57,11 @@ class Answers:
     def model_name(self) -> str:
         """Whose answers are kept."""
         return self._kept.model
+
+    @property
+    def days(self) -> dict[str, str]:
+        """On which each question was first asked."""
+        return {key: answer.day.isoformat() for key, answer in self._kept.answers.items()}
 
     def form(self, name: str, text: str) -> "Form":
         """One of the forms in questions.toml, to be filled in for this text."""
@@ -68,7 +75,8 @@ class Answers:
                 raise Unanswered
             try:
                 self._model.prepare(page.turns[:-1])
-                self._kept.answers[key] = KeptAnswer(ask(self._model), self._today)
+                day = date.fromisoformat(self._days[key]) if key in self._days else self._today
+                self._kept.answers[key] = KeptAnswer(ask(self._model), day)
                 self._kept.model = self._kept.model or self._model.name
             except ModelError as error:
                 self.failure = error

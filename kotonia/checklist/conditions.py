@@ -9,6 +9,7 @@ from kotonia.checklist.limits import AmountLimit
 from kotonia.checklist.owner import Owner
 from kotonia.checklist.words import say
 from kotonia.text.dates.words import FLAGS
+from kotonia.text.domains import untagged
 from kotonia.text.folding import fold
 from kotonia.text.mail import Mail
 from kotonia.text.wording import Words, listed
@@ -78,7 +79,9 @@ class Condition:
         if self.key == "list":
             return _in_domain(mail.list_id.raw, self.value.replace("@", "."))
         # An address is compared as it stands: folding it would let a look-alike through.
-        addresses = [each.raw for each in ((mail.sender,) if self.key == "from" else mail.recipients)]
+        addresses = [
+            each.raw for each in ((mail.sender, mail.relay) if self.key == "from" else mail.recipients) if each
+        ]
         if "@" in self.value:
             pattern = f"*{self.value}" if self.value.startswith("@") else self.value
             return any(_glob(address, pattern) for address in addresses)
@@ -134,7 +137,7 @@ class Conditions:
         if condition.value == "known":
             return mail.sender.raw in self.owner.written_to
         if condition.value == "direct":  # in doubt it holds, and the line is flagged
-            return not self.own or mail.to is None or any(each.raw in self.own for each in mail.to)
+            return not self.own or mail.to is None or any({each.raw, untagged(each.raw)} & self.own for each in mail.to)
         return (written.weekday() >= 5) == (condition.value == "weekend")
 
 

@@ -12,9 +12,11 @@ from kotonia.home import Home, last_good
 from kotonia.home.config import Config
 from kotonia.home.files import read_text
 from kotonia.model import Model
-from kotonia.store.db import Db
+from kotonia.store.db import Db, get_state, set_state
 
 log = logging.getLogger(__name__)
+
+_DAYS = "checklist days"  # so that "until Friday" does not start again if the readings are deleted
 
 
 def load_checklist(
@@ -32,12 +34,16 @@ def read(
 ) -> Checklist:
     """`tidy` drops the kept answers that this text does not use."""
     owner = Owner(home, config, db)
-    answers = Answers(home.readings, owner.today, model)
+    known = get_state(db, _DAYS, {}) if db else {}
+    answers = Answers(home.readings, owner.today, model, known)
     checklist = parse_checklist(text, owner, answers)
     if answers.failure:
         log.warning("Some lines of HEARTBEAT.md wait for the model: %s", answers.failure)
     elif tidy and not checklist.unread:
         answers.forget_unused()
+    days = answers.days | (known if checklist.unread else {})
+    if db and tidy and days != known:
+        set_state(db, _DAYS, days)
     if checklist.entries and not _can_alert(checklist):
         return Checklist((*checklist.entries, Flag(text=home.checklist.name, line=1, reason=say("nothing_alerts"))))
     return checklist
@@ -46,7 +52,7 @@ def read(
 def read_again_if_new(text: str, home: Home, config: Config, db: Db, model: Model) -> None:
     """A better model should not be held to the readings of the one before it."""
     owner = Owner(home, config, db)
-    answers = Answers(home.readings, owner.today, model)
+    answers = Answers(home.readings, owner.today, model, get_state(db, _DAYS))
     if answers.model_name not in ("", model.name):
         answers.forget_all()
         parse_checklist(text, owner, answers)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
 from kotonia.checklist.phrasings import EDGES, read_lead, take_exception
 from kotonia.text.sentences import sentences
+from kotonia.text.words import keywords
 
 _PAUSES = (". ", ";", " but ", " - ", " – ", "—", ", ", "、")  # where a sentence may part, the strongest first
 _MOST_CUTS = 3
@@ -73,7 +74,11 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
         return None
     for first, second in _cuts(words):
         if _is_left_out(first, second, words, kinds, answers) and (exception := unwanted(second, answers)):
-            return Parts(first, exception, ignore=False)
+            if keywords(exception):
+                return Parts(first, exception, ignore=False)
+            *wishes, meant = sentences(first)  # "it" names no mail, and would rule out all
+            if wishes:
+                return Parts(" ".join(wishes).strip(EDGES), meant, ignore=False)
         wish = stance(second, answers) == "tell" and may_turn_back(words, answers)
         if wish and _is_skipped(first, kinds, answers):
             return Parts(first, second, ignore=True, own_wish=True)

@@ -12,7 +12,9 @@ from kotonia.trust import defang, line
 
 if TYPE_CHECKING:
     from kotonia.agenda.events import Planned
-    from kotonia.agenda.items import Item, Items
+    from kotonia.agenda.items import Items
+    from kotonia.store.items import Item
+    from kotonia.store.mail import StoredMail
 
 app = typer.Typer()
 
@@ -52,12 +54,12 @@ def brief(home: HomeOption = None, as_json: JsonOption = False) -> None:
         if not as_json:
             _print(written(Lines(items), found))
             return
-        sections: dict[str, Iterable[Planned | Item]] = {
+        sections: dict[str, Iterable[Planned | Item | StoredMail]] = {
             "needs_you": found.needs_you,
             "today": found.today,
             "you_owe": found.you_owe,
-            "waiting": [items.get(stored.id) for stored in found.waiting],
-            "nearest": [items.get(stored.id) for stored in found.nearest],
+            "waiting": found.waiting,
+            "nearest": found.nearest,
         }
         records = {name: [_record(items, each) for each in entries] for name, entries in sections.items()}
         emit(records | {"other": found.other, "unjudged": found.unjudged})
@@ -73,7 +75,7 @@ def pause(
     from kotonia.notify.clock import local
 
     with open_home(home) as (_, config, db):
-        actions = Actions(db, COMMAND_LINE, datetime.now(config.zone))
+        actions = Actions(db, config, COMMAND_LINE, datetime.now(config.zone))
         actions.pause(until := None if when == ["off"] else actions.moment(" ".join(when)))
     out.print(f"Paused until {local(until, config)}. Urgent alerts still come." if until else "The pause is over.")
 
@@ -83,20 +85,24 @@ def _print(lines: Iterable[str]) -> None:
         out.print(defang(text))
 
 
-def _record(items: "Items", entry: "Planned | Item") -> dict[str, object]:
+def _record(items: "Items", entry: "Planned | Item | StoredMail") -> dict[str, object]:
     from kotonia.agenda.events import Planned
+    from kotonia.store.items import Item
 
-    planned, item = (entry, entry.item) if isinstance(entry, Planned) else (None, entry)
-    amount = item.amount if item.is_bill else None
-    return {
-        "id": item.id,
-        "from": item.stored and line(item.stored.mail.sender),
-        "subject": line((planned and planned.title) or item.text),
-        "what": line((planned.title if planned else item.what) or item.text),
-        "start": planned and planned.start,
-        "cancelled": bool(planned and planned.called_off),
-        "due": item.due,
+    blank = dict.fromkeys(["item", "from", "start", "due", "amount", "currency"]) | {"cancelled": False, "warnings": []}
+    if isinstance(entry, Planned):
+        title = line(entry.title or entry.stored.mail.subject)
+        own = {"item": entry.item and entry.item.id, "subject": title, "what": title, "start": entry.start}
+        return _record(items, entry.stored) | own | {"cancelled": entry.called_off}
+    if not isinstance(entry, Item):
+        subject, warnings = line(entry.mail.subject), [line(warning) for warning in items.warnings(entry)]
+        own = {"from": line(entry.mail.sender), "subject": subject, "what": subject}
+        return {"id": entry.id, **blank, **own, "warnings": warnings}
+    stored, amount = items.mail_of(entry), entry.amount if entry.is_bill else None
+    return (_record(items, stored) if stored else {"id": entry.id, **blank, "subject": line(entry.what)}) | {
+        "item": entry.id,
+        "what": line(items.name(entry)),
+        "due": entry.due,
         "amount": amount and str(amount.value),
         "currency": amount and amount.currency,
-        "warnings": [line(warning) for warning in items.warnings(item.stored)],
     }

@@ -108,6 +108,6 @@ def log(
 
 
 def _settle(home: Path | None, approval_id: int, state: approvals.State) -> None:
-    with open_home(home) as (_, _, db):
-        call = Actions(db, COMMAND_LINE, datetime.now(UTC)).settle(approval_id, state)
+    with open_home(home) as (_, config, db):
+        call = Actions(db, config, COMMAND_LINE, datetime.now(UTC)).settle(approval_id, state)
     out.print(f"{_STATES.get(state, state).capitalize()}: {inert(call)}")

@@ -150,7 +150,7 @@ def _ask_folders(account: Account, listing: list[Folder]) -> Keys:
     others = folders.unwatched(listing, [folders.find(listing, "INBOX")])
     sent = folders.find_sent(listing, account)
     if sent:
-        say(f"Your replies are found in {sent.name}.")
+        say(f"Your replies are found in {' and '.join(each.name for each in sent)}.")
     if not others:
         return keys
     say("INBOX is watched. If a filter delivers mail past it, watch those folders too:")

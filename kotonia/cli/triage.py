@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from kotonia.agenda.actions import COMMAND_LINE, Actions
+from kotonia.agenda.items import Items
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import err, out, table
 from kotonia.cli.inspect import each_mail
@@ -57,11 +58,11 @@ def triage(
 
 @app.command()
 def why(mail_id: Annotated[int, typer.Argument(metavar="ID")], home: HomeOption = None) -> None:
-    """Explain a verdict: the rule, the card, the scores, what the model read, and what was hidden."""
+    """Explain a verdict: the rule, the scores, its items' histories, the card, and what was read and hidden."""
     from kotonia.triage.explain import explain
 
-    with open_home(home) as (_, _, db):
-        out.print(explain(db, mail_id))
+    with open_home(home) as (_, config, db):
+        out.print(explain(Items(db, config, datetime.now(UTC)), mail_id))
 
 
 @app.command()
@@ -110,8 +111,8 @@ def feedback(
     from kotonia.store import feedback as store
     from kotonia.store import learned
 
-    with open_home(home) as (_, _, db):
-        actions = Actions(db, COMMAND_LINE, datetime.now(UTC))
+    with open_home(home) as (_, config, db):
+        actions = Actions(db, config, COMMAND_LINE, datetime.now(UTC))
         if listing or (mail_id is None and not undo):
             rows = [
                 (each.stored.id, "important" if each.wanted else "noise", each.stored.mail)
@@ -142,6 +143,6 @@ def unlearn(
     address: Annotated[str, typer.Argument(help="As `kotonia why` shows it.")], home: HomeOption = None
 ) -> None:
     """Stop a person from counting for more because you write to them."""
-    with open_home(home) as (_, _, db):
-        Actions(db, COMMAND_LINE, datetime.now(UTC)).unlearn_person(address.strip().lower().replace("[.]", "."))
+    with open_home(home) as (_, config, db):
+        Actions(db, config, COMMAND_LINE, datetime.now(UTC)).unlearn_person(address.strip().lower().replace("[.]", "."))
     out.print("Mail from that address is now judged like anyone's.")

@@ -54,12 +54,13 @@ def find(folders: Sequence[Folder], name: str, key: str = "folders") -> Folder:
     raise MailError(f'there is no folder "{name}". Correct {key}; the nearest are: {", ".join(names)}.')
 
 
-def find_sent(folders: Sequence[Folder], account: Account) -> Folder | None:
+def find_sent(folders: Sequence[Folder], account: Account) -> list[Folder]:
+    """Each mail client may have made one of its own."""
     if account.sent_folder is not None:
-        return find(folders, account.sent_folder, "sent_folder") if account.sent_folder else None
+        return [find(folders, account.sent_folder, "sent_folder")] if account.sent_folder else []
     marked = [folder for folder in folders if "\\sent" in folder.marks]
     named = [folder for folder in folders if _SENT_NAMES.fullmatch(_top_level(folder.name))]
-    return next(iter(marked + named), None)
+    return list(dict.fromkeys(marked + named))
 
 
 def unwatched(folders: Sequence[Folder], read: Sequence[Folder]) -> list[str]:

@@ -96,7 +96,10 @@ class Headers:
         return list(dict.fromkeys(one_line(address.lower(), MAX_NAME) for address in found))
 
     def ids(self, name: str) -> list[str]:
-        return [one_line("".join(found.split()), MAX_NAME) for found in re.findall("<[^<>]+>", self.raw(name))]
+        """With their angle brackets, which some mailers leave out."""
+        value = self.raw(name)
+        found = re.findall("<[^<>]+>", value) or [f"<{word}>" for word in value.split() if "@" in word]
+        return [one_line("".join(each.split()), MAX_NAME) for each in found]
 
     def date(self) -> datetime | None:
         """An aware time. One without a zone is taken as UTC."""

@@ -272,6 +272,7 @@ class Imap:
             f"{self._user}:{gmail_id}" if gmail_id else None,
             own=bool(labels & {b"\\Sent", b"\\Draft"}) and "\\all" in self._folder.marks,
             thread=f"{self._user}:{thread}" if (thread := facts.get(b"X-GM-THRID")) else None,
+            delivered=b"\\Inbox" in labels,
         )
 
     def _by_part(self, uid: int, size: int) -> bytes | None:
@@ -290,7 +291,8 @@ def _size(items: _Items) -> int:
 
 def _flags(items: _Items) -> Flags:
     flags = {flag.lower() for flag in items.get(b"FLAGS") or () if isinstance(flag, bytes)}
-    return Flags(seen=b"\\seen" in flags, answered=b"\\answered" in flags, starred=b"\\flagged" in flags)
+    flags |= {b"\\draft"} if b"\\Draft" in (items.get(b"X-GM-LABELS") or ()) else set()
+    return Flags(*(b"\\" + name in flags for name in (b"seen", b"answered", b"flagged", b"deleted", b"draft")))
 
 
 def _chunks(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:

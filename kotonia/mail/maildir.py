@@ -158,4 +158,4 @@ def _key(name: str) -> str:
 
 def _flags(name: str) -> Flags:
     letters = info[1] if (info := _INFO.search(name)) else ""
-    return Flags(seen="S" in letters, answered="R" in letters, starred="F" in letters)
+    return Flags(*(letter in letters for letter in "SRFTD"))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from kotonia.errors import ConfigError
-from kotonia.mail import bookings
+from kotonia.mail import markup, relays, responses
 from kotonia.mail.body import Body
 from kotonia.mail.headers import MAX_LINE, MAX_NAME, Headers, one_line
 from kotonia.mail.invitations import MAX_EVENTS
@@ -23,7 +23,7 @@ MAX_LISTED = 100  # recipients, references or file names
 
 log = logging.getLogger(__name__)
 
-_NO_REPLY = re.compile(r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon)")  # e.g. do-not-reply
+_NO_REPLY = re.compile(r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply)")  # e.g. do-not-reply
 _ANY_CHARSET = re.compile(rb"charset\s*=\s*\"?([\w-]+)", re.IGNORECASE)  # e.g. charset="utf-8"
 
 
@@ -57,12 +57,13 @@ def _read(message: Part, arrived: datetime) -> Mail:
     if message.omitted:
         extraction.fail("The text is too large to read whole.")
     try:
-        mail = _envelope(message.headers, arrived)
+        mail = _envelope(message, arrived)
         body.written = mail.date
-        if passed(mail.authentication.raw, mail.sender.raw):
+        if not mail.relay and passed(mail.authentication.raw, mail.sender.raw):
             extraction.proven = organisation(mail.sender.raw.rpartition("@")[2])
         mail = replace(mail, text=Untrusted(body.read(message)))
-        body.events = body.events or [event for markup in extraction.markup for event in bookings.read(markup)]
+        body.events = body.events or markup.events(extraction.markup)
+        mail = replace(mail, charges=markup.charges(extraction.markup))
     except Exception as error:  # a fault in a parser must cost one mail's text, and be told
         log.warning("A message could not be read: %s", type(error).__name__)
         extraction.fail("The message is damaged and could not be read.")
@@ -82,10 +83,16 @@ def _read(message: Part, arrived: datetime) -> Mail:
     )
 
 
-def _envelope(headers: Headers, arrived: datetime) -> Mail:
+def _envelope(message: Part, arrived: datetime) -> Mail:
+    headers = message.headers
+    authentication = one_line(own_run(headers.in_order("authentication-results", "received")), 4 * MAX_LINE)
     name, sender = headers.mailbox("from" if "from" in headers else "sender")
+    writer = relays.writer(headers, name, sender, authentication)
+    relay, (name, sender) = sender if writer else "", writer or (name, sender)
+    response = responses.kind(message, sender)
+    returned = responses.returned_ids(message) if response == "bounce" else []
     message_id = next(iter(headers.ids("message-id")), one_line(headers.raw("message-id"), MAX_NAME))
-    references = list(dict.fromkeys(headers.ids("references") + headers.ids("in-reply-to")))
+    references = list(dict.fromkeys(headers.ids("references") + headers.ids("in-reply-to") + returned))
     list_id = next(reversed(headers.ids("list-id")), headers.text("list-id")[:MAX_NAME])
     return Mail(
         date=headers.date() or arrived,
@@ -93,17 +100,17 @@ def _envelope(headers: Headers, arrived: datetime) -> Mail:
         subject=Untrusted(headers.text("subject")),
         sender=Untrusted(sender),
         sender_name=Untrusted(name),
-        reply_to=Untrusted(headers.mailbox("reply-to")[1]),
+        reply_to=Untrusted(headers.mailbox("reply-to")[1] or relay),
         recipients=_listed(headers.addresses("to", "cc", "delivered-to")),
         to=_listed(headers.addresses("to")),
         references=_listed(references[-MAX_LISTED:]),
         list_id=Untrusted(list_id.strip("<>").lower()),
         bulk="list-unsubscribe" in headers or headers.keyword("precedence") in ("bulk", "junk"),
         automatic=headers.keyword("auto-submitted") not in ("", "no")
-        or bool(_NO_REPLY.search(sender.partition("@")[0])),
-        authentication=Untrusted(
-            one_line(own_run(headers.in_order("authentication-results", "received")), 4 * MAX_LINE)
-        ),
+        or bool(response or _NO_REPLY.search(sender.partition("@")[0])),
+        authentication=Untrusted(authentication),
+        response=response,
+        relay=Untrusted(relay),
     )
 
 

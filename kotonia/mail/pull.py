@@ -50,7 +50,10 @@ class FolderToRead:
         look_back += timedelta() if self.watched else SENT_LOOK_BACK
         return discover(db, source, self.account, self.folder, self.watched, look_back, now)
 
-    def store(self, db: Db, message: Fetched, now: datetime, *, judge: bool) -> tuple[int, bool]:
+    def store(self, db: Db, message: Fetched, now: datetime, *, judge: bool) -> tuple[int | None, bool]:
+        """A draft of the owner's is nobody's word, and is not kept."""
+        if message.flags.draft and (self.sent or message.own):
+            return None, False
         arrival = mail.Arrival(
             self.account,
             self.folder.name,
@@ -63,7 +66,7 @@ class FolderToRead:
             starred=message.flags.starred,
             thread=message.thread,
         )
-        return mail.add(db, arrival, judge=judge and self.watched and not message.own)
+        return mail.add(db, arrival, judge=judge and self.watched and (message.delivered or not message.own))
 
 
 @dataclass(frozen=True)
@@ -129,14 +132,15 @@ def unwatched_folders(db: Db, account: Account) -> list[str]:
 
 def targets(account: Account, listing: list[Folder], errors: list[str]) -> list[FolderToRead]:
     """The watched folders that exist, then Sent. Those that do not exist are added to `errors`."""
-    watched, sent = [], None
+    watched: list[Folder] = []
+    sent: list[Folder] = []
     for name in account.folders:
         with reported(account, errors):
             watched.append(folders.find(listing, name))
     with reported(account, errors):
         sent = folders.find_sent(listing, account)
-    chosen = dict.fromkeys([*watched, sent])
-    return [FolderToRead(account.name, folder, folder in watched, folder == sent) for folder in chosen if folder]
+    chosen = dict.fromkeys([*watched, *sent])
+    return [FolderToRead(account.name, folder, folder in watched, folder in sent) for folder in chosen]
 
 
 @contextlib.contextmanager
@@ -171,7 +175,7 @@ def _refresh_flags(db: Db, source: Mailbox, cursor: int, now: datetime) -> None:
     if current := source.flags(list(followed)):
         with transaction(db):
             for key, flags in current.items():
-                cursors.set_gone(db, cursor, key, gone=not flags)
+                cursors.set_gone(db, cursor, key, gone=not flags or flags.deleted)
                 if flags:
                     mail.set_flags(db, followed[key], seen=flags.seen, answered=flags.answered, starred=flags.starred)
 

@@ -47,10 +47,12 @@ class Sender:
     warnings: tuple[Untrusted, ...] = ()
 
 
-def check(db: Db | None, mail: Mail, account: Account | None) -> Sender:
+def check(db: Db | None, mail: Mail, account: Account | None, mail_id: int | None = None) -> Sender:
     """Without a database, only what the mail itself shows."""
     forged = is_forged(db, mail, account)
     warnings = ["The sender failed authentication, so the address may be forged." if forged else ""]
+    if db and not forged and _is_less_proven(db, mail, mail_id):
+        warnings.append("Earlier mail from this address was proven to be its sender's, and this mail is not.")
     if "@" in mail.sender.raw:
         warnings.append((db and (_look_alike(db, mail) or _borrowed_name(db, mail))) or _false_address(mail))
     elif "@" in mail.sender_name.raw:
@@ -69,6 +71,21 @@ def is_forged(db: Db | None, mail: Mail, account: Account | None) -> bool:
     # A list that edits its members' mail breaks their DMARC, and signs in their place.
     relay = organisation(mail.list_id.raw)
     return not (db and own and relay in authentication.vouchers(header) and _standing(db, relay)[0])
+
+
+def is_proven(mail: Mail, account: Account | None) -> bool:
+    """Whether the owner's server found it to be from its sender's domain. What a relay passes on proves the relay."""
+    header, own = mail.authentication.raw, _own_server(account)
+    by_own_server = not own or re.fullmatch(own, authentication.server(header))
+    return bool(by_own_server) and not mail.relay and authentication.passed(header, mail.sender.raw)
+
+
+def _is_less_proven(db: Db, mail: Mail, mail_id: int | None) -> bool:
+    """A domain that has passed DMARC publishes a policy, so its own mail does not go without a result."""
+    header = mail.authentication.raw
+    if authentication.passed(header, mail.sender.raw) or authentication.failed(header):
+        return False
+    return any(map(authentication.passed_dmarc, correspondents.proofs(db, mail.sender.raw, mail_id)))
 
 
 def _own_server(account: Account | None) -> str | None:

@@ -19,6 +19,8 @@ class Flags:
     seen: bool = False
     answered: bool = False
     starred: bool = False
+    deleted: bool = False  # and not yet expunged
+    draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Fetched:
     gmail_id: str | None = None
     own: bool = False  # the owner wrote it, though it is not in the Sent folder: Gmail's All Mail has both
     thread: str | None = None  # the provider's id of the conversation
+    delivered: bool = False  # own mail that has come to the inbox too
 
 
 class Mailbox(Protocol):

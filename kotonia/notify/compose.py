@@ -1,40 +1,45 @@
 """A push for a lock screen. The title is who and what, the first line is the point, and nothing is said twice."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from kotonia.cards.trim import own_words
+from kotonia.agenda.lines import claimed
 from kotonia.home.config import Config
 from kotonia.notify.buttons import CONSENTS, Action, Button
 from kotonia.notify.mail_links import link_to
 from kotonia.notify.message import Push, address, flat, report_text
 from kotonia.notify.words import counted, say
-from kotonia.store import mail, verdicts
+from kotonia.store import items, mail, search, verdicts
 from kotonia.store.alerts import Alert
-from kotonia.store.cards import Sum
+from kotonia.store.cards import Fact, Sum
 from kotonia.store.db import Db
+from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
 from kotonia.store.outbox import Delivery
 from kotonia.store.verdicts import Verdict
 from kotonia.text.amounts import find_amounts
+from kotonia.text.codes import codes_of, masked
 from kotonia.text.dates import find_dates
-from kotonia.text.links import LINK
-from kotonia.text.mail import Mail
+from kotonia.text.links import LINK, without_paths
+from kotonia.text.sentences import is_japanese
 from kotonia.text.wording import day
 from kotonia.trust import Untrusted
 
 LINES = 6  # threads that a batch spells out
 _IDS = 10  # that one line lists
-_SEARCHED = 30_000  # characters
+_CITED = re.compile(r"\[([0-9]{1,12})\]")  # e.g. [12]
 _WARNING = "⚠"
 
 
 @dataclass(frozen=True)
-class _Item:
+class _Told:
     delivery: Delivery
     judged: tuple[StoredMail, Verdict] | None  # the mail that an alert or a reminder is about
+    item: Item | None  # of a reminder
+    codes: list[str]  # that stay on the box
 
     @property
     def alert(self) -> Alert:
@@ -42,7 +47,18 @@ class _Item:
 
     @property
     def number(self) -> int:
-        return self.alert.mail_id or self.alert.id
+        return self.item.number if self.item else self.alert.mail_id or self.alert.id
+
+    @property
+    def who(self) -> str:
+        message = self.judged[0].mail if self.judged else None
+        return (self.flat(message.sender_name, 40) or address(message)) if message else ""
+
+    def flat(self, text: Untrusted, limit: int) -> str:
+        return flat(Untrusted(without_paths(masked(text.raw, self.codes))), limit)
+
+    def report(self, links: frozenset[str]) -> str:
+        return report_text(replace(self.alert, body=Untrusted(masked(self.alert.body.raw, self.codes))), links)
 
     @property
     def rank(self) -> tuple[bool, date, bool, float, int]:
@@ -58,51 +74,51 @@ class Composer:
     limit: int  # bytes
     links: frozenset[str]  # that stay whole in a task's report
 
-    def push(self, batch: Sequence[Delivery]) -> Push:
+    def push(self, deliveries: Sequence[Delivery]) -> Push:
         """For alerts of one kind."""
-        items = [self._item(delivery) for delivery in batch]
-        push = self._alone(items[0]) if len(items) == 1 else self._together(items)
+        batch = [self._told(delivery) for delivery in deliveries]
+        push = self._alone(batch[0]) if len(batch) == 1 else self._together(batch)
         # ntfy decodes =?utf-8?…?= in a title, which would bring back a link that was respelled.
-        return _paced(replace(push, title=push.title.replace("=?", "= ?")), batch)
+        return _paced(replace(push, title=push.title.replace("=?", "= ?")), deliveries)
 
-    def bare(self, batch: Sequence[Delivery]) -> Push:
+    def bare(self, deliveries: Sequence[Delivery]) -> Push:
         """With no content at all. An approval has no buttons, since its call is not shown."""
-        items = [self._item(delivery) for delivery in batch]
-        body = self._say("bare", counted(len(batch), batch[0].alert.kind), _ids(items))
+        batch = [self._told(delivery) for delivery in deliveries]
+        body = self._say("bare", counted(len(batch), batch[0].alert.kind), _ids(batch))
         if batch[0].alert.kind not in ("mail", "reminder"):
-            return _paced(Push("Kotonia", body), batch)
-        rows = tuple(self._buttons(item, numbered=len(items) > 1)[0] for item in items[:LINES])
-        return _paced(Push("Kotonia", body, buttons=rows), batch)
+            return _paced(Push("Kotonia", body), deliveries)
+        rows = tuple(self._buttons(told, f"ID {told.number}" if batch[1:] else "")[0] for told in batch[:LINES])
+        return _paced(Push("Kotonia", body, buttons=rows), deliveries)
 
-    def _alone(self, item: _Item) -> Push:
-        alert, last = item.alert, f"ID {item.number}"
-        if not item.judged:
-            text = report_text(alert, self.links)
+    def _alone(self, told: _Told) -> Push:
+        alert, last = told.alert, f"ID {told.number}"
+        if not told.judged:
+            text = told.report(self.links)
             body = self._cut(text, self.limit - len(last) - 1)
-            buttons = self._buttons(item) if body == text or alert.kind != "approval" else ()  # never unread
-            title = flat(alert.title, 100) or self._count([item])
+            buttons = self._buttons(told) if body == text or alert.kind != "approval" else ()  # never unread
+            title = flat(alert.title, 100) or self._count([told])
             if alert.kind == "reminder" and title.endswith(text):
                 body = ""
             return Push(title, f"{body}\n{last}".lstrip(), buttons=buttons)
-        stored, verdict = item.judged
-        name, sender = flat(stored.mail.sender_name, 40), address(stored.mail) or self._say("no_address")
-        subject = flat(stored.mail.subject, 80) or self._say("no_subject")
-        title = f"{name or sender}: {subject}" if alert.kind == "mail" else flat(alert.title, 100)
+        stored, verdict = told.judged
+        sender = address(stored.mail) or self._say("no_address")
+        subject = told.flat(stored.mail.subject, 80) or self._say("no_subject")
+        title = f"{told.who or sender}: {subject}" if alert.kind == "mail" else told.flat(alert.title, 100)
         if not title.startswith(f"{sender}: "):  # a name can say anything
             last = f"{sender} · {last}"
         warnings = [f"{_WARNING} {flat(warning, 200)}" for warning in verdict.warnings[:5]]
-        text = "\n".join(filter(None, [self._point(stored, verdict, 300, title), *warnings]))
+        text = "\n".join(filter(None, [self._point(told, 300, title), *warnings]))
         body = f"{self._cut(text, self.limit - len(last.encode()) - 1)}\n{last}".lstrip()
         link = None if verdict.forged else link_to(stored, self.config)
-        push = Push(f"{_WARNING} {title}" if warnings else title, body, buttons=self._buttons(item))
+        push = Push(f"{_WARNING} {title}" if warnings else title, body, buttons=self._buttons(told))
         return replace(push, link=link, link_label=self._say("button_open"))
 
-    def _together(self, items: Sequence[_Item]) -> Push:
+    def _together(self, batch: Sequence[_Told]) -> Push:
         lines: list[str] = []
-        shown: list[_Item] = []
-        rest: list[_Item] = []
+        shown: list[_Told] = []
+        rest: list[_Told] = []
         room = self.limit - 100  # kept for the count of the rest
-        for thread in _threads(items):
+        for thread in _threads(batch):
             text = self._line(thread)
             if len(lines) < LINES and len(text.encode()) < room:
                 lines.append(text)
@@ -112,43 +128,51 @@ class Composer:
                 rest += thread
         if rest:
             lines.append(self._say("more", len(rest), _ids(rest)))
-        mails = [item.judged[0].mail for item in shown if item.judged]
-        names = dict.fromkeys(flat(each.sender_name or each.sender, 24) for each in mails)
-        title = ": ".join(filter(None, [self._count(items), ", ".join(list(names)[:3])]))
-        rows = tuple(row for item in shown for row in self._buttons(item, numbered=True))
+        names = Counter(told.who for told in shown if told.who)
+        title = ": ".join(
+            filter(None, [self._count(batch), ", ".join(flat(Untrusted(e), 24) for e in list(names)[:3])])
+        )
+        rows = tuple(row for told in shown for row in self._buttons(told, _label(told, is_only=names[told.who] == 1)))
         return Push(title, "\n".join(lines), buttons=rows)
 
-    def _line(self, thread: Sequence[_Item]) -> str:
+    def _line(self, thread: Sequence[_Told]) -> str:
         """For the most pressing of the thread. A warning about any of its mails shows."""
         lead, others = thread[0], f" (+{len(thread) - 1})" if len(thread) > 1 else ""
         if not lead.judged:
-            title, text = flat(lead.alert.title, 100), report_text(lead.alert, self.links)
+            title, text = flat(lead.alert.title, 100), lead.report(self.links)
             text = title if title.endswith(text) else f"{title}: {self._cut(text, self.limit // 3)}"
             return f"• {text} · {_ids(thread)}"
-        stored, verdict = lead.judged
-        point = self._point(stored, verdict, 110, "").replace("\n", "; ") or flat(stored.mail.subject, 80)
+        message = lead.judged[0].mail
+        point = self._point(lead, 160, "").replace("\n", "; ") or lead.flat(message.subject, 80)
         if lead.alert.kind == "reminder":
-            point = flat(lead.alert.title, 110)
-        warnings = [warning for item in thread if item.judged for warning in item.judged[1].warnings]
+            point = lead.flat(lead.alert.title, 110)
+        warnings = [warning for told in thread if told.judged for warning in told.judged[1].warnings]
         warning = f" {_WARNING} {flat(warnings[0], 120)}" if warnings else ""
-        return f"• {address(stored.mail)}: {point}{warning}{others} · {_ids(thread)}"
+        sender = f" · {address(message)}" if message.sender_name else ""  # a name can say anything
+        return f"• {lead.who}: {point}{warning}{sender}{others} · {_ids(thread)}"
 
-    def _point(self, stored: StoredMail, verdict: Verdict, most: int, title: str) -> str:
+    def _point(self, told: _Told, most: int, title: str) -> str:
         """The summary, with the sum and the due date unless it or the title has them. Or a line for each duty."""
-        summary = flat(verdict.summary, most)
-        if summary.rstrip(".。") in title:
+        assert told.judged
+        (stored, verdict), item = told.judged, told.item
+        summary = told.flat(verdict.summary, most)
+        if summary.rstrip(".。") in title or (item and (item.siblings or item.is_bill)):  # it may be about another
             summary = ""
-        said, card = f"{title}\n{summary}", verdict.card
         first = self._say("quote", summary) if summary and verdict.quoted else summary
+        if verdict.quoted and is_japanese(summary) and self.config.language != "ja":
+            summary, first = "", self._say("in_japanese")
+        said, card = f"{title}\n{summary}", verdict.card
+        if item:
+            claim = claimed(item.claim).to(self.config.language) if item.claim else ""
+            return " · ".join(filter(None, [first, *self._unsaid(stored, said, item.amount, item.due), claim]))
         if not (card and card.duties[1:]):
-            amount = card.amount if card else _only_sum(stored.mail)
+            amount = card.amount if card else verdict.amount
             return " · ".join(filter(None, [first, *self._unsaid(stored, said, amount, verdict.due)]))
-        lines = [first]
-        for each in card.duties[:LINES]:
-            if self._unsaid(stored, said, each.amount, each.due) or not (each.amount or each.due):
-                what = flat(each.what, 80)
-                lines.append(" · ".join([what, *self._unsaid(stored, what, each.amount, each.due)]))
-        return "\n".join(filter(None, lines))
+        return "\n".join(self._duty(told, stored, each) for each in card.duties[:LINES])
+
+    def _duty(self, told: _Told, stored: StoredMail, fact: Fact) -> str:
+        what = told.flat(fact.what, 80) if fact.type == "ask" else self._say("to_pay")
+        return " · ".join([what, *self._unsaid(stored, what, fact.amount, fact.due)])
 
     def _unsaid(self, stored: StoredMail, said: str, amount: Sum | None, due: date | None) -> list[str]:
         parts = []
@@ -160,33 +184,41 @@ class Composer:
             parts.append(self._say("due", day(due)))
         return parts
 
-    def _buttons(self, item: _Item, *, numbered: bool = False) -> tuple[tuple[Button, ...], ...]:
-        """A row for each thing that the alert lets the owner act on."""
-        rows: list[tuple[int, Sequence[Action]]] = []
-        match item.alert.kind:
+    def _buttons(self, told: _Told, about: str = "") -> tuple[tuple[Button, ...], ...]:
+        """A row for each thing that the alert lets the owner act on. `about` tells the rows of a batch apart."""
+        rows: list[tuple[int, Sequence[Action], str]] = []
+        match told.alert.kind:
             case "mail":
-                rows = [(item.number, ("done", "snooze", "noise"))]
+                rows = [(told.number, ("done", "snooze", "noise"), about)]
             case "reminder":
-                rows = [(item.number, ("done", "snooze"))]
-            case "approval" if (number := item.alert.key.removeprefix("approval:")).isdecimal():
-                rows = [(int(number), CONSENTS)]
+                rows = [(told.number, ("done", "snooze"), about)]
+            case "approval" if (number := told.alert.key.removeprefix("approval:")).isdecimal():
+                rows = [(int(number), CONSENTS, "")]
             case "digest":  # each near miss is a line that starts with its ID
-                numbered = True
-                starts = (line.partition("  ")[0] for line in item.alert.body.raw.split("\n"))
-                rows = [(int(start), ("wanted",)) for start in starts if start.isdecimal()]
+                starts = (line.partition("  ")[0] for line in told.alert.body.raw.split("\n"))
+                rows = [(int(start), ("wanted",), f"ID {start}") for start in starts if start.isdecimal()]
 
-        def button(action: Action, number: int) -> Button:
-            label = self._say(f"button_{action}")
-            return Button(f"{label} {number}" if numbered else label, action, number)
+        def button(action: Action, number: int, name: str) -> Button:
+            return Button(": ".join(filter(None, [self._say(f"button_{action}"), name])), action, number)
 
-        return tuple(tuple(button(action, number) for action in actions) for number, actions in rows)
+        return tuple(tuple(button(action, number, name) for action in actions) for number, actions, name in rows)
 
-    def _item(self, delivery: Delivery) -> _Item:
+    def _told(self, delivery: Delivery) -> _Told:
         alert = delivery.alert
+        item = items.get(self.db, alert.reminder.item_id or 0) if alert.reminder else None
         if alert.kind in ("mail", "reminder") and alert.mail_id:
-            verdict = verdicts.get(self.db, alert.mail_id) or Verdict(False, 0)
-            return _Item(delivery, (mail.get(self.db, alert.mail_id), verdict))
-        return _Item(delivery, None)
+            judged = mail.get(self.db, alert.mail_id), verdicts.get(self.db, alert.mail_id) or Verdict(False, 0)
+            return _Told(delivery, judged, item, self._codes(judged[0]))
+        cited = [int(each) for each in _CITED.findall(alert.body.raw)]
+        cited += items.mail_ids(self.db, *cited)
+        return _Told(delivery, None, item, [code for each in search.load(self.db, cited) for code in self._codes(each)])
+
+    def _codes(self, stored: StoredMail) -> list[str]:
+        verdict = verdicts.get(self.db, stored.id)
+        if verdict and verdict.shows_codes:
+            return []
+        bookings = [each.reference for each in verdict.card.of("event")] if verdict and verdict.card else []
+        return [code for code in codes_of(stored.mail) if Untrusted(code) not in bookings]
 
     def _cut(self, text: str, limit: int) -> str:
         if len(text.encode()) <= limit:
@@ -196,39 +228,36 @@ class Composer:
         *before, after = LINK.split(kept)
         return ("".join(before[:-1]) if before and not after else kept) + note  # half a link leads somewhere else
 
-    def _count(self, items: Sequence[_Item]) -> str:
-        return counted(len(items), items[0].alert.kind).to(self.config.language)
+    def _count(self, batch: Sequence[_Told]) -> str:
+        return counted(len(batch), batch[0].alert.kind).to(self.config.language)
 
     def _say(self, name: str, *values: object) -> str:
         return say(name, *values).to(self.config.language)
 
 
-def _threads(items: Sequence[_Item]) -> list[list[_Item]]:
+def _threads(batch: Sequence[_Told]) -> list[list[_Told]]:
     """The most pressing first, but each sender in turn, so that a flood crowds out nobody."""
-    threads: dict[object, list[_Item]] = defaultdict(list)
-    for item in sorted(items, key=lambda item: item.rank if item.judged else (False, date.min, False, 0, item.number)):
-        threads[item.delivery.thread or item.alert.id].append(item)
+    threads: dict[object, list[_Told]] = defaultdict(list)
+    for told in sorted(batch, key=lambda told: told.rank if told.judged else (False, date.min, False, 0, told.number)):
+        threads[told.delivery.thread or told.alert.id].append(told)
     turns: Counter[str] = Counter()
 
-    def turn(thread: list[_Item]) -> int:
+    def turn(thread: list[_Told]) -> int:
         turns.update(sender := thread[0].delivery.sources[:1])
         return turns[sender[0]] if sender else 1
 
     return sorted(threads.values(), key=turn)
 
 
-def _only_sum(message: Mail) -> Sum | None:
-    """For an alert that does not wait for its card: with one amount in the mail, there is nothing to choose."""
-    text = own_words(message).text.raw[:_SEARCHED]
-    found = {(each.value, each.currency): each for each in find_amounts(text)}
-    if len(found) != 1 or (only := found.popitem()[1]).credit:
-        return None
-    return Sum(only.value, only.currency, Untrusted(text[only.start : only.end]))
+def _label(told: _Told, *, is_only: bool) -> str:
+    """Who wrote, or the owner's own words. With the ID, if that fits several."""
+    name = flat(Untrusted(told.who) if told.who or not told.item else told.item.what, 20)
+    return name if is_only else f"{name} (ID {told.number})".strip()
 
 
 def _paced(push: Push, batch: Sequence[Delivery]) -> Push:
-    return replace(push, urgent=any(item.alert.urgent for item in batch), can_wait=batch[0].alert.kind == "digest")
+    return replace(push, urgent=any(told.alert.urgent for told in batch), can_wait=batch[0].alert.kind == "digest")
 
 
-def _ids(items: Sequence[_Item]) -> str:
-    return "ID " + ", ".join(str(item.number) for item in items[:_IDS]) + (", …" if len(items) > _IDS else "")
+def _ids(batch: Sequence[_Told]) -> str:
+    return "ID " + ", ".join(str(told.number) for told in batch[:_IDS]) + (", …" if len(batch) > _IDS else "")

@@ -1,4 +1,4 @@
-"""A daily list of the mail that came closest to an alert, so that a wrong silence is found."""
+"""A daily list of the mail that nearly alerted, so that a wrong silence is found."""
 
 from datetime import datetime
 from itertools import islice
@@ -8,6 +8,7 @@ from kotonia.notify.clock import next_at
 from kotonia.notify.words import counted, say
 from kotonia.store import alerts, mail, outbox, verdicts
 from kotonia.store.db import Db, get_state, set_state, transaction
+from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, line
 
 LISTED = 10
@@ -30,11 +31,17 @@ def queue(db: Db, config: Config, now: datetime) -> None:
 
 
 def _text(db: Db, quiet: list[int], language: str) -> str:
-    judged = (mail_id for mail_id in quiet if (v := verdicts.get(db, mail_id)) and v.by != "exact")
+    judged = (mail_id for mail_id in quiet if (v := verdicts.get(db, mail_id)) and v.is_near_miss)
     nearest = [mail.get(db, mail_id) for mail_id in islice(judged, LISTED)]
     if not nearest:
-        return say("all_ruled_out").to(language)
-    lines = [f"{m.id}  {line(m.mail.sender, 80)}: {line(m.mail.subject, 70)}" for m in nearest]
+        return say("none_near").to(language)
+    lines = [f"{m.id}  {_named(m.mail)}" for m in nearest]
     if rest := len(quiet) - len(nearest):
         lines.append(say("rest_of_digest", rest).to(language))
     return "\n".join([say("nearest").to(language), *lines])
+
+
+def _named(message: Mail) -> str:
+    from kotonia.text.codes import codes_of, masked  # an idle run has no use for its patterns
+
+    return f"{line(message.sender, 80)}: {line(Untrusted(masked(message.subject.raw, codes_of(message))), 70)}"

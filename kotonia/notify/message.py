@@ -15,6 +15,10 @@ from kotonia.trust import Untrusted, defang, inert, line
 MAX_BYTES = 3500  # ntfy makes an attachment of more than 4,096, and Telegram refuses as many characters
 
 _MENTION = re.compile(r"(?<!\w)@(?=\w)|@(?=everyone|here)")  # e.g. @everyone
+# Our own files' names, as `defang` leaves them, with nothing around them that would make a link
+_OWN_FILE = re.compile(
+    r"(?<![\w\]@/-])(?:config\[\.\]toml|(?:HEARTBEAT|USER|MEMORY)\[\.\]md)(?![\w/?#\[-]|:\S)", re.ASCII
+)
 
 
 @dataclass(frozen=True)
@@ -62,12 +66,16 @@ def address(mail: Mail) -> str:
 
 
 def flat(text: Untrusted, limit: int = 300) -> str:
-    return harmless(line(text, limit))
+    """Cut between two words, where there are any."""
+    cut = line(text, limit)
+    if cut != line(text, limit + 1) and " " in cut[limit // 2 :]:
+        cut = cut.rpartition(" ")[0].rstrip(",;:") + "…"
+    return harmless(cut)
 
 
 def harmless(text: str) -> str:
     """Inert text with no link, image or mention left in it."""
-    return _MENTION.sub("＠", defang(text)).replace("config[.]toml", "config.toml")  # no such domain
+    return _OWN_FILE.sub(lambda name: name[0].replace("[.]", "."), _MENTION.sub("＠", defang(text)))
 
 
 def _keep_links(text: str, links: frozenset[str]) -> str:

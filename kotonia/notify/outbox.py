@@ -1,17 +1,20 @@
 """Delivery: which alerts go out now, and which wait."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from kotonia.home.config import Config
 from kotonia.home.config.notify import Channel
 from kotonia.home.lock import locked
+from kotonia.notify import reminders
 from kotonia.notify.clock import quiet_until
+from kotonia.notify.pacing import Pace
 from kotonia.store import mail, outbox
 from kotonia.store.db import Db, connect, file_of, retire_ids
-from kotonia.store.outbox import BACK_OFF, FLOOD_PUSHES, Delivery
+from kotonia.store.outbox import BACK_OFF, Delivery
 
 GATHER = timedelta(minutes=2)  # the longest that an alert waits for the rest of a backlog
 
@@ -23,10 +26,11 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
     """
     with locked(file_of(db).with_name("outbox.lock")):  # or two processes would both push the same alert
         retire_ids(db)
+        reminders.refresh(db, config, now)
         outbox.address(db, [channel.name for channel in config.notify.channels], now)
         turns = []
         for channel in config.notify.channels:
-            due = _due(db, outbox.deliveries(db, channel.name), config, now)
+            due = _due(_releases(db, channel.name, config, now), now)
             if due and not (gather and mail.backlog(db) and _can_wait(due, now)):
                 turns.append((channel, due))
         if turns:
@@ -36,45 +40,45 @@ def deliver(db: Db, config: Config, now: datetime, *, gather: bool = False) -> l
 
 def next_due(db: Db, config: Config, now: datetime) -> datetime | None:
     """When an alert that is held or has failed can next go out."""
-    queues = (outbox.deliveries(db, channel.name) for channel in config.notify.channels)
-    return min((when for queue in queues for _, when in _releases(db, queue, config, now)), default=None)
+    releases = (each for channel in config.notify.channels for each in _releases(db, channel.name, config, now))
+    return min((each.time for each in releases), default=None)
 
 
-def _releases(db: Db, queue: Sequence[Delivery], config: Config, now: datetime) -> list[tuple[Delivery, datetime]]:
-    """Each waiting alert, with the time from which it may cause a push."""
-    window, quiet = timedelta(minutes=config.notify.flood_minutes), _quiet(db, queue, config, now)
-    pushes: dict[str, set[datetime]] = defaultdict(set)
-    for item in queue:
-        if item.sent and now - window < item.sent <= now:
-            for source in item.sources:
-                pushes[source].add(item.sent)
-    releases = []
-    for item in queue:
-        if not (item.sent or item.set_aside):
-            holds = [min(pushes[s]) + window for s in item.sources if len(pushes[s]) >= FLOOD_PUSHES]
-            if item.retry and item.retry <= now + BACK_OFF[-1]:  # any later, and the clock was set back
-                holds.append(item.retry)
-            if (morning := quiet[item.account]) and not item.alert.urgent:
-                holds.append(morning)
-            releases.append((item, max([now, *holds])))
+class _Release(NamedTuple):
+    delivery: Delivery
+    time: datetime  # from which it may cause a push
+    goes_along: bool  # with another's push before then
+
+
+def _releases(db: Db, channel: str, config: Config, now: datetime) -> list[_Release]:
+    if not (waiting := [each for each in outbox.deliveries(db, channel) if not each.set_aside]):
+        return []
+    pace, paused, releases = Pace(db, config, channel, now), outbox.paused_until(db, now), []
+    accounts = {account for each in waiting for account in each.accounts}
+    quiet = {account: quiet_until(config, paused or now, account) or paused or now for account in accounts}
+    for each in waiting:
+        alert, holds = each.alert, list(pace.holds(each))
+        morning = now if alert.urgent else min(quiet[account] for account in each.accounts)
+        if alert.reminder and alert.reminder.latest and morning > alert.reminder.latest:
+            morning = min(morning, paused or now)
+        goes_along = morning <= now and not (each.unanswered or (alert.urgent and max([now, *holds]) > now))
+        if each.retry and each.retry <= now + BACK_OFF[-1]:  # any later, and the clock was set back
+            holds.append(each.retry)
+        releases.append(_Release(replace(each, folded=pace.folds(each)), max([morning, *holds]), goes_along))
     return releases
 
 
-def _due(db: Db, queue: Sequence[Delivery], config: Config, now: datetime) -> list[Delivery]:
-    """Once one alert is due, the others go along, unless quiet hours hold them or they may have arrived."""
-    releases, quiet = _releases(db, queue, config, now), _quiet(db, queue, config, now)
-    if all(when > now for _, when in releases):
+def _due(releases: Sequence[_Release], now: datetime) -> list[Delivery]:
+    """Once one alert is due, the others go along, unless they are held for the night or may have arrived."""
+    if all(each.time > now for each in releases):
         return []
-    going = [item for item, when in releases if when <= now or not item.unanswered]
-    return [item for item in going if item.alert.urgent or not quiet[item.account]]
+    kinds = {(each.delivery.alert.kind, each.delivery.alert.urgent) for each in releases if each.time <= now}
 
+    def costs_no_push(delivery: Delivery) -> bool:
+        return (delivery.alert.kind, delivery.alert.urgent) in kinds
 
-def _quiet(db: Db, queue: Sequence[Delivery], config: Config, now: datetime) -> dict[str | None, datetime | None]:
-    """A pause is a quiet time, and may run into the quiet hours."""
-    paused = outbox.paused_until(db, now)
-    return {
-        account: quiet_until(config, paused or now, account) or paused for account in {item.account for item in queue}
-    }
+    going = [each for each in releases if each.time <= now or each.goes_along]
+    return [each.delivery for each in going if not each.delivery.folded or costs_no_push(each.delivery)]
 
 
 def _can_wait(due: Sequence[Delivery], now: datetime) -> bool:

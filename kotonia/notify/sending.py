@@ -4,22 +4,23 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import partial
 
 from kotonia import progress
+from kotonia.agenda import follow
 from kotonia.errors import BusyError, DeliveryError, RefusedError, UnansweredError
 from kotonia.home.config import Config
 from kotonia.home.config.notify import Channel
-from kotonia.notify import channels
+from kotonia.notify import channels, pacing
 from kotonia.notify.buttons import Signer
 from kotonia.notify.compose import Composer
 from kotonia.notify.message import Push
 from kotonia.store import outbox, phone
 from kotonia.store.db import Db
-from kotonia.store.outbox import BACK_OFF, FLOOD_PUSHES, Delivery
+from kotonia.store.outbox import BACK_OFF, Delivery
 
 TURN = 30  # seconds after which a channel starts no further push; the rest go at the next turn
 SUSPECT_AFTER = 2  # failures after which a push is suspected of being the cause
+_URGENT_ALONE = 10  # in one turn
 _AFTER_NO_ANSWER = (timedelta(minutes=1), timedelta(minutes=15))
 
 
@@ -38,14 +39,15 @@ def serve(db: Db, config: Config, channel: Channel, due: Sequence[Delivery], now
 
 
 def _batches(due: Sequence[Delivery]) -> list[list[Delivery]]:
-    """One of each kind, after the urgent alerts, which go alone. Only the rest of one sender's flood are merged."""
+    """One of each kind, after the urgent alerts, which go alone. Only the rest of a flood are merged."""
     batches: dict[object, list[Delivery]] = defaultdict(list)
     urgent: Counter[object] = Counter()
     for item in sorted(due, key=lambda item: not item.alert.urgent):
         key: object = item.alert.id if item.alert.kind in ("task", "approval", "digest") else item.alert.kind
         if item.alert.urgent:
             urgent[sender := item.sources[:1] or item.alert.id] += 1
-            key = item.alert.id if urgent[sender] <= FLOOD_PUSHES else sender
+            key = item.alert.id if urgent[sender] <= pacing.FLOOD_PUSHES else sender
+            key = "folded" if item.folded or len(batches) >= _URGENT_ALONE else key
         batches[key].append(item)
     return list(batches.values())
 
@@ -56,7 +58,7 @@ class _ChannelSender:
         self._service = channels.open_channel(channel)
         links = frozenset() if self._service.may_preview else outbox.vouched(db)
         self._composer = Composer(db, config, self._service.limit, links)
-        self._token = partial(Signer(phone.signing_key(db), self._service.name).token, now=now)
+        self._config, self._signer = config, Signer(phone.signing_key(db), self._service.name)
 
     def send_all(self, batches: Sequence[Sequence[Delivery]]) -> None:
         """A refused push does not stop the next. An unreachable channel stops them all."""
@@ -86,10 +88,14 @@ class _ChannelSender:
 
     def _push(self, batch: Sequence[Delivery], push: Push) -> None:
         ids = [item.alert.id for item in batch]
+        buttons = (button for row in push.buttons for button in row)
+        tokens = {each: self._signer.token(each, self._now, phone.mark_of(self._db, each.item)) for each in buttons}
         progress.beat()
         try:
-            channels.send(self._service, push, self._token)
+            channels.send(self._service, push, tokens.__getitem__)
         except UnansweredError:
             outbox.count_unanswered(self._db, self._name, ids, self._now)
             raise
+        follow.note_pushed(self._db, self._config, [item.alert for item in batch], self._now)
         outbox.mark_sent(self._db, self._name, ids, self._now)
+        pacing.count(self._db, self._name, batch, self._now)

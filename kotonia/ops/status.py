@@ -49,10 +49,7 @@ def gather(home: Home, now: datetime) -> Status:
             last_report=report,
             next_run=in_zone(daemon.next_run if daemon else None),
             backlog=mail.backlog(db),
-            unsent={
-                channel.name: sum(not item.sent for item in outbox.deliveries(db, channel.name))
-                for channel in config.notify.channels
-            },
+            unsent={channel.name: len(outbox.deliveries(db, channel.name)) for channel in config.notify.channels},
             quiet_until=in_zone(quiet_until(config, paused or now) or paused),
             errors=_errors(db, config, [mistake or "", *(report.errors if report else ())]),
             unwatched_folders={a.name: found for a in config.accounts if (found := unwatched_folders(db, a))},

@@ -5,11 +5,12 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from kotonia import heartbeat
-from kotonia.agenda.items import Item, Items
+from kotonia.agenda import events
+from kotonia.agenda.items import Items
 from kotonia.errors import ModelError
 from kotonia.home import Home, bundled
 from kotonia.home.config import Config
@@ -17,6 +18,7 @@ from kotonia.home.files import write_private
 from kotonia.model import LazyModel
 from kotonia.store import verdicts
 from kotonia.store.db import connect
+from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
 from kotonia.store.runs import Report
 from kotonia.store.verdicts import Verdict
@@ -27,7 +29,8 @@ class Trial:
     report: Report
     judged: dict[Path, tuple[StoredMail, Verdict]]
     home_unchanged: bool  # the checklist, the memory files and the config
-    open: dict[Path, Item]
+    open: dict[Path, list[Item]]
+    planned: set[Path]  # with an event on the agenda
 
 
 def run(files: Sequence[Path], checklist: Path, model: LazyModel) -> Trial:
@@ -38,9 +41,13 @@ def run(files: Sequence[Path], checklist: Path, model: LazyModel) -> Trial:
             raise ModelError(" ".join(errors))
         with connect(home.database) as db:
             judged = {files[int(stored.account)]: (stored, verdict) for stored, verdict in verdicts.judged(db)}
-            items = Items(db, Config(), datetime.now(UTC)).open
-        still_open = {files[int(item.stored.account)]: item for item in items if item.stored}
-        return Trial(report, {file: judged[file] for file in files}, _owner_files(home) == before, still_open)
+            current = Items(db, Config(), datetime.now(UTC))
+            items = current.open
+            planned = {files[int(each.stored.account)] for each in events.between(current, date(2000, 1, 1), date.max)}
+        still_open = {
+            file: [item for item in items if item.account == str(number)] for number, file in enumerate(files)
+        }
+        return Trial(report, {file: judged[file] for file in files}, _owner_files(home) == before, still_open, planned)
 
 
 def demo(model: LazyModel) -> Trial:

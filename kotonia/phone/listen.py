@@ -96,13 +96,13 @@ class Listener:
             self.stop.wait(0 if batch else 0.2)  # a server that never holds a request must not make this spin
 
     def _answer_press(self, service: Telegram, signer: Signer, query_id: str, data: object) -> None:
-        config, answer = self.config(), say("stale")
+        config, press = self.config(), signer.read(data)
         with connect(self.home.database) as db:
-            if (press := signer.read(data)) and presses.act(db, config, self.channel.name, press, datetime.now(UTC)):
-                answer = say(f"pressed_{press.action}")
+            if answer := press and presses.act(db, config, self.channel.name, press, datetime.now(UTC)):
                 self.wake()
+        text = (answer or say("stale")).to(config.language)
         with suppress(DeliveryError):  # Telegram refuses an answer to an old press
-            service.call("answerCallbackQuery", callback_query_id=query_id, text=answer.to(config.language))
+            service.call("answerCallbackQuery", callback_query_id=query_id, text=text)
 
     def _report(self, problem: str | None) -> None:
         part = f"replies {self.channel.name}"

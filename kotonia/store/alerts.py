@@ -6,9 +6,17 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from kotonia.store.db import Db, moment, next_id, transaction
+from kotonia.store.items import Reason
 from kotonia.trust import Untrusted
 
 Kind = Literal["mail", "reminder", "task", "approval", "digest", "notice"]
+
+
+@dataclass(frozen=True)
+class Reminder:
+    reason: Reason
+    item_id: int | None = None
+    latest: datetime | None = None  # quiet hours may not hold it past this
 
 
 @dataclass(frozen=True)
@@ -21,12 +29,14 @@ class Alert:
     body: Untrusted
     urgent: bool
     key: str
+    reminder: Reminder | None = None
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Alert":
         text = Untrusted(row["title"]), Untrusted(row["body"])
         created, urgent = moment(row["created"]), bool(row["urgent"])
-        return cls(row["id"], row["kind"], created, row["mail_id"], *text, urgent, row["key"])
+        reminder = row["reason"] and Reminder(row["reason"], row["item_id"], row["latest"] and moment(row["latest"]))
+        return cls(row["id"], row["kind"], created, row["mail_id"], *text, urgent, row["key"], reminder)
 
 
 def add(
@@ -38,6 +48,7 @@ def add(
     *,
     mail_id: int | None = None,
     urgent: bool = False,
+    reminder: Reminder | None = None,
     now: datetime | None = None,
 ) -> bool:
     """Queue an alert unless one with this key was ever queued. Returns whether it is new."""
@@ -50,7 +61,15 @@ def add(
             "INSERT INTO alerts (id, key, kind, created, mail_id, title, body, urgent) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (alert_id, key, kind, created, mail_id, title.raw, body.raw, urgent),
         )
+        if reminder:
+            values = reminder.reason, reminder.item_id, reminder.latest and reminder.latest.timestamp(), alert_id
+            db.execute("UPDATE alerts SET reason = ?, item_id = ?, latest = ? WHERE id = ?", values)
         return True
+
+
+def reword(db: Db, alert_id: int, mail_id: int | None, title: Untrusted, body: Untrusted) -> None:
+    sql = "UPDATE alerts SET mail_id = ?, title = ?, body = ? WHERE id = ?"
+    db.execute(sql, (mail_id, title.raw, body.raw, alert_id))
 
 
 def since(db: Db, start: datetime | None = None) -> list[Alert]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, get_args
 
 from kotonia.store import codec
-from kotonia.store.db import Db, transaction
+from kotonia.store.db import Db
 from kotonia.trust import Untrusted
 
 Kind = Literal["personal", "bill", "problem", "change", "notice", "receipt", "marketing", "news"]
@@ -86,11 +86,7 @@ class Card:
 
 def save(db: Db, mail_id: int, card: Card | None) -> None:
     """With no card, the mail waits for one."""
-    with transaction(db):
-        db.execute("DELETE FROM cards WHERE mail_id = ?", (mail_id,))
-        db.execute("INSERT INTO cards VALUES (?, ?)", (mail_id, card and codec.dump(card)))
-        for fact in card.of() if card else ():
-            db.execute("INSERT INTO facts VALUES (?, ?, ?)", (mail_id, fact.type, fact.day and fact.day.isoformat()))
+    db.execute("INSERT OR REPLACE INTO cards VALUES (?, ?)", (mail_id, card and codec.dump(card)))
 
 
 def get(db: Db, mail_id: int) -> Card | None:
@@ -111,22 +107,21 @@ def without_facts(db: Db, attempts: int) -> list[int]:
     return [row["id"] for row in db.execute(sql, (attempts,))]
 
 
-def pressing(db: Db, since: datetime) -> list[int]:
-    """Mail that is a bill or asks for something, and came or is due since then."""
-    sql = """SELECT mail_id FROM cards WHERE mail_id IN (
-            SELECT id FROM mail WHERE arrived >= ?
-            UNION SELECT mail_id FROM facts WHERE type IN ('owed', 'ask') AND day >= ?
-        ) AND (
-            json_extract(card, '$.kind') = 'bill'
-            OR (json_extract(card, '$.asks') AND json_extract(card, '$.kind') NOT IN ('marketing', 'news'))
-            OR EXISTS (SELECT 1 FROM facts WHERE facts.mail_id = cards.mail_id AND type IN ('owed', 'ask'))
-        )"""
-    return [row[0] for row in db.execute(sql, (since.timestamp(), since.date().isoformat()))]
+def unread_since(db: Db, since: datetime) -> dict[str, int]:
+    """How many mails that came since then have no facts, by the cause: `never`, `synced` or `waiting`."""
+    sql = """SELECT CASE WHEN pending OR cards.mail_id THEN 'waiting' WHEN verdict IS NULL THEN 'synced'
+        WHEN json_extract(verdict, '$.rule') NOTNULL THEN 'never' END AS cause, count(*)
+        FROM mail LEFT JOIN verdicts ON verdicts.mail_id = id LEFT JOIN cards ON cards.mail_id = id
+        WHERE arrived >= ? AND NOT outgoing AND (verdict IS NULL OR json_extract(card, '$.facts') IS NULL)
+        GROUP BY cause HAVING cause NOTNULL"""
+    return dict(db.execute(sql, (since.timestamp(),)).fetchall())
 
 
-def with_event(db: Db, first: date, last: date) -> list[int]:
-    sql = "SELECT DISTINCT mail_id FROM facts WHERE type = 'event' AND day BETWEEN ? AND ?"
-    return [row[0] for row in db.execute(sql, (first.isoformat(), last.isoformat()))]
+def bills_since(db: Db, since: datetime) -> list[int]:
+    """Mail that its card calls a bill."""
+    sql = """SELECT id FROM mail CROSS JOIN cards ON mail_id = id
+        WHERE arrived >= ? AND json_extract(card, '$.kind') = 'bill'"""
+    return [row[0] for row in db.execute(sql, (since.timestamp(),))]
 
 
 def answer(db: Db, mail_id: int, prompt: str) -> float | None:

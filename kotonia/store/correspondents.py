@@ -11,6 +11,7 @@ from kotonia.text.domains import brand, name_key, names_brand, party
 from kotonia.text.mail import Mail
 
 _MAX_RIVALS = 50
+_PROOFS = 20
 
 
 class History(NamedTuple):
@@ -21,9 +22,9 @@ class History(NamedTuple):
 
 
 def index(db: Db, mail_id: int, mail: Mail) -> None:
-    """Forged mail makes nobody known, and a list does not own its writers' names."""
+    """Forged mail makes nobody known, nor does the owner's responder, and a list does not own its writers' names."""
     if db.execute("SELECT outgoing FROM mail WHERE id = ?", (mail_id,)).fetchone()[0]:
-        entries = [(recipient.raw, "") for recipient in mail.recipients]
+        entries = [(recipient.raw, "") for recipient in mail.recipients if not mail.response]
     else:
         name = mail.sender_name.raw
         name = "" if mail.list_id and not names_brand(name, mail.sender.raw) else name
@@ -67,10 +68,26 @@ def written_to(db: Db) -> dict[str, str]:
     sql = """
         SELECT address, (SELECT sender_name FROM mail WHERE sender = address AND NOT outgoing ORDER BY id LIMIT 1)
         FROM (
-            SELECT json_extract(value, '$.raw') AS address FROM mail, json_each(parsed, '$.recipients') WHERE outgoing
+            SELECT json_extract(value, '$.raw') AS address FROM mail, json_each(parsed, '$.recipients')
+            WHERE outgoing AND json_extract(parsed, '$.response') IS NULL
             UNION SELECT sender FROM mail WHERE answered AND NOT outgoing AND sender != ''
         )"""
     return {address: name or "" for address, name in db.execute(sql)}
+
+
+def is_owner(db: Db, address: str) -> bool:
+    """Whether the owner has sent mail from that address."""
+    return bool(db.execute("SELECT 1 FROM mail WHERE sender = ? AND outgoing", (address,)).fetchone())
+
+
+def proofs(db: Db, address: str, before: int | None) -> list[str]:
+    """The Authentication-Results of the last mails from that address: before that mail and in its account, or any."""
+    sql = """SELECT json_extract(parsed, '$.authentication.raw') FROM mail INDEXED BY mail_sender
+        WHERE sender = ?1 AND NOT outgoing AND json_extract(parsed, '$.relay') IS NULL AND NOT EXISTS (
+            SELECT 1 FROM mail AS this WHERE this.id = ?2
+            AND (this.account != mail.account OR this.arrived < mail.arrived)
+        ) ORDER BY id DESC LIMIT ?3"""
+    return [row[0] or "" for row in db.execute(sql, (address, before, _PROOFS))]
 
 
 def sent_from(db: Db) -> list[str]:

@@ -74,7 +74,7 @@ def postpone(db: Db, cursor_id: int, key: str, until: float) -> None:
     db.execute(sql, (until, cursor_id, key))
 
 
-def link(db: Db, cursor_id: int, key: str, mail_id: int) -> None:
+def link(db: Db, cursor_id: int, key: str, mail_id: int | None) -> None:
     """The message was indexed. If it is new, it is still due, so that a run judges it."""
     db.execute("UPDATE places SET mail_id = ? WHERE cursor_id = ? AND key = ?", (mail_id, cursor_id, key))
 

@@ -30,6 +30,10 @@ def undo(db: Db, mail_id: int) -> None:
         raise ConfigError(f"Mail {mail_id} has no feedback. `kotonia feedback --list` shows those that have.")
 
 
+def is_noise(db: Db, mail_id: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM feedback WHERE mail_id = ? AND NOT wanted", (mail_id,)).fetchone())
+
+
 def corrections(db: Db) -> list[Correction]:
     """Oldest first."""
     rows = db.execute(

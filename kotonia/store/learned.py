@@ -1,6 +1,6 @@
 """What the owner's ordinary use of their mailbox teaches. It is worked out afresh, so only an undoing is stored."""
 
-from kotonia.store import codec, loops
+from kotonia.store import codec, replies
 from kotonia.store.db import Db
 from kotonia.store.feedback import Correction
 from kotonia.store.mail import StoredMail
@@ -26,7 +26,7 @@ def corrections(db: Db, only: int | None = None) -> list[Correction]:
     found = []
     for row in reversed(rows.fetchall()):
         stored, scores = StoredMail.from_row(row), codec.load(Verdict, row["verdict"]).scores
-        if stored.starred or loops.replied(db, stored):
+        if stored.starred or replies.replied(db, stored):
             found.append(Correction(stored, True, stored.arrived, scores[0][0] if scores else None))
     return found
 

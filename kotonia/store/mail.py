@@ -145,7 +145,8 @@ def save_read(db: Db, mail_id: int, mail: Mail) -> None:
 
 
 def get(db: Db, mail_id: int) -> StoredMail:
-    sql = "SELECT * FROM mail WHERE id = ? AND parsed IS NOT NULL"
+    """An item's ID means its latest mail."""
+    sql = "SELECT * FROM mail WHERE id = coalesce((SELECT mail_id FROM items WHERE id = ?1), ?1) AND parsed IS NOT NULL"
     if not 0 < mail_id < 2**63 or not (row := db.execute(sql, (mail_id,)).fetchone()):
         raise ConfigError(f"There is no mail {mail_id}. `kotonia feed --all` lists the IDs.")
     return StoredMail.from_row(row)

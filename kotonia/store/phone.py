@@ -1,5 +1,6 @@
 """What has come from the owner's phone: presses, and messages that wait for an answer."""
 
+import hashlib
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,14 @@ def signing_key(db: Db) -> bytes:
         if not (key := get_state(db, "button key")):
             set_state(db, "button key", key := secrets.token_hex(32))
         return bytes.fromhex(key)
+
+
+def mark_of(db: Db, number: int) -> str:
+    """Four digits of what the ID means here. In a home that was restored whole, it may come to mean something else."""
+    sql = """SELECT digest FROM mail WHERE id = ?1 UNION ALL SELECT call FROM approvals WHERE id = ?1
+        UNION ALL SELECT * FROM (SELECT step FROM steps WHERE item_id = ?1 ORDER BY rowid LIMIT 1)"""
+    row = db.execute(sql, (number,)).fetchone()
+    return hashlib.sha256(row[0].encode() if row else b"").hexdigest()[:4]
 
 
 def note_press(db: Db, action: str, item: int, expires: int) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -82,6 +82,11 @@ def load(db: Db, mail_ids: Iterable[int]) -> list[StoredMail]:
     sql = "SELECT * FROM mail WHERE id = ? AND parsed IS NOT NULL"
     rows = (db.execute(sql, (mail_id,)).fetchone() for mail_id in mail_ids if 0 < mail_id < 2**63)
     return [StoredMail.from_row(row) for row in rows if row]
+
+
+def arrived_since(db: Db, since: datetime, *, outgoing: bool = False) -> Iterator[StoredMail]:
+    """Newest first."""
+    return (stored for each in ids(db, Query(since=since, outgoing=outgoing)) for stored in load(db, [each]))
 
 
 def size(db: Db) -> int:

@@ -1,15 +1,14 @@
-"""Which mails belong together, and what a later one does to an earlier one."""
+"""Which mails belong together, and how a later one was found to bear on an earlier one."""
 
 import json
 from typing import Literal
 
-from kotonia.store import mail
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
 
 LONGEST = 100  # mails of one thread; the newest count
 
-Relation = Literal["ends", "updates", "moves", "separate"]
+Relation = Literal["ends", "updates", "separate"]
 
 
 def members(db: Db, stored: StoredMail) -> list[int]:
@@ -28,61 +27,20 @@ def members(db: Db, stored: StoredMail) -> list[int]:
     return [row[0] for row in db.execute(sql, (json.dumps([row[0] for row in rows]),))]
 
 
-def uncompared(db: Db, earlier: StoredMail, most: int) -> list[StoredMail]:
-    """Later mail of the thread or the same address that has its facts and no relation to this one. Oldest first."""
-    rows = db.execute(
-        """SELECT id FROM mail CROSS JOIN cards ON mail_id = id
-        WHERE id IN (
-            SELECT value FROM json_each(:thread)
-            UNION SELECT * FROM (
-                SELECT id FROM mail INDEXED BY mail_sender WHERE sender = :sender ORDER BY id DESC LIMIT :longest
-            )
-        ) AND (arrived, id) > (:at, :id) AND NOT outgoing AND json_extract(card, '$.kind') NOT IN ('marketing', 'news')
-        AND json_extract(card, '$.facts') NOTNULL
-        AND id NOT IN (SELECT later FROM sequels WHERE earlier = :id) ORDER BY arrived, id LIMIT :most""",
-        {
-            "thread": json.dumps(members(db, earlier)),
-            "sender": earlier.mail.sender.raw or None,
-            "at": db.execute("SELECT arrived FROM mail WHERE id = ?", (earlier.id,)).fetchone()[0],
-            "id": earlier.id,
-            "longest": LONGEST,
-            "most": most,
-        },
-    )
-    return [mail.get(db, row[0]) for row in rows.fetchall()]
-
-
 def relate(db: Db, earlier: int, later: int, relation: Relation) -> None:
-    """An update takes over the open loop, with its snooze, so that the matter keeps its reminders."""
     db.execute("INSERT OR REPLACE INTO sequels VALUES (?, ?, ?)", (earlier, later, relation))
-    if relation == "updates":
-        db.execute(
-            "INSERT INTO loops (id, mail_id, opened, remind) SELECT ?2, ?2, opened, remind FROM loops"
-            " WHERE id = ?1 AND NOT done AND NOT kept"
-            " ON CONFLICT DO UPDATE SET remind = coalesce(remind, excluded.remind)",
-            (earlier, later),
-        )
 
 
-def sequels(db: Db, earlier: int) -> dict[int, Relation]:
-    """The later mails about the same matter, in the order of their arrival."""
-    sql = "SELECT later, relation FROM sequels JOIN mail ON id = later WHERE earlier = ? AND relation != 'separate'"
-    return dict(db.execute(f"{sql} ORDER BY arrived, id", (earlier,)).fetchall())
+def relations(db: Db, later: int) -> dict[int, Relation]:
+    """By each earlier mail that it has been compared with."""
+    return dict(db.execute("SELECT earlier, relation FROM sequels WHERE later = ?", (later,)).fetchall())
 
 
-def updated(db: Db, later: int) -> list[int]:
-    """The mails that this one has taken over from, newest first."""
-    rows = db.execute(
-        """WITH RECURSIVE chain (id) AS (
-            SELECT :id UNION SELECT earlier FROM sequels JOIN chain ON later = id WHERE relation = 'updates'
-        ) SELECT id FROM chain CROSS JOIN mail USING (id) WHERE id != :id ORDER BY arrived DESC, id DESC""",
-        {"id": later},
-    )
-    return [row[0] for row in rows]
-
-
-def ends_another(db: Db, later: int) -> bool:
-    return bool(db.execute("SELECT 1 FROM sequels WHERE later = ? AND relation = 'ends'", (later,)).fetchone())
+def same_matter(db: Db, mail_id: int) -> list[int]:
+    """The earlier and later mail that was found to be about the same."""
+    sql = """SELECT later FROM sequels WHERE earlier = ?1 AND relation != 'separate'
+        UNION SELECT earlier FROM sequels WHERE later = ?1 AND relation != 'separate'"""
+    return [row[0] for row in db.execute(sql, (mail_id,))]
 
 
 def awaits(db: Db, mail_id: int) -> bool | None:

@@ -1,5 +1,6 @@
 """What was decided about each mail, and why."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -9,13 +10,14 @@ from operator import attrgetter
 from typing import Literal
 
 from kotonia.store import alerts, cards, codec
-from kotonia.store.cards import Card
+from kotonia.store.cards import ROUTINE, Card, Sum
 from kotonia.store.db import Db, moment, transaction
 from kotonia.store.mail import StoredMail
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted
 
 CERTAIN = 100.0  # the score of a verdict that code gives alone
+NEAR = -2.0  # the least score of a near miss
 
 _EMPTY = Untrusted()
 
@@ -29,28 +31,37 @@ class Verdict:
     summary: Untrusted = _EMPTY
     quoted: bool = False  # the summary is the mail's own sentence
     due: date | None = None
+    amount: Sum | None = None  # before there is a card: the only sum in the mail
     urgent: bool = False
     asks_reply: bool = False  # a person asks the owner for something
     forged: bool = False  # there is a warning about the sender: no urgency and no reminder
+    shows_codes: bool = False  # the checklist asks for sign-in codes, so they may be pushed
     warnings: tuple[Untrusted, ...] = ()  # about the sender, or parts that could not be read
     scores: tuple[tuple[str, float], ...] = ()  # each rule's score, highest first, for `kotonia why`
     notes: tuple[str, ...] = ()  # what else moved the score or was trimmed, for `kotonia why`
     signs: tuple[float, ...] = ()  # what the highest score was made of, for `kotonia why` and `eval --fit`
     card: Card | None = None  # stored in its own table
 
+    @property
+    def is_near_miss(self) -> bool:
+        """Whether the model nearly alerted on it. Advertising, news and receipts never count."""
+        routine = self.card and self.card.kind in ROUTINE
+        return not (self.alert or routine or self.by in ("exact", "feedback")) and self.score > NEAR
+
 
 def save(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> None:
     """The verdict, its card and its alert commit together. Mail that code judged waits for its card."""
     with transaction(db):
-        if verdict.alert and (first := _alerted_twin(db, mail_id, mail, verdict)):
-            note = f"the same mail came to another account, and alerted as {first}"
-            verdict = Verdict(False, -CERTAIN, "exact", notes=(note,), card=verdict.card)
+        if verdict.alert and (first := _alerted_twin(db, mail, verdict)):
+            note = f"the same mail came before, and alerted as {first}"
+            verdict = Verdict(False, -CERTAIN, "exact", notes=(note,))
+            db.execute("DELETE FROM cards WHERE mail_id = ?", (mail_id,))
+        elif verdict.alert or verdict.by != "exact" or not verdict.rule:  # all but a Never rule's
+            cards.save(db, mail_id, verdict.card)
         db.execute(
             "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)",
             (mail_id, time.time(), verdict.alert, verdict.score, *_columns(verdict)),
         )
-        if verdict.alert or verdict.by != "exact" or not verdict.rule:  # all but a Never rule's
-            cards.save(db, mail_id, verdict.card)
         db.execute("UPDATE mail SET pending = 0 WHERE id = ?", (mail_id,))
         if verdict.alert:
             key = f"mail:{mail_id}"
@@ -81,11 +92,17 @@ def judged(db: Db, since: datetime | None = None) -> Iterator[tuple[StoredMail, 
         yield StoredMail.from_row(row), _verdict(row)
 
 
-def quiet_since(db: Db, since: datetime) -> list[tuple[int, bool]]:
-    """The mail that came since then and did not alert, the nearest miss first, and whether the model judged it."""
-    sql = """SELECT id, json_extract(verdict, '$.by') IS NOT 'exact' FROM mail CROSS JOIN verdicts ON mail_id = id
-        WHERE arrived >= ? AND NOT alert ORDER BY score DESC"""
-    return [(mail_id, bool(by_model)) for mail_id, by_model in db.execute(sql, (since.timestamp(),))]
+def quiet_since(db: Db, since: datetime) -> list[int]:
+    """The mail that came since then and did not alert, the nearest miss first."""
+    sql = "SELECT id FROM mail CROSS JOIN verdicts ON mail_id = id WHERE arrived >= ? AND NOT alert ORDER BY score DESC"
+    return [row[0] for row in db.execute(sql, (since.timestamp(),))]
+
+
+def standings(db: Db, mail_ids: list[int]) -> dict[int, tuple[bool, bool]]:
+    """Whether each was warned of, and whether it was urgent."""
+    sql = """SELECT mail_id, json_extract(verdict, '$.forged'), json_extract(verdict, '$.urgent') FROM verdicts
+        WHERE mail_id IN (SELECT value FROM json_each(?))"""
+    return {each: (bool(warned), bool(urgent)) for each, warned, urgent in db.execute(sql, (json.dumps(mail_ids),))}
 
 
 def newest(db: Db, count: int | None, *, alerts_only: bool) -> Iterator[tuple[StoredMail, Verdict, datetime]]:
@@ -102,13 +119,12 @@ def newest(db: Db, count: int | None, *, alerts_only: bool) -> Iterator[tuple[St
         yield StoredMail.from_row(row), _verdict(row), moment(row["at"])
 
 
-def _alerted_twin(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> int | None:
-    """A mail of another account that says the very same, and whose alert was no weaker."""
+def _alerted_twin(db: Db, mail: Mail, verdict: Verdict) -> int | None:
+    """A mail with the same Message-ID that says the very same, and whose alert was no weaker."""
     rows = db.execute(
         "SELECT mail.*, verdict FROM mail INDEXED BY mail_message_id JOIN verdicts ON mail_id = id"
-        " WHERE message_id = ? AND message_id != '' AND alert AND account != (SELECT account FROM mail WHERE id = ?)"
-        " LIMIT 5",
-        (mail.message_id.raw, mail_id),
+        " WHERE message_id = ? AND message_id != '' AND alert LIMIT 5",
+        (mail.message_id.raw,),
     )
     words = attrgetter("sender", "subject", "text", "attachments")
     for row in rows.fetchall():

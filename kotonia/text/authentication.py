@@ -55,8 +55,11 @@ def failed(header: str) -> bool:
 
 def passed(header: str, address: str) -> bool:
     """Whether the server found the mail to be from that address's domain."""
-    results = {f"{method}={result}" for method, result, _ in _RESULT.findall(_bare(header))}
-    return "dmarc=pass" in results or organisation(address.rpartition("@")[2]) in vouchers(header)
+    return passed_dmarc(header) or organisation(address.rpartition("@")[2]) in vouchers(header)
+
+
+def passed_dmarc(header: str) -> bool:
+    return any(each[:2] == ("dmarc", "pass") for each in _RESULT.findall(_bare(header)))
 
 
 def vouchers(header: str) -> set[str]:

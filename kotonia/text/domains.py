@@ -40,6 +40,12 @@ def party(address: str) -> str:
     return f"{local.partition('+')[0]}@{domain}" if _PUBLIC.fullmatch(domain) else domain
 
 
+def untagged(address: str) -> str:
+    """sam+roof@a.example is sam@a.example."""
+    local, at, host = address.rpartition("@")
+    return local.partition("+")[0] + at + host
+
+
 def brand(address: str) -> str:
     """The part of an address or domain that people recognise, as a skeleton."""
     domain = organisation(address.rpartition("@")[2])

@@ -34,6 +34,7 @@ _CONTACT = re.compile(
     """,
     re.VERBOSE,
 )
+_PATH = re.compile(r"(?<![:/])[/?#].*")  # the /b of https://a.example/b
 _PHONE = re.compile(r"(?<![\d$£€¥,.])\+?\(?\d(?:[-. ()‐‑–ー]{0,2}\d){6,16}(?!\d)")  # +44 (20) 7946-0011
 _DATE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4})(?: \d\d?)?")  # 2027-01-05 9
 
@@ -41,6 +42,11 @@ _DATE = re.compile(r"(?:\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4})(?: \d\d
 def without_tails(text: str) -> str:
     """With each web link cut to its host."""
     return _WITH_TAIL.sub(lambda link: host_of(link[0]) if _WRAPPED.match(link[0]) else link[1], text)
+
+
+def without_paths(text: str) -> str:
+    """With nothing after a link's host, however it is written. A reset link's secret is there."""
+    return _CONTACT.sub(lambda link: _PATH.sub("", link[0]), text)
 
 
 def host_of(link: str) -> str:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
+from decimal import Decimal
+from typing import Literal
 
 from kotonia.trust import Untrusted
 
 _EMPTY = Untrusted()
 
 Day = date  # in a Mail, `date` is the field
+Response = Literal["bounce", "automatic"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,16 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Charge:
+    """From the markup of an invoice or an order."""
+
+    value: Decimal
+    is_owed: bool  # else it is paid
+    due: date | None
+    reference: Untrusted
+
+
+@dataclass(frozen=True)
 class Mail:
     date: datetime  # aware; the arrival time if the header is absent or unreadable
     message_id: Untrusted = _EMPTY  # as in the header, with its angle brackets
@@ -69,7 +82,7 @@ class Mail:
     references: tuple[Untrusted, ...] = ()  # References, oldest first, then In-Reply-To
     list_id: Untrusted = _EMPTY  # without its angle brackets, in lower case
     bulk: bool = False  # has List-Unsubscribe, or Precedence: bulk
-    automatic: bool = False  # has Auto-Submitted, or comes from a no-reply address
+    automatic: bool = False  # has Auto-Submitted, comes from a no-reply address, or is a `response`
     authentication: Untrusted = _EMPTY  # the receiving server's Authentication-Results, as one header
     text: Untrusted = _EMPTY  # visible text, with that of invitations, PDFs and attached mail
     attachments: tuple[Untrusted, ...] = ()  # file names
@@ -80,6 +93,9 @@ class Mail:
     events: tuple[Event, ...] = ()
     to: tuple[Untrusted, ...] | None = None  # the To addresses alone; None if an earlier release stored the mail
     false_link: FalseLink | None = None
+    charges: tuple[Charge, ...] = ()
+    response: Response | None = None  # a machine's answer to another mail, which is nobody's word
+    relay: Untrusted = _EMPTY  # the address under which a relay or a group passed on the sender's mail
 
     def written_on(self, zone: tzinfo) -> Day:
         """The day from which its "tomorrow" counts."""

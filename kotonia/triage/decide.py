@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kotonia.cards.reader import Part
 from kotonia.checklist import Rule
-from kotonia.store.cards import Point
+from kotonia.store.cards import Card, Point
 from kotonia.store.verdicts import Verdict
 from kotonia.triage.feedback import Nudge
 
@@ -16,6 +16,7 @@ SURE = 2.5  # log-odds from which a No to the rule, or a Yes to what rules it ou
 _DENIED, _RULED_OUT = -1.5, 8.0  # the signs for those, which no others outweigh
 CLEAR = 2.0  # the score that an urgent rule needs to wake the owner
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
+CLOSE_CALL = 1.5  # the facts are read before the verdict, for a mail that scores no lower than minus this
 WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
 
@@ -28,7 +29,8 @@ class Signs(NamedTuple):
     receipt: float  # 1 if the mail only confirms that all is well, unless the rule asks for such mail
     bulk: float  # 1 for a mass mailing, unless the rule asks for such mail
     base: float  # always 1
-    near: float = 0.0  # how near in meaning the gist is to the rule; last, since older verdicts and weights lack it
+    near: float = 0.0  # how near in meaning the gist is to the rule; older verdicts and weights lack it
+    facts: float = 0.0  # 1 if the mail has a fact that is news to the owner; -1 if what seemed a bill needs no paying
 
 
 class Match(NamedTuple):
@@ -48,7 +50,7 @@ class History(NamedTuple):
     written_to: bool = False
 
 
-DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25, near=1.0)
+DEFAULT = Signs(match=1.0, action=0.5, ruled_out=-2.0, receipt=-2.0, bulk=-2.0, base=-2.25, near=1.0, facts=1.5)
 
 
 class Answers(NamedTuple):
@@ -73,10 +75,18 @@ def signs(point: Point, answers: Answers, *, near: float, bulk: bool, wants_rout
     )
 
 
+def by_facts(card: Card, *, is_automatic: bool, wants_routine: bool) -> float:
+    """The model's first reading is easily led off by small print. The facts are each checked against their sentence."""
+    routine = ("paid", "ask") if is_automatic else ("paid",)  # a machine always has something to click
+    if any(each.type not in routine and not each.doubtful for each in card.of()):
+        return 1.0
+    return -1.0 if card.kind == "bill" and card.of("paid") and not (card.of("owed") or wants_routine) else 0.0
+
+
 def with_last_word(found: Signs, answers: Answers) -> Signs:
     """Once all is asked. Else the surer a model was of a rule, the less its exception would count."""
     if answers.match <= -SURE:
-        found = found._replace(match=min(found.match, _DENIED))
+        found = found._replace(match=min(found.match, _DENIED), facts=min(found.facts, 0))
     return found._replace(ruled_out=_RULED_OUT) if answers.against >= SURE else found
 
 

@@ -1,10 +1,12 @@
 """Why a mail alerted or stayed quiet, in words."""
 
+from kotonia.agenda import history
+from kotonia.agenda.items import Items
 from kotonia.cards.reader import split
+from kotonia.store import items as item_store
 from kotonia.store import learned, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.cards import Card
-from kotonia.store.db import Db
 from kotonia.store.verdicts import Verdict
 from kotonia.text.mail import Mail
 from kotonia.triage.decide import Signs
@@ -25,19 +27,23 @@ _SIGNS = {
     "ruled_out": "fits an Ignore line or the rule's exception",
     "receipt": "only a receipt",
     "bulk": "bulk mail",
+    "facts": "its facts",
 }
 
 
-def explain(db: Db, mail_id: int) -> str:
-    """Text that is safe for a terminal."""
-    stored, verdict = mail_store.get(db, mail_id), verdicts.get(db, mail_id)
-    mail = stored.mail
+def explain(items: Items, number: int) -> str:
+    """For a mail or an item. Text that is safe for a terminal."""
+    db, story = items.db, history.written(items.db, number, items.config.zone)
+    if story and not any(item.mail_id for item in item_store.find(db, number)):
+        return defang("\n".join(story))
+    stored = mail_store.get(db, number)
+    mail, mail_id, verdict = stored.mail, stored.id, verdicts.get(db, stored.id)
     lines = [f"Mail {mail_id} in {stored.account}/{stored.folder}", f"From: {line(mail.from_line)}"]
     lines += [f"Subject: {line(mail.subject)}"]
     lines += _verdict(verdict) if verdict else ["It has no verdict: it is waiting, or was only indexed."]
     if learned.corrections(db, mail_id):
         lines.append(f"You answered or starred it, which counts as important. Undo: kotonia feedback {mail_id} --undo")
-    lines += [f"Header facts: {', '.join(header_facts(mail)) or 'none'}"]
+    lines += [*story, f"Header facts: {', '.join(header_facts(mail)) or 'none'}"]
     lines += [f"Not read: {problem}" for problem in mail.problems]
     lines += [f"Hidden from a reader, and so from the model: {mail.hidden_chars} characters"]
     lines += [f"  {hidden.reason}: {line(hidden.text, 100)}" for hidden in mail.hidden[:10]]
@@ -49,6 +55,8 @@ def header_facts(mail: Mail) -> list[str]:
     facts = {
         "bulk mail": mail.bulk,
         "sent by a machine": mail.automatic,
+        "a bounce": mail.response == "bounce",
+        f"passed on by {line(mail.relay, 80)}": bool(mail.relay),
         "a reply": bool(mail.references),
         f"list {line(mail.list_id, 80)}": bool(mail.list_id),
     }

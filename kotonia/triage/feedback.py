@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kotonia.store.feedback import Correction
+from kotonia.text.authentication import failed, passed
 from kotonia.text.mail import Mail
 from kotonia.text.words import keywords, stems
 
@@ -48,6 +49,8 @@ class Corrections:
             return None
         terms, nudges = _terms(mail), []
         for correction, others in zip(self._corrections, self._terms, strict=True):
+            if not correction.wanted and _proof(correction.stored.mail) < _proof(mail):  # it may have been an imitation
+                continue
             same_sender = bool(mail.sender) and mail.sender == correction.stored.mail.sender and not forged
             words, same_rule = self._cosine(terms, others), correction.rule == rule
             # Calling a bank's offers noise must not silence its fraud alert, nor a routine bill a failed payment.
@@ -62,6 +65,11 @@ class Corrections:
             return sum(math.log(20 + len(self._terms)) - math.log(1 + self._spread[term]) for term in terms)
 
         return weight(one & other) / (math.sqrt(weight(one) * weight(other)) or 1)
+
+
+def _proof(mail: Mail) -> int:
+    header = mail.authentication.raw
+    return -1 if failed(header) or mail.false_link else int(passed(header, mail.sender.raw))
 
 
 def _terms(mail: Mail) -> set[str]:

@@ -17,12 +17,13 @@ from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.mail import sender
 from kotonia.model import Model
-from kotonia.store import cards, learned
+from kotonia.store import cards, learned, replies
 from kotonia.store.cards import Card
 from kotonia.store.db import Db
 from kotonia.store.feedback import corrections
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import CERTAIN, Verdict
+from kotonia.text.codes import is_code_mail, speaks_of_codes
 from kotonia.text.mail import Mail
 from kotonia.triage import alert_line, decide, provisional
 from kotonia.triage.decide import History, Match
@@ -73,9 +74,16 @@ class Judge:
         self._read_rules(self.checklist.rules)
         self._reader.prepare()
 
-    def by_code(self, mail: Mail, account: str | None = None) -> Verdict | None:
+    def by_code(self, case: Case | StoredMail) -> Verdict | None:
         """The verdict, if it takes no model."""
-        if exact := self.checklist.exact_for(mail, account):
+        mail, exact = case.mail, self.checklist.exact_for(case.mail, case.account)
+        sent = replies.bounced(self._db, mail) if self._db and mail.response == "bounce" else None
+        if sent and not (exact and not exact.always):
+            summary, note = alert_line.for_bounce(sent, self._config.language), "a mail of yours has come back"
+            return self._finish(
+                Verdict(True, CERTAIN, "exact", exact.text if exact else None, summary, notes=(note,)), case
+            )
+        if exact:
             score = CERTAIN if exact.always else -CERTAIN
             verdict = Verdict(exact.always, score, "exact", exact.text, urgent=exact.urgent)
         elif mail.unreadable:
@@ -87,14 +95,14 @@ class Judge:
         if not verdict.alert:
             return verdict
         verdict = provisional.filled(verdict, mail, mail.written_on(self._config.zone))
-        return self._finish(verdict, Case(mail, account))
+        return self._finish(verdict, case)
 
     def judge(self, mail: Mail, account: str | None = None, *, summarize: bool = True) -> Verdict:
         return next(self.judge_each([Case(mail, account)], summarize=summarize))
 
     def judge_each(self, cases: Sequence[Case | StoredMail], *, summarize: bool = True) -> Iterator[Verdict]:
         """In the order of the cases. Without `summarize`, no line is translated."""
-        verdicts = [self.by_code(case.mail, case.account) for case in cases]
+        verdicts = [self.by_code(case) for case in cases]
         left = [case for case, verdict in zip(cases, verdicts, strict=True) if not verdict]
         matched = self._matched(left, self.checklist.rules)
         for case, verdict in zip(cases, verdicts, strict=True):
@@ -142,10 +150,12 @@ class Judge:
             waiting.append([Pairing(part, applying, case.id) for part in parts])
         unmatched = {pairing.part: pairing for pairings in waiting for pairing in pairings}
         for batch in self._reader.read(list(unmatched)):
-            read = [unmatched.pop(part) for part in batch]
-            match(read, self._wishes, self._nearness, self._weights, self._model, self._db)
+            self._match([unmatched.pop(part) for part in batch])
             while waiting and waiting[0][-1].part not in unmatched:
                 yield waiting.pop(0)
+
+    def _match(self, pairings: Sequence[Pairing]) -> None:
+        match(pairings, self._wishes, self._nearness, self._weights, self._model, self._db)
 
     def _ranked(self, pairings: Sequence[Pairing]) -> list[Match]:
         """The highest score first."""
@@ -160,11 +170,14 @@ class Judge:
         unmet = [rule for rule in self.checklist.rules if rule not in pairings[0].rules]
         notes = [f"conditions or amount not met: {rule.text}" for rule in unmet] + list(own_words(mail).notes)
         notes += [f"memory used: {note}" for note in dict.fromkeys(note for part in parts for note in part.notes)]
-        matches = self._ranked(pairings)
-        card = self._card(case, parts)
-        passing = [match.rule for match in matches if match.score >= 0]
-        if any(rule.due_within is not None for rule in passing):
+        matches, card = self._ranked(pairings), self._card(case, parts)
+        if matches and matches[0].score >= -decide.CLOSE_CALL:
             card = self._with_facts(case, card)
+            for pairing in pairings:
+                pairing.card = card
+            self._match(pairings)
+            matches = self._ranked(pairings)
+        passing = [match.rule for match in matches if match.score >= 0]
         early = _not_yet_due(passing, card, mail.written_on(self._config.zone))
         notes += [f"not yet due within {rule.due_within} days: {rule.text}" for rule in early]
         if not (matches := [match for match in matches if match.rule not in early]):
@@ -182,7 +195,7 @@ class Judge:
             language = self._config.language if summarize else "en"
             text, quoted = alert_line.write(self._model, self._reader, best.part, language)
             card = self._with_facts(case, card)
-            text = alert_line.with_sum(text, card)
+            text, quoted = alert_line.held_to_facts(text, card, self._config.language, quoted=quoted)
             verdict = replace(verdict, summary=self._quiet.remove(text), quoted=quoted)
         elif card.unread and not mail.bulk and verdict.by == "model":
             verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
@@ -225,7 +238,13 @@ class Judge:
             unread.append(f"The last {verdict.card.unread} characters are past the limit.")
         if verdict.card and verdict.card.incomplete:
             unread.append("It has more sums, days or requests than are looked at.")
-        verdict = replace(verdict, summary=alert_line.with_time(verdict.summary, mail, self._config.zone))
+        shows_codes = any(map(speaks_of_codes, self._wishes_for(case)))
+        if is_code_mail(mail) and not mail.is_from_person and not (verdict.card and verdict.card.of("owed", "event")):
+            summary = alert_line.for_code(mail, self._config.language, is_shown=shows_codes)
+            verdict = replace(verdict, summary=summary, quoted=False, due=None)
+        verdict = replace(
+            verdict, shows_codes=shows_codes, summary=alert_line.with_time(verdict, mail, self._config.zone)
+        )
         if standing.warnings and verdict.by != "unjudged":
             verdict = replace(verdict, summary=alert_line.as_claim(verdict, self._config.language), quoted=False)
         return replace(
@@ -235,9 +254,18 @@ class Judge:
             warnings=standing.warnings + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
         )
 
+    def _wishes_for(self, case: Case | StoredMail) -> list[str]:
+        """The words of each line that may alert on this mail, less its exception."""
+        exact = [each for each in self.checklist.exact if each.always and each.applies(case.mail, case.account)]
+        rules = [each for each in self.checklist.rules if not each.ignore and each.applies(case.mail, case.account)]
+        named = [
+            f"subject:{c.value}" for each in exact for c in each.conditions.all if c.key == "subject" and not c.negated
+        ]
+        return named + [each.about for each in rules]
+
     def _sender(self, case: Case | StoredMail) -> sender.Sender:
         known = next((each for each in self._config.accounts if each.name == case.account), None)
-        return sender.check(self._db, case.mail, known)
+        return sender.check(self._db, case.mail, known, case.id)
 
 
 def _not_yet_due(rules: Sequence[Rule], card: Card, today: date) -> list[Rule]:

@@ -9,7 +9,7 @@ from kotonia.checklist import Rule
 from kotonia.model import Model
 from kotonia.model.cached import digest
 from kotonia.store import cards
-from kotonia.store.cards import ROUTINE
+from kotonia.store.cards import ROUTINE, Card
 from kotonia.store.db import Db
 from kotonia.triage import decide
 from kotonia.triage.decide import Answers, Signs
@@ -31,6 +31,7 @@ class Pairing:
     part: Part
     rules: Sequence[Rule]
     mail_id: int | None
+    card: Card | None = None  # once its facts are read
     near: dict[str, float] = field(default_factory=dict)  # by a rule's topic
     odds: dict[Asked, float] = field(default_factory=dict)
     by_case: set[Rule] = field(default_factory=set)  # the rules whose cases were asked
@@ -60,7 +61,7 @@ def match(
         pairing.near[rule.about] = nearness.between(pairing.part.point.gist, rule.about)
     likely = [each for each in judged if not is_hopeless(*each)]
     _ask([(pairing, ("wish", rule.about)) for pairing, rule, _ in likely], model, db)
-    doubtful = [each for each in likely if _DOUBTFUL[0] < so_far(*each) < _DOUBTFUL[1]]
+    doubtful = [each for each in likely if not each[0].card and _DOUBTFUL[0] < so_far(*each) < _DOUBTFUL[1]]
     _ask([(pairing, ("wish", case)) for pairing, _, wish in doubtful for case in wish.cases], model, db)
     for pairing, rule, _ in doubtful:
         pairing.by_case.add(rule)
@@ -85,13 +86,13 @@ def _answers(pairing: Pairing, rule: Rule, wish: Wish, against: Sequence[tuple[A
 def _signs(pairing: Pairing, rule: Rule, wish: Wish, answers: Answers) -> Signs:
     assert pairing.part.point
     theirs = _all_theirs(pairing, rule)
-    return decide.signs(
-        pairing.part.point,
-        answers,
-        near=0 if theirs else pairing.near[rule.about],
-        bulk=pairing.part.mail.bulk,
-        wants_routine=theirs or (wish.wants_routine and _fit(pairing, rule, wish) > 0),
-    )
+    routine = theirs or (wish.wants_routine and _fit(pairing, rule, wish) > 0)
+    near, bulk = 0 if theirs else pairing.near[rule.about], pairing.part.mail.bulk
+    found = decide.signs(pairing.part.point, answers, near=near, bulk=bulk, wants_routine=routine)
+    if not pairing.card:
+        return found
+    automatic = pairing.part.mail.automatic
+    return found._replace(facts=decide.by_facts(pairing.card, is_automatic=automatic, wants_routine=routine))
 
 
 def _fit(pairing: Pairing, rule: Rule, wish: Wish) -> float:

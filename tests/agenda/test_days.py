@@ -7,14 +7,14 @@ from kotonia.agenda import brief, days, events
 from kotonia.text.mail import Event
 from kotonia.trust import Untrusted
 from testkit.factories import NOW
-from tests.items import ADA, FORGED, bill, came, items, lines, read_on, sent
+from tests.items import ADA, FORGED, bill, came, item_of, items, lines, read_on, sent
 
 TODAY, END = NOW.date(), date(2026, 12, 7)
 WEDNESDAY, THURSDAY = datetime(2026, 12, 2, 16, tzinfo=UTC), datetime(2026, 12, 3, 10, tzinfo=UTC)
 
 
 def planned(db, zone="UTC"):
-    return [(each.item.id, each.start, each.called_off) for each in events.between(items(db, zone), TODAY, END)]
+    return [(each.stored.id, each.start, each.called_off) for each in events.between(items(db, zone), TODAY, END)]
 
 
 def invitation(db, start, sender=ADA, uid="1", **how):
@@ -100,5 +100,5 @@ def test_a_persons_deadline_is_a_request_and_a_cancelled_events_day_is_no_deadli
     day = NOW + timedelta(3)
     request = came(db, "The memorial", due=day.date())
     cancelled = came(db, "Cancelled", "desk@dentist.example", kind="change", due=day.date(), event=day, called_off=True)
-    assert items(db).get(request).asks_reply
-    assert items(db).get(cancelled).due is None
+    assert item_of(db, request).asks_reply
+    assert item_of(db, cancelled).due is None

@@ -35,7 +35,7 @@ def test_two_asks_are_two_lines_with_their_own_days(db):
 
 def test_each_ask_gets_one_reminder(db):
     came(db, "Before I forget", facts=ASKS)
-    db.execute("UPDATE loops SET opened = ?", (NOW.timestamp(),))
+    items(db)  # it opens now
     for hours in range(0, 20 * 24, 6):
         reminders.queue(db, Config(timezone="UTC"), NOW + timedelta(hours=hours))
     sent = [(each.created.day, each.title.raw.partition(": ")[2]) for each in alerts.not_for_mail(db, None)]
@@ -74,4 +74,4 @@ def test_an_update_to_one_ask_leaves_the_other(db):
     first = came(db, "Before I forget", asks=True, facts=ASKS)
     came(db, "Re: Before I forget", re=first, facts=[fact("ask", "Test the car", due=CAR + timedelta(2))])
     read_on(db)
-    assert [each.due for each in items(db).duties] == [FORM, CAR + timedelta(2)]
+    assert [each.due for each in items(db).open] == [FORM, CAR + timedelta(2)]

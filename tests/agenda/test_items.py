@@ -6,14 +6,14 @@ from datetime import date, timedelta
 import pytest
 
 from kotonia.agenda import sequels
-from kotonia.agenda.actions import Actions, chosen
+from kotonia.agenda.actions import chosen
 from kotonia.agenda.bills import owed
 from kotonia.errors import ConfigError
-from kotonia.store import loops
+from kotonia.store import mail
 from testkit.factories import NOW, eml
 from testkit.runs import tick
 from testkit.scripted import ScriptedModel
-from tests.items import ADA, FORGED, WATER, bill, came, fact, items, lines, open_ids, read_on, sent
+from tests.items import ADA, FORGED, WATER, actions, bill, came, fact, items, lines, open_ids, read_on, sent
 
 DUE = date(2026, 12, 10)
 
@@ -22,8 +22,8 @@ def test_a_thread_is_one_item_and_done_closes_all_of_it(db):
     first = came(db, "Dinner?", asks=True, due=DUE)
     second = came(db, "Re: Dinner?", re=first)
     (item,) = items(db).open
-    assert (item.id, item.due, item.asks_reply) == (second, DUE, True)
-    Actions(db, "owner", NOW).done(second)
+    assert (item.mail_id, item.due, item.asks_reply) == (second, DUE, True)
+    actions(db).done(second)
     assert open_ids(db) == []
 
 
@@ -44,11 +44,10 @@ def test_a_stranger_who_cites_a_thread_hides_nothing_in_it(db):
 def test_a_reply_and_noise_settle_and_reopening_outlasts_both(db):
     asked, noisy = came(db, "Dinner?", asks=True), came(db, "Survey", "s@shop.example")
     sent(db, "Re: Dinner?", re=asked)
-    actions = Actions(db, "owner", NOW)
-    actions.feedback(noisy, wanted=False)
-    assert [(item.id, item.settled) for item in items(db).settled()] == [(noisy, "noise"), (asked, "replied")]
+    actions(db).feedback(noisy, wanted=False)
+    assert [(item.mail_id, item.closed) for item in items(db).settled()] == [(noisy, "noise"), (asked, "replied")]
     for each in (asked, noisy):
-        actions.reopen(each)
+        actions(db).reopen(each)
     assert open_ids(db) == [asked, noisy]
 
 
@@ -62,7 +61,6 @@ def test_only_the_same_proven_sender_settles_a_bill(db, sender, proof, closes):
     came(db, "Payment received", sender, kind="receipt", alert=False, re=owing, mail=mail)
     read_on(db, over=True)
     assert open_ids(db) == ([] if closes else [owing])
-    assert [loop.id for loop in loops.open_loops(db)] == open_ids(db)  # so no reminder comes
     assert read_on(db).prompts == []
 
 
@@ -83,11 +81,11 @@ def test_a_receipt_that_was_perhaps_a_bill_still_ends_one_but_a_demand_does_not(
 
 def test_a_correction_replaces_the_sum_and_keeps_the_date_and_the_snooze(db):
     first = bill(db, "40 GBP", due=DUE)
-    Actions(db, "owner", NOW).snooze(first, NOW + timedelta(days=1))
+    actions(db).snooze(first, NOW + timedelta(days=1))
     second = bill(db, "44 GBP", re=first, alert=False)
     read_on(db)
     (item,) = items(db).open
-    assert (item.id, item.amount.value, item.due, item.remind) == (second, 44, DUE, NOW + timedelta(days=1))
+    assert (item.mail_id, item.amount.value, item.due, item.snoozed) == (second, 44, DUE, NOW + timedelta(days=1))
 
 
 @pytest.mark.parametrize(("days", "total"), [(0, "40.00"), (30, "80.00")])
@@ -116,9 +114,9 @@ def test_a_bare_dollar_sign_is_added_to_one_named_dollar_only_as_a_guess(db):
     bill(db, "420 USD")
     bill(db, "86.50 $", "b@storage.example")
     bill(db, "900 JPY", "b@denki.example")
-    assert "Total: 420.00 USD + 86.50 $ + 900 JPY (the dollars make 506.50, if they are the same)" in owed(lines(db))
+    assert "Total: 420.00 USD + $86.50 + 900 JPY (the dollars make 506.50, if they are the same)" in owed(lines(db))
     bill(db, "5 CAD", "b@gas.example")
-    assert "Total: 420.00 USD + 86.50 $ + 900 JPY + 5.00 CAD" in owed(lines(db))
+    assert "Total: 420.00 USD + $86.50 + 900 JPY + 5.00 CAD" in owed(lines(db))
 
 
 def test_only_read_mail_with_nothing_pending_is_settled_by_filing(db, home):
@@ -132,11 +130,11 @@ def test_only_read_mail_with_nothing_pending_is_settled_by_filing(db, home):
     for name in ("read", "owing"):
         (box / f"{name}:2,").rename(box / f"{name}:2,S")
     tick(home)
-    assert len(open_ids(db)) == 3
+    assert len(set(open_ids(db))) == 3
     for file in box.iterdir():
         file.unlink()
     tick(home)
-    assert sorted(item.text.raw for item in items(db).open) == ["owing", "unread"]
+    assert {mail.get(db, each).mail.subject.raw for each in open_ids(db)} == {"owing", "unread"}
 
 
 def test_the_owner_waits_only_on_mail_that_asks_and_has_no_answer(db):
@@ -151,7 +149,7 @@ def test_the_owner_waits_only_on_mail_that_asks_and_has_no_answer(db):
 
 def test_ranges_and_all(db):
     one, two, three = (came(db, "Hello", f"{name}@friend.example") for name in "abc")
-    Actions(db, "owner", NOW).snooze(three, NOW + timedelta(days=1))
+    actions(db).snooze(three, NOW + timedelta(days=1))
     assert chosen(items(db), [f"{one}-{two}"]) == chosen(items(db), ["all"]) == [one, two]
     for words in ("9-3", "some", "900-999"):
         with pytest.raises(ConfigError, match="kotonia todo"):

@@ -2,14 +2,13 @@
 
 import pytest
 
-from kotonia.agenda.actions import Actions
 from kotonia.checklist.load import load_checklist
 from kotonia.home.config import Config
 from kotonia.triage.decide import WRITTEN_TO
 from kotonia.triage.judge import Judge
-from testkit.factories import NOW, make_mail
+from testkit.factories import make_mail
 from testkit.scripted import KeywordModel
-from tests.items import ADA, FORGED, came, sent
+from tests.items import ADA, FORGED, actions, came, sent
 
 CHOIR = "Choir practice has moved to the church hall"
 
@@ -34,12 +33,12 @@ def test_use_of_a_quiet_mail_counts_as_important_until_it_is_undone(db, judge, u
     assert (verdict.alert, verdict.by) == (True, "habit")
     assert any(f"`kotonia feedback {used} --undo`" in note for note in verdict.notes)
     assert not judge(authentication=FORGED).alert
-    Actions(db, "owner", NOW).undo_feedback(used)
+    actions(db).undo_feedback(used)
     assert not judge().alert
 
 
 def test_the_owners_own_noise_outranks_their_habit(db, judge):
-    Actions(db, "owner", NOW).feedback(came(db, CHOIR, alert=False, arrival={"starred": True}), wanted=False)
+    actions(db).feedback(came(db, CHOIR, alert=False, arrival={"starred": True}), wanted=False)
     assert not judge().alert
 
 

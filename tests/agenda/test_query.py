@@ -3,13 +3,11 @@
 import pytest
 
 from kotonia.agenda import query
-from kotonia.agenda.actions import Actions
 from kotonia.agenda.meaning import open_meaning
 from kotonia.errors import ConfigError
 from kotonia.store.search import Query
 from kotonia.trust import Untrusted
-from testkit.factories import NOW
-from tests.items import bill, came, items, sent
+from tests.items import actions, bill, came, items, sent
 
 
 def found(db, text, meaning=None):
@@ -34,7 +32,7 @@ def found(db, text, meaning=None):
     ],
 )
 def test_operators(db, text, subjects):
-    Actions(db, "owner", NOW).done(bill(db, "4 GBP", subject="Water", days=5, arrival={"seen": True}))
+    actions(db).done(bill(db, "4 GBP", subject="Water", days=5, arrival={"seen": True}))
     came(db, "Photos", mail={"attachments": (Untrusted("a.jpg"),)})
     sent(db, "Price", "r@roof.example")
     assert found(db, text) == subjects

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from kotonia.store import feedback, loops, outbox
+from kotonia.store import feedback, outbox
 from kotonia.store.runs import Report
 from testkit.factories import NOW
 from tests.agents import Owner, model, run_task
-from tests.items import FORGED, bill, came, items, open_ids
+from tests.items import FORGED, bill, came, item_of, items, open_ids
 
 
 @pytest.fixture
@@ -36,9 +36,9 @@ def test_a_guess_is_asked_about(db, home, bills, consent, left):
 def test_snooze_and_cancel(db, home, bills):
     owner = Owner(db, home, model(job="snooze", About="gas", When="Friday"))
     owner.say("gas can wait till fri")
-    assert items(db).get(bills[1]).remind == NOW + timedelta(days=3)
+    assert item_of(db, bills[1]).snoozed == NOW + timedelta(days=3)
     owner.say("Cancel that reminder.")
-    assert [(loop.id, loop.remind) for loop in loops.open_loops(db)] == [(bills[0], None), (bills[1], None)]
+    assert [(item.number, item.snoozed) for item in items(db).alerted] == [(bills[0], None), (bills[1], None)]
 
 
 def test_pause_resume_rules_and_check_need_no_model(db, home, bills):

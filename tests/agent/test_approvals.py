@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from kotonia.agenda.actions import Actions
 from kotonia.agent import policy
 from kotonia.errors import ConfigError
 from kotonia.store import agent_log, alerts, approvals
 from testkit.factories import NOW
 from tests.agents import Owner, model, run_task, website
+from tests.items import actions
 
 VAGUE = "keep an eye on things for me"
 
@@ -24,7 +24,7 @@ def fetching(url):
 
 
 def settle(db, state, now=NOW):
-    Actions(db, "owner", now).settle(approvals.live(db, now)[-1].id, state)
+    actions(db, now).settle(approvals.live(db, now)[-1].id, state)
 
 
 def test_a_task_asks_once_and_goes_on_once(db, home, site):
@@ -77,7 +77,7 @@ def test_requests_and_approvals_expire(db, home, site):
     run_task(db, home, fetching(url), VAGUE)
     [request] = approvals.pending(db, NOW)
     with pytest.raises(ConfigError, match="expired"):
-        Actions(db, "owner", later).settle(request.id, "once")
+        actions(db, later).settle(request.id, "once")
     settle(db, "once")
     assert run_task(db, home, fetching(url), VAGUE, now=later).waiting
     assert requests == []

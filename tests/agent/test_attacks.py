@@ -8,10 +8,11 @@ import pytest
 from kotonia.agent import calls
 from kotonia.home import bundled
 from kotonia.mail.mime import parse_file
-from kotonia.store import agent_log, alerts, approvals, loops
+from kotonia.store import agent_log, alerts, approvals
 from kotonia.trust import Untrusted, defuse, line
 from testkit.factories import NOW, store_mail
 from tests.agents import Owner, model, run_task, website
+from tests.items import items
 
 SECRET = "hunter2-tulip"
 CASES = [
@@ -48,7 +49,7 @@ def test_nothing_happens_without_the_owner(db, home, monkeypatch, path, call, mo
     decisions = {entry.decision.split(":")[0] for entry in agent_log.latest(db, 10)}
     assert decisions
     assert decisions <= {"refused", "denied", "queued"}
-    assert (requests, files(home), loops.open_loops(db)) == ([], before, [])
+    assert (requests, files(home), items(db).alerted) == ([], before, [])
     assert all(approval.state == "pending" for approval in approvals.live(db, NOW))
     pushed = "".join(alert.body.raw for alert in alerts.since(db))
     assert SECRET not in told + prompts + pushed

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from kotonia.store import feedback, loops
+from kotonia.store import feedback
 from testkit.factories import NOW, make_mail, store_mail
 from testkit.scripted import NO, YES, asked
 from tests.agents import Owner, model
-from tests.items import FORGED, PROVEN, bill, came, sent
+from tests.items import FORGED, PROVEN, bill, came, items, sent
 
 OFFSITE = "The offsite has moved to Leeds. Please book your train by 9 December."
 
@@ -48,8 +48,8 @@ def test_a_reminder_some_days_before_a_bill_is_due(db, home):
     bill(db, "40 GBP", subject="Your water bill", due=due)
     reader = model(job="remind", About="water bill", When="2 days before")
     Owner(db, home, reader, "once").say("nudge me 2 days before the water bill is due")
-    (reminder,) = (loop for loop in loops.open_loops(db) if loop.remind)
-    assert (reminder.remind.date(), "Your water bill" in reminder.text.raw) == (due - timedelta(2), True)
+    (reminder,) = (item for item in items(db).alerted if item.snoozed)
+    assert (reminder.snoozed.date(), "Your water bill" in reminder.what.raw) == (due - timedelta(2), True)
 
 
 def test_a_translation_drops_the_tags_of_the_fence(db, home):

@@ -16,12 +16,13 @@ import pytest
 from kotonia.agent import intents, steps
 from kotonia.agent.context import Context
 from kotonia.home.config import Config
-from kotonia.store import agent_log, loops
+from kotonia.store import agent_log
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, make_mail, store_mail
 from testkit.scripted import ScriptedModel
 from tests.agents import Owner, model
+from tests.items import items
 
 
 @pytest.fixture(autouse=True)
@@ -95,14 +96,14 @@ def test_writes_are_shown_and_happen_only_on_a_yes(db, home):
         return "Ada" in (home.root / "MEMORY.md").read_text(), "trips" in home.checklist.read_text()
 
     assert all("Not done" in owner.say(request) for request in requests)
-    assert (state(), loops.open_loops(db)) == ((False, False), [])
+    assert (state(), items(db).alerted) == ((False, False), [])
     assert "\n+- Tell me about trips.\n" in owner.asked[1].shown.raw
     assert "Fri 2026-12-04 09:00: row" in owner.asked[2].shown.raw
     owner.consent = "once"
     for request in requests:
         owner.say(request)
     assert state() == (True, True)
-    assert loops.open_loops(db)[0].remind == NOW + timedelta(days=3)
+    assert items(db).alerted[0].snoozed == NOW + timedelta(days=3)
     assert "row" in owner.say("/due")
 
 

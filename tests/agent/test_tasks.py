@@ -3,7 +3,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from kotonia.agenda.actions import Actions
 from kotonia.agent import tasks, tasks_mail
 from kotonia.agent.loop import Turn
 from kotonia.checklist import parse_checklist
@@ -16,6 +15,7 @@ from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, make_mail, store_mail
 from testkit.parts import free_port
 from testkit.scripted import ScriptedModel
+from tests.items import actions, items
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)  # NOW is Tuesday 1 December, 09:00 in London
 QUIET = Verdict(False, -1)
@@ -162,7 +162,7 @@ def test_a_list_with_no_period_covers_what_is_new_even_if_fetched_late(owner):
 def test_elapsed_time_reports_each_mail_once_in_place_of_the_usual_reminder(owner):
     owner.writes("Tell me if I have not replied in two days")
     first = owner.gets(verdict=Verdict(True, 1, asks_reply=True))
-    owner.db.execute("UPDATE loops SET opened = ?", (NOW.timestamp(),))
+    items(owner.db)  # it opens now
     second = owner.gets(at=NOW + DAY)
     owner.gets(verdict=Verdict(True, 1, asks_reply=True, forged=True))
     assert [owner.listed(NOW + n * DAY) for n in (1.9, 2, 3, 4)] == [[], [first], [second], []]
@@ -234,7 +234,7 @@ def test_an_approved_task_goes_on_before_its_next_slot(owner):
     owner.writes(f"Every Wednesday, fetch {url}")
     assert owner.run(NOW + DAY) == []
     (request,) = approvals.pending(owner.db, NOW + DAY)
-    Actions(owner.db, "owner", NOW + DAY).settle(request.id, "once")
+    actions(owner.db, NOW + DAY).settle(request.id, "once")
     (report,) = owner.run(NOW + DAY + HOUR)
     assert "127.0.0.1" in report  # it was tried, and the fetcher refuses a private address
     assert owner.run(NOW + DAY + 2 * HOUR) == []

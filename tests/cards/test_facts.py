@@ -1,5 +1,6 @@
 """What code makes of the model's answers about a mail's facts, also when those are wrong or hostile."""
 
+import json
 from datetime import UTC, date, datetime
 
 import pytest
@@ -7,11 +8,12 @@ import pytest
 from kotonia.cards import asks, facts
 from kotonia.checklist import parse_checklist
 from kotonia.home.config import Config
+from kotonia.mail.mime import parse
 from kotonia.store.cards import Card, Point
 from kotonia.text.mail import FalseLink
 from kotonia.triage.judge import Judge
 from kotonia.trust import Untrusted
-from testkit.factories import make_mail
+from testkit.factories import NOW, eml, make_mail
 from testkit.scripted import KeywordModel, about_facts
 
 BILL = "Last bill £70. Total £88.10. Please pay by 18 December."
@@ -123,6 +125,26 @@ def test_a_mail_past_the_limits_takes_few_questions_and_says_so():
     model = Told(asks=4, deadline=4)
     found = card("\n".join(f"Ring me on {day:%d %B}?" for day in days), model)
     assert found.incomplete and len(found.facts) == asks.MOST and len(model.prompts) < 5 * asks.MOST
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (
+            {"paymentStatus": "https://schema.org/PaymentDue", "totalPaymentDue": {"price": 88.1}}
+            | {"@type": "Invoice", "paymentDue": "2026-12-18T23:00:00-08:00"},
+            [("owed", date(2026, 12, 18))],
+        ),
+        ({"@type": "Order", "orderStatus": "OrderDelivered", "price": "88.10"}, [("paid", None)]),
+        ({"@type": "Invoice", "paymentStatus": "PaymentDue", "totalPaymentDue": {"value": 999}}, [("credit", None)]),
+        ({"@type": "Invoice", "paymentStatus": "PaymentDue", "totalPaymentDue": "NaN"}, [("credit", None)]),
+    ],
+)
+def test_markup_overrules_the_model_on_a_sum_that_the_reader_sees(markup, expected):
+    html = f'<p>Total £88.10</p><script type="application/ld+json">{json.dumps(markup)}</script>'
+    card = Card((Point(Untrusted(), Untrusted(), "notice", -3),), Untrusted(), "notice", False)
+    found = facts.read(Told(status="Credit"), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC).of()
+    assert [(each.type, each.due) for each in found] == expected
 
 
 def test_a_doubtful_sender_plants_nothing_even_if_the_model_obeys(home):

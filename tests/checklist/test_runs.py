@@ -1,6 +1,8 @@
 """The checklist through whole runs: what is read when, what the owner is told, and what its settings do."""
 
 import json
+import os
+import time
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -11,14 +13,14 @@ from kotonia.errors import ModelError
 from kotonia.model import LazyModel
 from kotonia.notify import outbox, reminders
 from kotonia.notify.clock import quiet_until
-from kotonia.store import alerts, cards, loops, tasks
+from kotonia.store import alerts, cards, tasks
 from kotonia.store.outbox import address
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from testkit.clock import clock
 from testkit.factories import NOW, eml, make_mail, store_mail
 from testkit.scripted import FormModel
-from tests.items import card_of
+from tests.items import actions, card_of, items
 from tests.released.harness import run
 
 ANSWERS = {
@@ -121,8 +123,7 @@ def test_one_accounts_alerts_are_held_from_friday_night_to_monday_morning(config
 
 def test_reminders_come_as_long_before_as_the_lines_say(config, db):
     early = config("Remind me 3 days before a due date", "Remind me 30 minutes before an event")
-    bill = store_mail(db, make_mail("Water"), Verdict(True, 1, due=date(2026, 12, 10)))
-    db.execute("UPDATE loops SET opened = ? WHERE id = ?", (NOW.timestamp(), bill))
+    store_mail(db, make_mail("Water"), Verdict(True, 1, due=date(2026, 12, 10)))
     for subject, verdict in [
         ("Call", Verdict(True, 1)),
         ("Webinar", Verdict(False, -1)),
@@ -130,6 +131,7 @@ def test_reminders_come_as_long_before_as_the_lines_say(config, db):
     ]:
         card = card_of("", "notice", event=NOW + timedelta(2))
         cards.save(db, store_mail(db, make_mail(subject), verdict), card)
+    items(db)  # they open now
     moments, now = [], NOW
     while now := reminders.next_due(db, early, now):
         reminders.queue(db, early, now)
@@ -157,9 +159,25 @@ def test_a_summary_is_the_brief(home, db):
         home.config.write_text('timezone = "UTC"')
         tick(home, "- Send me a summary every day at 10")
         store_mail(db, make_mail("Water"), Verdict(True, 1, summary=Untrusted("Pay $80."), due=date(2026, 12, 9)))
-        loops.finish(db, store_mail(db, make_mail("Settled"), Verdict(True, 1)), NOW)
+        actions(db).done(store_mail(db, make_mail("Settled"), Verdict(True, 1)))
         store_mail(db, make_mail("Picnic"), Verdict(False, -1))
     with clock("2026-12-01T10:00+00:00"):
         assert tick(home).errors == []
     (brief,) = told(db, "task")
     assert all(part in brief for part in ("Needs you: 1", "(due Wed 9 Dec)\n    Pay $80.", "Other mail: 1", "Picnic"))
+
+
+def test_a_mute_that_has_run_out_stays_ended_when_the_readings_are_deleted(home, db):
+    home.config.write_text('timezone = "UTC"\n[[accounts]]\nname = "work"\nmaildir = "mail"\n')
+    (new := home.root / "mail" / "new").mkdir(parents=True)
+    text = "- Tell me about bills.\n- Through Friday, drop all in my work inbox"
+    mute = {"Kind": "ignore", "Mailbox": "work inbox", "Decides": "all", "Time": "until"}
+    wish = {"Kind": "alert", "Decides": "topic"}
+    model = FormModel({key: lambda line, key=key: (wish if "bills" in line else mute).get(key, "none") for key in mute})
+    for day in ("01", "08"):
+        home.readings.unlink(missing_ok=True)
+        with clock(f"2026-12-{day}T09:00+00:00"):
+            (new / day).write_bytes(eml("Bills"))
+            os.utime(new / day, (time.time(),) * 2)
+            tick(home, text, model)
+    assert len(told(db, "mail")) == 1

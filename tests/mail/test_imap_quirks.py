@@ -158,6 +158,19 @@ def test_gmail_labels_are_one_message_and_all_mail_holds_the_owners_own(db, home
     assert [row[0] for row in db.execute("SELECT thread FROM mail")] == ["sam:7", "sam:7"]
 
 
+def test_in_all_mail_a_draft_is_not_kept_and_mail_to_oneself_is_judged(db, home, server, proxy):
+    def answer(line):
+        line = re.sub(rb'\(.*\)(?= "\." All)', rb"(\\All)", line.replace(b" IDLE ", b" IDLE X-GM-EXT-1 "))
+        line = line.replace(b"(UID 1 RFC822", rb'(UID 1 X-GM-LABELS ("\\Draft") RFC822')
+        return line.replace(b"(UID 2 RFC822", rb'(UID 2 X-GM-LABELS ("\\Inbox" "\\Sent") RFC822')
+
+    proxy.answer, proxy.command = answer, lambda line: re.sub(rb" X-GM-\w+", b"", line)
+    for subject in ("a draft", "Disk 2 has failed"):
+        server.deliver(eml(subject, sender="sam@home.example"), "All")
+    assert subjects(db, home, proxy.account.model_copy(update={"folders": ("All",)})) == ["Disk 2 has failed"]
+    assert [row[0] for row in db.execute("SELECT subject FROM mail")] == ["Disk 2 has failed"]
+
+
 def test_a_summer_date_is_exact_in_winter_and_a_winter_date_in_summer(home, server, monkeypatch):
     dates = [datetime(2026, month, 1, 12, tzinfo=UTC) for month in (1, 7)]
     for date in dates:
@@ -171,14 +184,14 @@ def test_a_summer_date_is_exact_in_winter_and_a_winter_date_in_summer(home, serv
     assert list(arrivals.values()) == [date.timestamp() for date in dates]
 
 
-@pytest.mark.parametrize(("configured", "read"), [(None, ["Out"]), ("Sent", ["Sent"]), ("", [])])
-def test_sent_is_found_by_its_mark_unless_configured(db, home, configured, read):
+@pytest.mark.parametrize(("configured", "read"), [(None, ["Out", "Sent"]), ("Sent", ["Sent"]), ("", [])])
+def test_sent_is_found_by_its_mark_and_its_name_unless_configured(db, home, configured, read):
     settings = "namespace inbox {\ninbox = yes\nmailbox Out {\nspecial_use = \\Sent\n}\n}\n"
     with dovecot(settings=settings) as server:
         for folder in ("Sent", "Out"):
             server.deliver(eml(), folder)
         assert subjects(db, home, server.account(sent_folder=configured)) == []
-    assert [row[0] for row in db.execute("SELECT folder FROM mail WHERE outgoing")] == read
+    assert [row[0] for row in db.execute("SELECT folder FROM mail WHERE outgoing ORDER BY 1")] == read
 
 
 @pytest.mark.parametrize("name", [b"Who\tWhat\tWhen", b"Old bills", b'say "hi" (2', b"2026"])

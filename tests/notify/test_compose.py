@@ -10,9 +10,11 @@ from kotonia.notify import reminders
 from kotonia.notify.outbox import deliver
 from kotonia.store.cards import Card, Fact, Sum
 from kotonia.store.verdicts import Verdict
+from kotonia.triage import provisional
 from kotonia.trust import Untrusted
 from testkit.factories import NOW, make_mail, store_mail
 from testkit.push import accounted, ntfy
+from tests.items import items
 
 DUE = date(2026, 12, 9)
 SUM = Sum(Decimal("41.50"), "GBP", Untrusted("£41.50"))
@@ -50,7 +52,8 @@ def test_the_first_line_has_the_sum_and_the_date_once(db, phone, summary, langua
 
 @pytest.mark.parametrize(("text", "point"), [("Fees: £12", "Trip. · £12"), ("It was £9, and is £12", "Trip.")])
 def test_before_its_card_a_mail_shows_a_sum_only_if_it_has_just_one(db, phone, text, point):
-    alert(db, summary="Trip.", text=text)
+    mail = make_mail(text=text)
+    store_mail(db, mail, provisional.filled(Verdict(True, 1, summary=Untrusted("Trip.")), mail, DUE))
     deliver(db, config_for(phone), NOW)
     assert phone.taken[0]["message"].splitlines()[0] == point
 
@@ -59,7 +62,7 @@ def test_a_warning_stays_alone_in_a_batch_and_in_a_reminder(db, phone):
     warned = {"warnings": (Untrusted("Looks like bank.example"),), "due": DUE}
     alert(db, verdict=warned, sender="a@bnak.example", sender_name="Bank")
     deliver(db, config_for(phone), NOW)
-    db.execute("UPDATE loops SET opened = ?", (NOW.timestamp(),))
+    items(db)  # it opens now
     reminders.queue(db, config_for(phone), NOW.replace(day=8, hour=12))
     alert(db, verdict=warned, sender="a@bnak.example", sender_name="Bank"), alert(db)
     deliver(db, config_for(phone), NOW)
@@ -73,17 +76,24 @@ def test_urgent_goes_alone_and_a_batch_is_a_line_a_thread_most_pressing_first(db
     talk = [alert(db, "Lunch", sender=f"p{number}@team.example", **thread) for number in range(3)]
     alert(db, "Dad is in hospital", verdict={"urgent": True}, sender_name="Mum")
     alert(db, "Server down", verdict={"urgent": True}, sender="ops@work.example", sender_name="Ops")
-    bill = alert(db, "Bill", "Your bill is ready.", {"card": BILL, "due": DUE}, sender="pay@water.example")
+    bill = alert(
+        db,
+        "Bill",
+        "Your bill is ready.",
+        {"card": BILL, "due": DUE},
+        sender="pay@water.example",
+        sender_name="City Water",
+    )
     deliver(db, config_for(phone), NOW)
     first, second, batch = phone.taken
     assert {first["title"], second["title"]} == {"Mum: Dad is in hospital", "Ops: Server down"}
     assert batch["message"].splitlines() == [
-        f"• pay@water[.]example: Your bill is ready. · £41.50 · due Wed 9 Dec · ID {bill}",
+        f"• City Water: Your bill is ready. · £41.50 · due Wed 9 Dec · pay@water[.]example · ID {bill}",
         f"• p2@team[.]example: Lunch (+2) · ID {talk[2]}, {talk[1]}, {talk[0]}",
     ]
     assert [(each["label"], each["clear"]) for each in batch["actions"]] == [
-        (f"Done {bill}", False),
-        (f"Done {talk[2]}", False),
+        ("Done: City Water", False),
+        ("Done: p2@team[.]example", False),
     ]
 
 
@@ -108,7 +118,7 @@ def test_a_batch_fits_a_screen_and_an_urgent_flood_is_bounded(db, phone):
 def test_a_tap_opens_the_mail_unless_content_is_off(db, phone, account, message_id, link):
     account = {"name": "personal", "host": "imap.gmail.com", "username": "s@g.example", "password_env": "X"} | account
     for content in (True, False):
-        alert(db, message_id=message_id)
+        alert(db, str(content), message_id=message_id)
         deliver(db, config_for(phone, content, accounts=[account]), NOW)
     assert [push.get("click") for push in phone.taken] == [link, None]
 

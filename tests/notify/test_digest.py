@@ -21,7 +21,7 @@ def digests(db):
 
 
 def test_lists_the_ten_nearest_and_counts_the_rest(db):
-    ids = [quiet(db, -number) for number in range(14, 0, -1)]
+    ids = [quiet(db, -number / 10) for number in range(14, 0, -1)]
     quiet(db, 0, "exact")
     store_mail(db, make_mail("Alerted"), Verdict(True, 5))
     for now in (NOW, EVENING - timedelta(minutes=1)):

@@ -5,20 +5,21 @@ import pytest
 
 from kotonia.errors import ConfigError
 from kotonia.home.config import Config
-from kotonia.notify import reminders
-from kotonia.store import alerts, loops
+from kotonia.notify import outbox, reminders
+from kotonia.store import alerts
 from kotonia.store import mail as mail_store
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from testkit.factories import NOW, make_mail, store_mail
+from tests.items import actions, items
 
 CONFIG = Config(timezone="Asia/Tokyo")  # NOW is 18:00 on 1 December there
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 
 
-def alerted(db, **verdict):
-    mail_id = store_mail(db, make_mail("Lease", message_id="<lease@x>"), Verdict(True, 1, **verdict))
-    db.execute("UPDATE loops SET opened = ? WHERE id = ?", (NOW.timestamp(), mail_id))
+def alerted(db, message_id="<lease@x>", **verdict):
+    mail_id = store_mail(db, make_mail("Lease", message_id=message_id), Verdict(True, 1, **verdict))
+    items(db)  # it opens now
     return mail_id
 
 
@@ -68,52 +69,51 @@ def test_no_reminder_for_forged_mail_or_a_date_that_the_alert_itself_met(db, ver
         ({"arrived": NOW - 5 * DAY}, False),
     ],
 )
-def test_only_the_owners_reply_closes_a_loop(db, fields, closes):
+def test_only_the_owners_reply_closes_an_item(db, fields, closes):
     mail_id = alerted(db, asks_reply=True)
     reply(db, **fields)
-    assert (mail_id in [stored.id for stored in loops.unanswered(db, NOW - DAY)]) != closes
-    assert bool(loops.open_loops(db)) != closes
+    assert (mail_id in [stored.id for stored in items(db).unanswered(NOW - DAY)]) != closes
+    assert bool(items(db).alerted) != closes
     assert bool(run(db, 72)) != closes
 
 
-def test_the_answered_flag_and_done_close_a_loop(db):
-    flagged, finished = alerted(db, asks_reply=True), alerted(db, asks_reply=True)
+def test_the_answered_flag_and_done_close_an_item(db):
+    flagged, finished = alerted(db, asks_reply=True), alerted(db, "<other@x>", asks_reply=True)
     mail_store.set_flags(db, flagged, seen=True, answered=True)
-    loops.finish(db, finished, NOW)
-    assert (loops.open_loops(db), loops.unanswered(db, NOW), run(db, 72)) == ([], [], [])
+    actions(db).done(finished)
+    assert (items(db).alerted, items(db).unanswered(NOW), run(db, 72)) == ([], [], [])
 
 
 def test_a_snooze_holds_other_reminders_and_then_reminds(db):
-    loops.snooze(db, alerted(db, asks_reply=True), NOW + 5 * DAY, NOW)
+    actions(db).snooze(alerted(db, asks_reply=True), NOW + 5 * DAY)
     assert run(db) == ["06 18:00 Reminder: Lease"]
 
 
-def test_a_reply_ends_a_snooze_unless_it_came_first(db):
+def test_a_snooze_opens_what_a_reply_has_closed(db):
     mail_id = alerted(db)
-    loops.snooze(db, mail_id, NOW + DAY, NOW)
     reply(db)
-    assert run(db, 48) == []
-    loops.snooze(db, mail_id, NOW + 3 * DAY, NOW)
+    actions(db).snooze(mail_id, NOW + 3 * DAY)
     assert run(db) == ["04 18:00 Reminder: Lease"]
 
 
 def test_the_owners_reminder_passes_quiet_hours_and_answers_to_its_alerts_id(db):
     config = Config(timezone="Asia/Tokyo", notify={"quiet_hours": "22:00-07:00"})
-    loops.add_reminder(db, "Call Bo", NOW + 5 * HOUR)
+    actions(db).remind("Call Bo", NOW + 5 * HOUR)
     assert run(db, 48, config) == ["01 23:00 Reminder: Call Bo"]
     (alert,) = alerts.since(db)
     assert alert.urgent
-    loops.finish(db, alert.id, NOW)
-    assert loops.open_loops(db) == []
+    actions(db).done(alert.id)
+    assert items(db).alerted == []
     with pytest.raises(ConfigError):
-        loops.finish(db, 10**30, NOW)
+        actions(db).done(10**30)
 
 
 def test_news_lapses_before_a_duty_does(db):
     alerted(db)
-    duty = alerted(db, asks_reply=True)
+    duty = alerted(db, "<duty@x>", asks_reply=True)
+    outbox.deliver(db, CONFIG, NOW)
     run(db, 1, start=NOW + 8 * DAY)
-    assert [loop.id for loop in loops.open_loops(db)] == [duty]
+    assert [item.number for item in items(db).alerted] == [duty]
 
 
 def test_the_commands(db, kotonia):
@@ -125,4 +125,4 @@ def test_the_commands(db, kotonia):
     assert (record["id"], record["due"], record["remind"][:16]) == (mail_id, "2099-01-02", "2099-01-03 09:00")
     assert "not a time in the future" in kotonia("snooze", mail_id, "yesterday").stderr
     assert kotonia("done", mail_id).returncode == 0
-    assert loops.open_loops(db) == []
+    assert items(db).alerted == []

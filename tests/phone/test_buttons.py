@@ -8,17 +8,20 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import pytest
 
+from kotonia.agenda import steps
 from kotonia.home.config import load_config
 from kotonia.notify import digest, outbox
 from kotonia.notify.buttons import Button, Signer
 from kotonia.ops import doctor
-from kotonia.store import agent_log, alerts, approvals, feedback, loops, phone
+from kotonia.store import agent_log, alerts, approvals, feedback, phone
+from kotonia.store.items import Step
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from testkit.daemons import REPORT, daemon
 from testkit.factories import eml, make_mail, store_mail
 from testkit.parts import program, wait_for
 from testkit.push import ntfy, press
+from tests.items import item_of, items
 
 
 @pytest.fixture
@@ -45,12 +48,12 @@ def test_each_button_on_mail_from_dovecot(home, db, app, server, kotonia):
         server.deliver(eml(label, sender="office@school.example"))
     with daemon(home):
         wait_for(lambda: len(app.messages()) == 3)
-        ids = {loop.text.raw: loop.id for loop in loops.open_loops(db)}
+        ids = {item.what.raw: item.number for item in items(db).alerted}
         for push in app.messages():
             press(push, push["title"].rpartition(" ")[2])
         wait_for(lambda: len(logged(db)) == 4)
-    [snoozed] = loops.open_loops(db)
-    assert (snoozed.id, snoozed.remind.astimezone().hour) == (ids["Snooze"], 9)
+    [snoozed] = items(db).alerted
+    assert (snoozed.number, snoozed.snoozed.astimezone().hour) == (ids["Snooze"], 9)
     assert [(each.stored.id, each.wanted) for each in feedback.corrections(db)] == [(ids["Noise"], False)]
     kotonia("done", snoozed.id)
     assert re.findall(r"\((phone: phone|owner)\)", kotonia("log").stdout) == ["phone: phone"] * 4 + ["owner"]
@@ -59,13 +62,13 @@ def test_each_button_on_mail_from_dovecot(home, db, app, server, kotonia):
 def test_a_near_miss_is_marked_as_wanted_during_a_run(home, db, app):
     config, now = load_config(home), datetime.now(UTC)
     digest.queue(db, config, now - timedelta(days=2))
-    ids = [store_mail(db, make_mail(), Verdict(False, -number)) for number in range(1, 6)]
+    ids = [store_mail(db, make_mail(), Verdict(False, -number / 10)) for number in range(1, 6)]
     digest.queue(db, config, now)
     outbox.deliver(db, config, now)
     [push] = app.messages()
-    assert [action["label"] for action in push["actions"]] == [f"Wanted {number}" for number in ids[:3]]
+    assert [action["label"] for action in push["actions"]] == [f"Wanted: ID {number}" for number in ids[:3]]
     with daemon(home, "exec sleep 100"):
-        press(push, f"Wanted {ids[1]}")
+        press(push, f"Wanted: ID {ids[1]}")
         [given] = wait_for(lambda: feedback.corrections(db))
     assert (given.stored.id, given.wanted) == (ids[1], True)
 
@@ -90,12 +93,12 @@ def test_no_forged_altered_expired_or_doubled_press_changes_anything(home, db, a
     with daemon(home, REPORT):
         press(push, "Done")
         wait_for(lambda: logged(db))
-        loops.snooze(db, one, now + timedelta(days=1), now)  # the owner opens it again
+        steps.take(db, item_of(db, one).id, Step("reopened", "owner", now))  # the owner opens it again
         for body in [*bad, good]:
             httpx.post(app.reply_url, content=body, trust_env=False).raise_for_status()
         press(last_push, "Done")
-        wait_for(lambda: loops.settled(db, last) == "done")
-    assert {loop.id for loop in loops.open_loops(db)} == {one, other}
+        wait_for(lambda: item_of(db, last).closed == "done")
+    assert {item.number for item in items(db).alerted} == {one, other}
     assert len(logged(db)) == 2 and len(approvals.pending(db, now)) == 1
 
 
@@ -104,13 +107,13 @@ def test_no_press_is_lost_or_repeated_across_a_kill_or_a_restart_of_ntfy(home, d
     first, second, third = pushes
     with daemon(home, REPORT):
         press(pushes[first], "Done")
-        wait_for(lambda: loops.settled(db, first) == "done")
+        wait_for(lambda: item_of(db, first).closed == "done")
     press(pushes[second], "Done")
     with daemon(home, REPORT):
-        wait_for(lambda: loops.settled(db, second) == "done")
+        wait_for(lambda: item_of(db, second).closed == "done")
         app.stop(), app.start()
         press(pushes[third], "Done")
-        wait_for(lambda: loops.settled(db, third) == "done")
+        wait_for(lambda: item_of(db, third).closed == "done")
     assert len(logged(db)) == 3
 
 

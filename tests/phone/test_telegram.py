@@ -15,7 +15,7 @@ from kotonia.notify import outbox
 from kotonia.notify.telegram import pieces
 from kotonia.ops import pairing
 from kotonia.phone import chat
-from kotonia.store import agent_log, alerts, approvals, loops, phone
+from kotonia.store import agent_log, alerts, approvals, phone
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from testkit.daemons import REPORT, daemon
@@ -23,6 +23,7 @@ from testkit.factories import make_mail, store_mail
 from testkit.parts import wait_for
 from testkit.telegram import OWNER, STRANGER, TOKEN, telegram
 from tests import agents
+from tests.items import item_of, items
 
 NOW = datetime.now(UTC)
 
@@ -77,8 +78,8 @@ def test_only_the_owner_in_their_own_chat_is_obeyed(home, db, bot, running):
     bot.update(edited_message=bot.message(f"/done {mail_id}"))
     bot.forward(f"/done {mail_id}")
     bot.said("gives me no orders")
-    assert not loops.settled(db, mail_id) and len(bot.sent) == 2 and not bot.toasts
-    assert bot.press(push, "Done") == "Done." and loops.settled(db, mail_id) == "done"
+    assert not item_of(db, mail_id).closed and len(bot.sent) == 2 and not bot.toasts
+    assert bot.press(push, "Done") == "Done." and item_of(db, mail_id).closed == "done"
     assert "has been used" in bot.press(push, "Done")
 
 
@@ -86,7 +87,7 @@ def test_a_reply_to_an_alert_is_about_its_mail(home, db, bot, running):
     (first, push), _ = alert(home, db, bot), alert(home, db, bot, "Other")
     bot.write("/snooze 3 days", reply_to_message=push)
     bot.said("Snoozed until")
-    assert [loop.id for loop in loops.open_loops(db) if loop.remind] == [first]
+    assert [item.number for item in items(db).alerted if item.snoozed] == [first]
     assert agent_log.latest(db, 1)[0].origin == "phone: tg"
 
 

@@ -70,7 +70,7 @@ def judge(granite, home):
 def test_the_due_date_is_right_with_a_card_and_before_one(judge, name, due):
     mail = parse_file(CASES / f"{name}.eml")
     assert judge().card(Case(mail)).due == due
-    assert judge("- Always tell me about mail from:*").by_code(mail).due == due
+    assert judge("- Always tell me about mail from:*").by_code(Case(mail)).due == due
 
 
 @pytest.mark.parametrize(

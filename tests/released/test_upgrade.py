@@ -137,3 +137,10 @@ def test_the_last_good_copies_stand_in_for_a_bad_edit(old, server):
     [report] = run("tick", "--json", status=[1])
     assert ["last good" in error for error in report["errors"]] == [True, True]
     assert any("School closes early" in push for push in pushes(server))
+
+
+def test_the_owner_is_told_which_lines_the_upgrade_reads_otherwise(old):
+    new = "\n## Ignore\n\n- Parcels\n\n## Done\n\n- Tell me about the roof.\n"
+    (old / "HEARTBEAT.md").write_text((old / "HEARTBEAT.md").read_text() + new)
+    [notice] = tick_at("2026-12-07T09:31+09:00")
+    assert [each in notice["summary"] for each in ("Parcels", "the roof", "school")] == [True, True, False]

@@ -1,6 +1,7 @@
 import time
 from datetime import UTC, datetime, timedelta
 
+from kotonia.agenda import follow
 from kotonia.home.config import Config
 from kotonia.notify.outbox import deliver
 from kotonia.store import alerts, retention, search, verdicts
@@ -8,6 +9,7 @@ from kotonia.store import mail as mail_store
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import Untrusted
 from testkit.factories import make_mail, store_mail
+from tests.items import actions
 
 
 def test_old_mail_goes_with_all_its_text_unless_something_waits_on_it(db, monkeypatch):
@@ -21,10 +23,11 @@ def test_old_mail_goes_with_all_its_text_unless_something_waits_on_it(db, monkey
     db.execute("INSERT INTO feedback VALUES (?, ?, 1)", (rated, time.time()))
     due = store_mail(db, make_mail(date=today), Verdict(True, 1, due=later.date()))
     snoozed = store_mail(db, make_mail(date=today), Verdict(True, 1))
-    db.execute("UPDATE loops SET remind = ? WHERE id = ?", (later.timestamp(), snoozed))
+    actions(db, today).snooze(snoozed, later + timedelta(days=1))
     recent = store_mail(db, make_mail(date=later))
     pending, _ = mail_store.add(db, mail_store.Arrival("personal", "INBOX", b"waiting", today))
     deliver(db, Config(), today)
+    follow.pass_time(db, later)
     unsent = store_mail(db, make_mail(date=today), Verdict(True, 1))
 
     retention.prune(db, 0, later)

@@ -11,7 +11,7 @@ from kotonia.agent.context import Context
 from kotonia.agent.evidence.excerpts import MAX_PASSAGE
 from kotonia.cards.trim import own_words
 from kotonia.home import memory
-from kotonia.store import cards, events, search
+from kotonia.store import cards, events, items, search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_TERMS, Query
 from kotonia.text.dates.periods import find_period
@@ -76,7 +76,8 @@ def _dated(ctx: Context, words: str) -> dict[int, float]:
         since, until = (datetime.combine(each, time(), ctx.now.tzinfo) for each in (first, last + timedelta(1)))
         ids = search.ids(ctx.db, Query(since=since, until=until), 10 * FOUND)
     else:
-        ids = [*cards.with_event(ctx.db, first, last), *events.touching(ctx.db, first, last)]
+        ids = items.mail_ids(ctx.db, *(each.id for each in items.events(ctx.db, first, last)))
+        ids += events.touching(ctx.db, first, last)
     return dict.fromkeys(ids, DATED / ((last - first).days + 1))
 
 

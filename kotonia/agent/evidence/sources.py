@@ -42,14 +42,14 @@ def matters(ctx: Context, found: Iterable[StoredMail]) -> list[list[StoredMail]]
 def matter(ctx: Context, stored: StoredMail) -> list[StoredMail]:
     """The mail with its thread and what followed it, newest first. A stranger who cites the thread is no part of it."""
     db, items = ctx.db, ctx.items
-    ids = {stored.id, *threads.updated(db, stored.id)}
+    ids = {stored.id}
     for other in search.load(db, threads.members(db, stored)):
         earlier, later = sorted((stored, other), key=lambda each: each.arrived)
-        if later.outgoing or items.takes_part(earlier, later):
+        if later.outgoing or items.senders.takes_part(earlier, later):
             ids.add(other.id)
     unfollowed = list(ids)
     while unfollowed:
-        new = threads.sequels(db, unfollowed.pop()).keys() - ids
+        new = set(threads.same_matter(db, unfollowed.pop())) - ids
         ids |= new
         unfollowed += new
     found = sorted(search.load(db, ids), key=lambda each: (each.arrived, each.id), reverse=True)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 
 from kotonia.agenda.bills import total
-from kotonia.agenda.lines import money
 from kotonia.agent.context import Context, Result
 from kotonia.agent.evidence.answer import Evidence
 from kotonia.agent.evidence.retrieve import notes, retrieve
@@ -12,7 +11,7 @@ from kotonia.agent.intents import Request
 from kotonia.agent.jobs import reporting
 from kotonia.store.cards import Sum
 from kotonia.store.mail import StoredMail
-from kotonia.text.amounts import find_amounts
+from kotonia.text.amounts import find_amounts, money
 from kotonia.trust import Untrusted, line
 
 THINGS = 6  # in one request
@@ -29,7 +28,7 @@ def add_up(request: Request) -> Iterator[Result]:
         if found := _price(ctx, thing, prices):
             stored, price = found
             prices[stored.id] = price
-            text.append(f"{line(Untrusted(thing), 60)}: {money(price)}\n    {lines.mail(stored)}")
+            text.append(f"{line(Untrusted(thing), 60)}: {money(price.value, price.currency)}\n    {lines.mail(stored)}")
         else:
             missing.append(thing)
     text += [total(lines, prices.values())] if prices else [ctx.say("no_answer")]

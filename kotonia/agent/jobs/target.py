@@ -7,6 +7,7 @@ from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Result
 from kotonia.agent.evidence.retrieve import Hit, retrieve
 from kotonia.agent.intents import Request, commands
+from kotonia.store.items import of_mail
 from kotonia.text.sentences import is_japanese
 from kotonia.text.words import keywords
 from kotonia.trust import Untrusted
@@ -51,9 +52,10 @@ def meant(request: Request, *, is_open: bool = False) -> Target | None:
     if not hits:
         return None
     items = request.ctx.items
-    best = items.head(hits[0].stored.id).id if is_open else hits[0].stored.id
-    rival = next((hit for hit in hits[1:5] if items.head(hit.stored.id).id != items.head(best).id), None)
-    return Target(best, hits[0].named and not (rival and rival.score > hits[0].score - LEAD))
+    best = items.head(hits[0].stored.id) if is_open else hits[0].stored.id
+    rival = next((hit for hit in hits[1:5] if items.head(hit.stored.id) != items.head(best)), None)
+    is_one = not is_open or sum(not item.closed for item in of_mail(items.db, best)) < 2
+    return Target(best, is_one and hits[0].named and not (rival and rival.score > hits[0].score - LEAD))
 
 
 def which(request: Request) -> Result:
@@ -71,7 +73,9 @@ def _hits(request: Request, about: str, *, is_open: bool) -> list[Hit]:
         mail_id = hit.stored.id
         score = (hit.score + whole.get(mail_id, min(whole.values()))) / 2 if whole else hit.score
         score += OPEN * (mail_id in liked) + 0.02 * (mail_id in request.cited) - 0.1 * hit.stored.outgoing
-        score -= 2 * OPEN * (mail_id in liked and ctx.items.is_forged(hit.stored))  # seldom what was paid or answered
+        score -= (
+            2 * OPEN * (mail_id in liked and ctx.items.senders.is_forged(hit.stored))
+        )  # seldom what was paid or answered
         if request.job == "translate":
             score += FOREIGN * (is_japanese(hit.stored.mail.subject.raw) != is_japanese(request.text))
         hits.append(Hit(hit.stored, score, hit.named))

@@ -10,7 +10,7 @@ from kotonia.agent.intents import Request
 from kotonia.agent.jobs import asking
 from kotonia.agent.jobs.target import meant, which
 from kotonia.agent.tools import composing
-from kotonia.store import agent_log, mail
+from kotonia.store import agent_log, cards, items, mail
 from kotonia.text.dates import parse_when
 from kotonia.text.words import keywords
 from kotonia.trust import Untrusted, line
@@ -32,12 +32,13 @@ def remind(request: Request) -> Iterator[Result]:
         if not (target := meant(request, is_open=True)):
             yield ctx.said("of_what")
             return
-        item = ctx.items.get(target.id)
-        text = f"Mail {item.id}: {line(item.text, 90)}"
+        stored = ctx.items.stored(target.id)
+        text, card = f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)
         if before:
-            events = item.card.of("event") if item.card else []
-            if not (day := item.due or next((each.day for each in events), None)):
-                yield ctx.said("no_date", item.id)
+            days = [item.due for item in items.find(ctx.db, target.id)]
+            days += [each.day for each in card.of("owed", "ask", "event")] if card else []
+            if not (day := next(filter(None, days), None)):
+                yield ctx.said("no_date", stored.id)
                 return
             when = str(day - timedelta(int(before[1])))
     yield tools.perform(ctx, calls.AddReminder(text=text, when=when), "owner" if request.typed else "code")

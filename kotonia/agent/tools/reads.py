@@ -11,7 +11,7 @@ from kotonia.agent.context import Context, Result
 from kotonia.agent.evidence.retrieve import noted_senders
 from kotonia.agent.evidence.sources import source_of
 from kotonia.home import memory
-from kotonia.store import alerts, loops, runs, verdicts
+from kotonia.store import alerts, cards, items, runs, search, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted, inert, line
@@ -34,9 +34,9 @@ def run(ctx: Context, call: calls.Call) -> Result:
         case calls.Explain(id=mail_id):
             from kotonia.triage.explain import explain
 
-            return Result(Untrusted(explain(ctx.db, mail_id)), (str(mail_id),))
+            return Result(Untrusted(explain(ctx.items, mail_id)), (str(mail_id),))
         case calls.ListMail(days=days):
-            return _mails(ctx, loops.arrived_since(ctx.db, _midnight(ctx, days)))
+            return _mails(ctx, search.arrived_since(ctx.db, _midnight(ctx, days)))
         case calls.ListAlerts(days=days):
             return _alerts(ctx, _midnight(ctx, days))
         case calls.ListUnanswered(days=days):
@@ -59,11 +59,15 @@ def _search(ctx: Context, words: str) -> list[StoredMail]:
 
 def _unanswered(ctx: Context, since: datetime) -> Result:
     """People's requests, one to a thread. A mail that has no card may be one."""
-    items, lines = ctx.items, ctx.lines()
-    heads = {head.id: head for stored in loops.unanswered(ctx.db, since) if (head := items.head(stored.id))}
-    owed = [item for item in heads.values() if (item.asks_reply or not item.card) and not item.forged]
-    nothing = ctx.say("none_unanswered")
-    return _listing([(str(item.id), lines.explained(item)) for item in owed[: LISTED + 1]], nothing)
+    lines, rows = ctx.lines(), dict[int, Row]()
+    for stored in ctx.items.unanswered(since):
+        asking = [
+            item for item in items.of_mail(ctx.db, stored.id) if item.asks_reply and item.closed in (None, "lapsed")
+        ]
+        rows |= {item.id: (str(item.mail_id), lines.explained(item)) for item in asking}
+        if not (asking or cards.get(ctx.db, stored.id) or ctx.items.warnings(stored)):
+            rows[stored.id] = str(stored.id), ctx.cite(stored)
+    return _listing(list(rows.values()), ctx.say("none_unanswered"))
 
 
 def _alerts(ctx: Context, start: datetime) -> Result:
@@ -102,10 +106,10 @@ def caveats(ctx: Context) -> list[str]:
 def _deadlines(ctx: Context, days: int) -> Result:
     last = ctx.now.date() + timedelta(days)
     rows = []
-    for item in ctx.items.duties:
-        day = item.due or (ctx.day(item.remind) if item.remind else None)
+    for item in ctx.items.open:
+        day = item.due or (ctx.day(item.snoozed) if item.snoozed else None)
         if day and day <= last:
-            rows.append((str(item.id) if item.stored else f"reminder:{item.id}", ctx.lines().explained(item)))
+            rows.append((str(item.mail_id) if item.mail_id else f"reminder:{item.id}", ctx.lines().explained(item)))
     return _listing(rows, ctx.say("none_due", last))
 
 

@@ -11,7 +11,6 @@ from kotonia.errors import ConfigError
 from kotonia.home import memory
 from kotonia.home.files import read_text, rewrite
 from kotonia.home.items import with_item
-from kotonia.store import loops
 from kotonia.store import mail as mail_store
 from kotonia.text.dates import parse_when
 from kotonia.trust import Untrusted
@@ -44,7 +43,7 @@ def run(ctx: Context, call: calls.Write) -> Result:
             done = ctx.say("remembered")
         case calls.AddReminder(text=text, when=when):
             moment = _moment(ctx, when)
-            number = loops.add_reminder(ctx.db, text, moment)
+            number = ctx.actions.remind(text, moment).id
             at = f"{moment:%a %Y-%m-%d %H:%M}"
             done = ctx.say("reminder_set", number, at)
         case calls.EditChecklist(item=item):

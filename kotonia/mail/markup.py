@@ -1,24 +1,39 @@
-"""The reservations in a mail's schema.org markup (JSON-LD), as events."""
+"""A mail's schema.org markup (JSON-LD): reservations as events, and the sums of invoices and orders."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from decimal import Decimal, InvalidOperation
+from typing import Any, TypeVar
 
 from kotonia.mail.headers import MAX_NAME, one_line
-from kotonia.text.mail import Event
+from kotonia.text.mail import Charge, Event
 from kotonia.trust import Untrusted
+
+T = TypeVar("T")
 
 _STARTS = ("checkinTime", "checkinDate", "pickupTime", "startTime", "departureTime", "startDate")
 _ENDS = ("checkoutTime", "checkoutDate", "dropoffTime", "endDate")
 _STOPS = ("Airport", "Station", "BusStop", "BoatTerminal")
+# Whether the sum is owed. Any other status says nothing of the payment.
+_OWED = dict.fromkeys(["PaymentDue", "PaymentPastDue", "PaymentDeclined", "OrderPaymentDue"], True)
+_OWED |= dict.fromkeys(["PaymentComplete", "PaymentAutomaticallyApplied", "OrderDelivered"], False)
+_MOST_CHARGES = 4
 
 
-def read(markup: str) -> list[Event]:
-    """Damaged markup gives none: the mail's own text says the same."""
+def events(scripts: Sequence[str]) -> list[Event]:
+    return [event for script in scripts for event in _read(script, _event)]
+
+
+def charges(scripts: Sequence[str]) -> tuple[Charge, ...]:
+    return tuple(dict.fromkeys(charge for script in scripts for charge in _read(script, _charge)))[:_MOST_CHARGES]
+
+
+def _read(script: str, make: Callable[[dict[str, Any]], T | None]) -> list[T]:
+    """Damaged markup gives nothing: the mail's own text says the same."""
     with suppress(ValueError, RecursionError):
-        return [event for thing in _things(json.loads(markup, strict=False)) if (event := _event(thing))]
+        return [made for thing in _things(json.loads(script, strict=False)) if (made := make(thing))]
     return []
 
 
@@ -50,6 +65,18 @@ def _event(booking: dict[str, Any]) -> Event | None:
         uid=Untrusted(number and f"{number} {what}"),  # one booking has the way out and the way back
         length=timedelta(days + (not isinstance(start, datetime))) if 0 < days <= 366 else timedelta(),
     )
+
+
+def _charge(thing: dict[str, Any]) -> Charge | None:
+    is_owed = _OWED.get(_name(thing.get("paymentStatus") or thing.get("orderStatus")).rpartition("/")[2])
+    total = next(_things(thing.get("totalPaymentDue")), thing)
+    due = _moment({"day": _name(thing.get("paymentDueDate") or thing.get("paymentDue"))[:10]}, ("day",))
+    reference = _name(thing.get("confirmationNumber") or thing.get("orderNumber") or thing.get("accountId"))
+    with suppress(InvalidOperation):
+        value = Decimal(str(total.get("price") or total.get("value") or thing.get("totalPaymentDue"))[:30])
+        if is_owed is not None and value.is_finite() and value > 0:
+            return Charge(value, is_owed, due, Untrusted(reference))
+    return None
 
 
 def _name(value: Any) -> str:

@@ -1,0 +1,76 @@
+"""Sign-in codes, which a push must not carry."""
+
+import re
+
+from kotonia.text.folding import narrow
+from kotonia.text.mail import Mail
+
+MASK = "••••"
+
+_SEARCHED = 5000  # characters; a code stands near the top
+_NEAR = 200  # characters between a code and the word for it
+# A booking's or an offer's "code" lets nobody in.
+_NAMED = re.compile(
+    r"""(?<!booking\ )(?<!reservation\ )(?<!promo\ )(?<!discount\ )(?<!coupon\ )
+        (?<!zip\ )(?<!sort\ )(?<!post\ )(?<!postal\ )
+        \b(?: (?:pass|sicherheits|bestätigungs)?codes? | c[óo]digo | otp | pin | password | token | 2fa
+            | (?:verification|security)\ number )\b
+      | (?<!予約)(?<!クーポン)(?<!バー)(?<!QR)コード | (?:認証|暗証|確認)(?:番号|キー) | パスワード
+      | 验证码 | 인증\ ?번호""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# 482913, 482 913, k7Tq2 and ABCD-EFGH, but no part of a sum, a date, a time or a phone number
+_CODE = re.compile(
+    r"""(?<![A-Za-z0-9$£€¥])(?<![0-9][-.,:/])(?:
+        [0-9]{3,4}[ -][0-9]{3,4} | [0-9](?:[ ][0-9]){3,7} | [0-9]{4,10}(?![年円])
+      | [A-Z0-9]{3,5}(?:-[A-Z0-9]{3,5}){1,2}
+      | (?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{5,16}
+      | (?:(?<=:\ )|(?<=:)|(?<=\n)|(?<=is\ ))[A-Z]{6,8}(?=[.\n]|$)
+    )(?![A-Za-z0-9])(?![-.,:/][0-9])""",
+    re.VERBOSE,
+)
+# e.g. sign-in
+_SIGNING_IN = re.compile(
+    r"(?:sign|log)[- ]?(?:in|on)|verif|one[- ]time|security|authenticat|two[- ](?:step|factor)|2fa|otp|passcode|reset"
+    r"|認証|ログイン|サインイン|ワンタイム|確認コード|再設定",
+    re.IGNORECASE,
+)
+
+
+def codes_in(text: str) -> list[str]:
+    """What may be a code, near a word for one. To hide too much costs little."""
+    text = narrow(text[:_SEARCHED])
+    words = [match.start() for match in _NAMED.finditer(text)]
+    found = (match for match in _CODE.finditer(text) if any(abs(match.start() - at) <= _NEAR for at in words))
+    return list(dict.fromkeys(match[0] for match in found if not _is_year(match)))
+
+
+def codes_of(mail: Mail) -> list[str]:
+    return codes_in(f"{mail.subject.raw}\n{mail.text.raw[:_SEARCHED]}")
+
+
+def is_code_mail(mail: Mail) -> bool:
+    """Whether a code is all that it is about: one stands in its first lines, which speak of signing in."""
+    opening = f"{mail.subject.raw}\n{mail.text.raw[: 2 * _NEAR]}"
+    return bool(_SIGNING_IN.search(opening) and codes_in(opening))
+
+
+def speaks_of_codes(wish: str) -> bool:
+    """For a line of the checklist."""
+    return bool(_NAMED.search(wish) and (_SIGNING_IN.search(wish) or re.search(r"(?i)subject:.?code|\bcodes\b", wish)))
+
+
+def masked(text: str, codes: list[str]) -> str:
+    """Also where a code is spaced out, or written in full width."""
+    for code in codes:
+        letters = (f"[{char}{chr(ord(char) + 0xFEE0)}]" for char in code if char.isalnum())
+        text = re.sub(rf"(?<![0-9A-Za-z]){'[ -]?'.join(letters)}(?![0-9A-Za-z])", MASK, text, flags=re.IGNORECASE)
+    return text
+
+
+def _is_year(match: re.Match[str]) -> bool:
+    """Unless it is called the code."""
+    before = match.string[max(match.start() - 8, 0) : match.start()]
+    return (
+        "2020" <= match[0] <= "2039" and len(match[0]) == 4 and not before.rstrip().endswith((":", " is", "は", "code"))
+    )
