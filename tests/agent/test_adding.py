@@ -58,11 +58,11 @@ def test_neither_forged_mail_nor_another_writer_in_the_thread_sets_a_price(db, h
     assert adding(db, home, "ferry").endswith("Total: 40.50 GBP")
 
 
-def test_a_bill_that_the_owner_replied_to_is_in_a_second_total(db, home):
+def test_a_bill_that_the_owner_replied_to_is_still_in_the_total(db, home):
     bill(db, "40 GBP")
     sent(db, "Is the dyed paper in stock?", "desk@paper.example", re=bill(db, "900 GBP", "desk@paper.example"))
     answer = Owner(db, home, model()).say("/bills")
-    assert "\nTotal: 40.00 GBP\nNot in the total\n" in answer and answer.endswith("count too. Total: 940.00 GBP")
+    assert answer.endswith("(900.00 GBP, you replied)\nTotal: 940.00 GBP")
 
 
 def test_the_bills_of_one_account_say_that_there_are_others(db, home):

@@ -172,7 +172,8 @@ def test_elapsed_time_reports_each_mail_once_in_place_of_the_usual_reminder(owne
 
 def test_the_owners_mail_that_nobody_answered(owner):
     owner.writes("Tell me if nobody has replied to my mail in 3 days")
-    ignored, _ = (store_mail(owner.db, make_mail(message_id=f"<{n}@me>"), outgoing=True) for n in (1, 2))
+    mine = (make_mail(sender="sam@home.example", message_id=f"<{n}@me>") for n in (1, 2))
+    ignored, _ = (store_mail(owner.db, each, outgoing=True) for each in mine)
     owner.gets(references=(Untrusted("<1@me>"),), automatic=True)
     owner.gets(references=(Untrusted("<2@me>"),))
     assert owner.listed(NOW + 3 * DAY) == [ignored]

@@ -59,7 +59,8 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
     ("told", "fact"),
     [
         ({}, ("owed", 88.1, 18)),
-        ({"automatic": 9}, ("paid", 88.1, 18)),
+        ({"automatic": 9, "lead": 0.5}, ("paid", 88.1, 18)),
+        ({"automatic": 9}, ("owed?", 88.1, 18)),
         ({"automatic": 7}, ("owed?", 88.1, 18)),
         ({"status": "Paid", "lead": 1}, ("owed?", 88.1, 18)),
         ({"status": "Paid"}, ("paid", 88.1, None)),

@@ -171,8 +171,8 @@ def test_a_mute_that_has_run_out_stays_ended_when_the_readings_are_deleted(home,
     home.config.write_text('timezone = "UTC"\n[[accounts]]\nname = "work"\nmaildir = "mail"\n')
     (new := home.root / "mail" / "new").mkdir(parents=True)
     text = "- Tell me about bills.\n- Through Friday, drop all in my work inbox"
-    mute = {"Kind": "ignore", "Mailbox": "work inbox", "Decides": "all", "Time": "until"}
-    wish = {"Kind": "alert", "Decides": "topic"}
+    mute = {"Kind": "ignore", "Mailbox": "work inbox", "About": "none", "Decides": "all", "Time": "until"}
+    wish = {"Kind": "alert", "About": "it", "Decides": "topic"}
     model = FormModel({key: lambda line, key=key: (wish if "bills" in line else mute).get(key, "none") for key in mute})
     for day in ("01", "08"):
         home.readings.unlink(missing_ok=True)

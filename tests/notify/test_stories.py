@@ -148,9 +148,7 @@ def test_urgent_and_doubtful_mail_is_pushed_though_it_was_read(story):
 @pytest.mark.parametrize("urgent", [False, True])
 def test_a_flood_neither_uses_up_the_day_nor_holds_back_other_mail(db, phone, monkeypatch, sender, urgent):
     config, pushes = Config.model_validate({"notify": {"channels": [{"url": phone.url}]}}), []
-    monkeypatch.setattr(
-        "kotonia.notify.channels.send", lambda _, push, __: pushes.append({"message": f"{push.title}\n{push.body}"})
-    )
+    monkeypatch.setattr("kotonia.notify.channels.send", lambda _, push, __: pushes.append(push))
     for step in range(360):
         store_mail(db, make_mail(sender=sender.format(step)), Verdict(True, 1, urgent=urgent))
         deliver(db, config, NOW + timedelta(minutes=4 * step))

@@ -113,7 +113,7 @@ class NotifyConfig(Table):
         0, ge=0, le=MOST_DAYS_BEFORE * 1440, description="Remind this long before an event; 0 is never."
     )
     flood_minutes: float = Field(
-        10, ge=0, le=1440, description="One sender or thread gets three pushes in this time; 0 is no limit."
+        10, ge=0, le=1440, description="One sender or thread gets three pushes in this time; 0 lifts all limits."
     )
     digest: bool = Field(True, description="Send a daily list of the nearest misses.")
     digest_at: TimeOfDay = Field(time(18), description="The local time of the digest.")
