@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kotonia import rest
+from kotonia.agenda import follow
 from kotonia.errors import KotoniaError
 from kotonia.home import Home, last_good, run_lock
 from kotonia.home.config import Config
@@ -122,6 +123,7 @@ class _Run:
             backlog.add_late_cards(db, judge)  # only now, so that no push waits for one
             backlog.read_on(db, config, judge, model, _now())
             backlog.index_meanings(db)
+            follow.check_senders(db, config, _now())
             reminders.queue(db, config, _now())
         if model.tokens:
             load.read_again_if_new(text, home, config, db, model)

@@ -12,8 +12,8 @@ from kotonia.agenda.words import say
 from kotonia.store import cards, following, items
 from kotonia.store.cards import Sum
 from kotonia.store.items import Item
-from kotonia.text.amounts import DOLLARS, money
-from kotonia.text.wording import listed
+from kotonia.text.amounts import DOLLARS
+from kotonia.text.wording import listed, money
 from kotonia.trust import line
 
 
@@ -24,7 +24,7 @@ def owed(lines: Lines, until: date = date.max, account: str | None = None) -> li
         (item for item in items.not_closed(db) if item.kind == "owed"), key=lambda item: item.day or date.max
     )
     here = [item for item in every if account in (None, item.account)]
-    believed = [item for item in here if not lines.items.warnings(item)]
+    believed = [item for item in here if not item.warnings]
     uncompared = following.uncompared(db)
 
     counted, apart = [], []
@@ -46,10 +46,9 @@ def owed(lines: Lines, until: date = date.max, account: str | None = None) -> li
     text += lines.section(lines.say("not_counted"), apart, str)
     if elsewhere := len(every) - len(here):
         text.append(lines.say("elsewhere", account, elsewhere))
-    mails = map(lines.items.stored, {*cards.bills_since(db, since), *(item.mail_id for item in here if item.mail_id)})
-    if warned := sum(
-        1 for each in mails if lines.items.warnings(each) and lines.items.closed(each) in (None, "lapsed")
-    ):
+    others = map(lines.items.stored, set(cards.bills_since(db, since)) - {item.mail_id for item in every})
+    warned = sum(1 for each in others if lines.items.warnings(each) and lines.items.closed(each) in (None, "lapsed"))
+    if warned := warned + len(here) - len(believed):
         text.append(lines.say("warned_left_out", warned))
     if unread := [say(f"unread_{cause}", count) for cause, count in cards.unread_since(db, since).items()]:
         text.append(lines.say("unread", BILL_DAYS.days, listed(unread, (", ", "、"))))

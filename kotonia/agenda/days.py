@@ -25,7 +25,7 @@ def by_day(items: Items, first: date, last: date) -> dict[date, list[Planned | I
         reminder = item.snoozed.astimezone(items.config.zone).date() if item.snoozed and not item.mail_id else None
         if not (when := item.due or reminder) or ((item.mail_id, when) in shown and not item.is_bill):
             continue
-        if (first <= when <= last or when < first <= items.today <= last) and not items.warnings(item):
+        if (first <= when <= last or when < first <= items.today <= last) and not item.warnings:
             days[when].append(item)
     return dict(sorted(days.items()))
 

@@ -7,6 +7,7 @@ from kotonia.store.cards import ROUTINE, Fact
 from kotonia.store.items import Item, Kind
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import Verdict
+from kotonia.trust import Untrusted
 
 WHOLE_MAIL = -1  # in place of a fact's number, for a request in which no single passage was found
 
@@ -19,14 +20,14 @@ class Drafts:
     verdict: Verdict
     now: datetime
     is_own: bool  # the owner wrote it
-    is_warned: bool  # what a doubtful sender says opens no duty
+    warnings: tuple[Untrusted, ...]  # what a doubtful sender says opens no duty
 
     @property
     def plain(self) -> Item:
         """With no fact. Until its facts are read, it has the sum and the day that code found."""
         verdict, card = self.verdict, self.verdict.card
         blank = self._blank("alert")
-        if self.is_warned:
+        if self.warnings or verdict.forged:
             return blank
         if card and card.facts is not None:
             return replace(blank, day=None if card.duties or card.of("event") else verdict.due)
@@ -36,7 +37,7 @@ class Drafts:
     def all(self) -> dict[int, Item]:
         """By the number of the fact, the most pressing first. A calendar's events are one item."""
         card = self.verdict.card
-        if not card or card.facts is None or self.is_warned:
+        if not card or card.facts is None or self.warnings or self.verdict.forged:
             return {}
         events = card.of("event")
         off = {each.day for each in events if each.called_off}
@@ -91,4 +92,5 @@ class Drafts:
             stored.id,
             stored.account,
             alerted=self.verdict.alert,
+            warnings=self.warnings,
         )

@@ -11,13 +11,14 @@ from kotonia.agenda.transition import apply
 from kotonia.home.config import Config
 from kotonia.store import correspondents, feedback, following, items, mail, outbox, replies, verdicts
 from kotonia.store.alerts import Alert
-from kotonia.store.db import Db, transaction
+from kotonia.store.db import Db, get_state, set_state, transaction
 from kotonia.store.items import Item, Step
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import Verdict
 
 BATCH = 200  # mails in one transaction
 _WRONG_CLOCK = timedelta(days=1)
+_CHECKED = "senders checked"
 _HELD = timedelta(hours=1)
 
 
@@ -27,6 +28,14 @@ def catch_up(db: Db, config: Config, now: datetime) -> None:
             follower = _Follower(db, Senders(db, config), now)
             for mail_id in following.stale(db, BATCH):
                 follower.follow(mail.get(db, mail_id))
+
+
+def check_senders(db: Db, config: Config, now: datetime) -> None:
+    """Once a day: who seems to imitate whom changes as the owner's correspondents become known."""
+    if get_state(db, _CHECKED) != (today := now.astimezone(config.zone).date().isoformat()):
+        following.mark_open_stale(db)
+        set_state(db, _CHECKED, today)
+        catch_up(db, config, now)
 
 
 def pass_time(db: Db, now: datetime) -> None:
@@ -54,13 +63,13 @@ def drafts_of(db: Db, senders: Senders, stored: StoredMail, now: datetime) -> Dr
     verdict = verdicts.get(db, stored.id) or Verdict(False, 0)
     matters = verdict.alert or (verdict.card and (verdict.card.facts or verdict.card.asks))
     is_own = stored.outgoing or correspondents.is_owner(db, stored.mail.sender.raw)
-    return Drafts(stored, verdict, now, is_own, verdict.forged or bool(matters and senders.warnings(stored)))
+    return Drafts(stored, verdict, now, is_own, senders.warnings(stored) if matters else ())
 
 
 def open_on_request(db: Db, config: Config, stored: StoredMail, now: datetime) -> list[Item]:
     """For a mail that has no item, when the owner acts on it."""
-    drafts = drafts_of(db, Senders(db, config), stored, now)
-    drafts = replace(drafts, verdict=replace(drafts.verdict, alert=True))
+    drafts = drafts_of(db, senders := Senders(db, config), stored, now)
+    drafts = replace(drafts, verdict=replace(drafts.verdict, alert=True), warnings=senders.warnings(stored))
     following.mark_fresh(db, stored.id)
     opened = [steps.open_item(db, draft, now, number) for number, draft in drafts.opening.items()]
     if opened:
@@ -87,6 +96,8 @@ class _Follower:
             if alert:
                 steps.take(db, item.id, Step("alerted", "kotonia", self.now))
             if item.mail_id == stored.id:
+                checked = replace(drafts.plain, warnings=self.senders.warnings(stored))
+                steps.take(db, item.id, Step("checked", "kotonia", self.now, checked))
                 self._join_thread(self._as_the_mailbox_shows(item, stored), stored)
 
     def _itemize(self, drafts: Drafts) -> None:

@@ -5,7 +5,7 @@ from datetime import tzinfo
 from kotonia.store import items
 from kotonia.store.db import Db
 from kotonia.store.items import Item, Step
-from kotonia.text.amounts import money
+from kotonia.text.wording import money
 from kotonia.trust import line
 
 _BY_OWNER = {
@@ -24,6 +24,7 @@ _BY_OWNER = {
 _BY_KOTONIA = {
     "opened": "opened",
     "alerted": "alerted",
+    "checked": "the warnings about its sender changed",
     "read": "its facts were read",
     "pushed": "its held push went out",
     "reminded": "brought up again",

@@ -52,9 +52,8 @@ class Items:
         is_buried = stored and stored.mail.bulk and item.kind == "ask"
         return item.what if not stored or item.siblings or is_buried else stored.mail.subject
 
-    def warnings(self, about: Item | StoredMail) -> tuple[Untrusted, ...]:
-        stored = self.mail_of(about) if isinstance(about, Item) else about
-        return self.senders.warnings(stored) if stored else ()
+    def warnings(self, stored: StoredMail) -> tuple[Untrusted, ...]:
+        return self.senders.warnings(stored)
 
     def head(self, mail_id: int) -> int:
         """The latest mail about its open item, or else itself."""

@@ -12,8 +12,7 @@ from kotonia.store import cards, items, verdicts
 from kotonia.store.cards import Sum
 from kotonia.store.items import Claim, Item
 from kotonia.store.mail import StoredMail
-from kotonia.text.amounts import money
-from kotonia.text.wording import Words, day, listed
+from kotonia.text.wording import Words, day, listed, money
 from kotonia.trust import Untrusted, line
 
 LISTED = 40  # lines under one heading
@@ -43,7 +42,7 @@ class Lines:
             item.claim and not item.closed and claimed(item.claim),
             *notes,
         ]
-        return self._line(item.number, self.items.mail_of(item), self.items.name(item), facts)
+        return self._line(item.number, self.items.mail_of(item), self.items.name(item), facts, item.warnings)
 
     def explained(self, item: Item) -> str:
         """With the point of the mail below it."""
@@ -64,7 +63,7 @@ class Lines:
             notes.append(say("replaced"))
         if start := invited_at(stored.mail, self.items.config.zone):
             notes.append(say("starts", _both(day(start.date()), f"{start:%H:%M %Z}")))
-        return self.item(bill, *notes) if bill else self._line(stored.id, stored, stored.mail.subject, notes)
+        return self.item(bill, *notes) if bill else self._about(stored, stored.mail.subject, notes)
 
     def event(self, planned: Planned) -> str:
         stored, start = planned.stored, planned.start
@@ -75,13 +74,13 @@ class Lines:
             planned.goes_on and say("goes_on"),
             planned.item and planned.item.claim and claimed(planned.item.claim),
         ]
-        text = self._line(stored.id, stored, planned.title or stored.mail.subject, facts)
+        text = self._about(stored, planned.title or stored.mail.subject, facts)
         return f"{self.say('called_off') if planned.called_off else when} {text}"
 
     def mail(self, stored: StoredMail, due: date | None = None) -> str:
         when = day(stored.arrived.astimezone(self.items.config.zone).date())
         facts = [say("sent", when) if stored.outgoing else when, due and say("due", day(due))]
-        return self._line(stored.id, stored, stored.mail.subject, facts)
+        return self._about(stored, stored.mail.subject, facts)
 
     def entry(self, what: Planned | Item) -> str:
         return self.event(what) if isinstance(what, Planned) else self.item(what)
@@ -91,11 +90,21 @@ class Lines:
         more = [self.say("more", len(things) - most)] if len(things) > most else []
         return [heading, *map(write, things[:most]), *more] if things else []
 
-    def _line(self, number: int, stored: StoredMail | None, text: Untrusted, facts: Sequence[object]) -> str:
+    def _about(self, stored: StoredMail, text: Untrusted, facts: Sequence[object]) -> str:
+        return self._line(stored.id, stored, text, facts, self.items.warnings(stored))
+
+    def _line(
+        self,
+        number: int,
+        stored: StoredMail | None,
+        text: Untrusted,
+        facts: Sequence[object],
+        warnings: Sequence[Untrusted],
+    ) -> str:
         self.cited.append(stored.id if stored else number)
         known = listed(facts, (", ", "、")).to(self.language)
         parts = [f"[{number}]", stored and f"{self._who(stored)}:", line(text, 80), known and f"({known})"]
-        parts += [self.say("warning", line(warning)) for warning in (self.items.warnings(stored) if stored else ())]
+        parts += [self.say("warning", line(warning)) for warning in warnings]
         return " ".join(part for part in parts if part)
 
     def _who(self, stored: StoredMail) -> str:

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from kotonia.store.cards import Sum
 from kotonia.store.items import Claim, Item, Reason, Step
-from kotonia.text.amounts import money
+from kotonia.text.wording import money
 from kotonia.trust import Untrusted
 
 NEWS_DAYS, REQUEST_DAYS, DUTY_DAYS, BILL_DAYS = (timedelta(days=days) for days in (7, 14, 30, 45))
@@ -64,6 +64,8 @@ def _upkeep(item: Item, step: Step) -> Item:
     match step.what:
         case "alerted":
             return replace(item, alerted=True)
+        case "checked" if step.news:
+            return replace(item, warnings=step.news.warnings)
         case "read" if step.news:
             return _as_read(item, step.news)
         case "merged":

@@ -110,7 +110,7 @@ def _record(items: "Items", item: "Item") -> dict[str, Any]:
         "subject": line(stored.mail.subject if stored else item.what),
         "what": line(items.name(item)),
         "claim": item.claim and claimed(item.claim).to(items.config.language),
-        "warnings": [line(warning) for warning in items.warnings(item)],
+        "warnings": [line(warning) for warning in item.warnings],
         "settled": item.closed,
     }
 

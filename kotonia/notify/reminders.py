@@ -76,6 +76,8 @@ def last_call(due: date, config: Config, now: datetime) -> datetime | None:
 def _times(item: Item, config: Config, now: datetime) -> dict[Reason, datetime]:
     """The most pressing reason first."""
     times: dict[Reason, datetime] = {"chosen": item.snoozed} if item.snoozed else {}
+    if item.warnings:
+        return times
     if item.alerted and item.due and "due" not in item.reminded and (at := _before_due(item, item.due, config)):
         is_near = at < now + _FORESEEN
         times["due"] = _in_time(at, _latest(item.due, config), item.since, item.account, config) if is_near else at

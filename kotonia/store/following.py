@@ -19,6 +19,10 @@ def mark_stale(db: Db, mail_id: int) -> None:
     db.execute("UPDATE followed SET stale = 1 WHERE mail_id = ?", (mail_id,))
 
 
+def mark_open_stale(db: Db) -> None:
+    db.execute("UPDATE followed SET stale = 1 WHERE mail_id IN (SELECT mail_id FROM items WHERE closed IS NULL)")
+
+
 def mark_fresh(db: Db, mail_id: int) -> None:
     db.execute("INSERT INTO followed (mail_id, stale) VALUES (?, 0) ON CONFLICT DO UPDATE SET stale = 0", (mail_id,))
 

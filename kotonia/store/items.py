@@ -18,7 +18,7 @@ Closed = Literal["done", "noise", "ended", "replied", "filed", "lapsed", "merged
 Reason = Literal["chosen", "due", "request", "event", "long unpaid"]  # to bring an item up again
 OwnersWord = Literal["done", "noise", "wanted", "unmarked", "reopened", "snoozed", "cancelled"]
 OwnersDeed = Literal["answered", "filed", "returned"]  # as the mailbox shows it
-Upkeep = Literal["opened", "alerted", "read", "merged", "pushed", "reminded", "lapsed", "rewound"]
+Upkeep = Literal["opened", "alerted", "checked", "read", "merged", "pushed", "reminded", "lapsed", "rewound"]
 MailsWord = Literal["changed", "joined", "paid", "ended"]
 Standing = Literal["proven sender", "sender", "participant", "stranger"]  # of a later mail's writer
 
@@ -56,6 +56,7 @@ class Item:
     asks_reply: bool = False
     replied: bool = False
     earlier: int = 0  # further mails that stand for it
+    warnings: tuple[Untrusted, ...] = ()  # about its mail's sender
     claim: Claim | None = None
     reminded: tuple[Reason, ...] = ()
     snoozed: datetime | None = None

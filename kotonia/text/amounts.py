@@ -82,9 +82,3 @@ def _grouped(text: str) -> str:
         return "'".join(number[0].split()) if evident or usual else number[0]
 
     return _SPACED.sub(join, folded)
-
-
-def money(value: Decimal, currency: str) -> str:
-    """$640.00, 41.50 GBP, 8,200 JPY."""
-    number = f"{value:,.{0 if currency in ('JPY', 'KRW') else 2}f}"
-    return f"{number} {currency}" if currency.isalpha() else f"{currency}{number}"

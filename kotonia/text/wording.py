@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,12 @@ def listed(parts: Iterable[object], marks: tuple[str, str] = ("; ", "。")) -> W
 
 def day(when: date) -> Words:
     return Words(f"{when:%a} {when.day} {when:%b}", f"{when.month}月{when.day}日({'月火水木金土日'[when.weekday()]})")
+
+
+def money(value: Decimal, currency: str) -> str:
+    """$640.00, 41.50 GBP, 8,200 JPY."""
+    number = f"{value:,.{0 if currency in ('JPY', 'KRW') else 2}f}"
+    return f"{number} {currency}" if currency.isalpha() else f"{currency}{number}"
 
 
 def _both(value: object) -> Words:

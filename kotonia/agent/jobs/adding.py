@@ -11,7 +11,8 @@ from kotonia.agent.intents import Request
 from kotonia.agent.jobs import reporting
 from kotonia.store.cards import Sum
 from kotonia.store.mail import StoredMail
-from kotonia.text.amounts import find_amounts, money
+from kotonia.text.amounts import find_amounts
+from kotonia.text.wording import money
 from kotonia.trust import Untrusted, line
 
 THINGS = 6  # in one request
