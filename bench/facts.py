@@ -71,7 +71,10 @@ def main(*folders):
     found, false = total["found"] / total["facts"], total["false"] / max(total["listed"], 1)
     print(f"Found {found:.0%} (target: {FOUND:.0%}). Of those listed, {false:.0%} are false (target: {FALSE:.0%}).")
     print(f"False debts: {total['false debts']}. Bills missed: {total['bills missed']}. Target: none of either.")
-    return found >= FOUND and false <= FALSE and not (total["false debts"] or total["bills missed"])
+    told, needless = (total[f"{group} alerted"] / total[group] for group in ("wanted", "unwanted"))
+    print(f"Verdicts: {told:.0%} of wanted mail alerted (target: 90%), and {needless:.0%} of the rest (target: 10%).")
+    has_facts = found >= FOUND and false <= FALSE and not (total["false debts"] or total["bills missed"])
+    return has_facts and told >= 0.9 and needless <= 0.1
 
 
 if __name__ == "__main__":

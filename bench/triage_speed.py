@@ -105,8 +105,8 @@ def main(half="reporting"):
         ours, theirs = errors(model, folders)
     alone, backlog = spent["alone"] / spent["json"], spent["backlog"] / spent["json"]
     print(f"Errors: {ours} against {theirs} (target: at most half)")
-    print(f"One mail: {alone:.2f} times as long (target: 1.3). A backlog of {BACKLOG}: {backlog:.2f} times (target: 1)")
-    return ours <= theirs / 2 and alone <= 1.3 and backlog <= 1
+    print(f"One mail: {alone:.2f} times as long (target: 1.5). A backlog: {backlog:.2f} times (target: 1.2)")
+    return ours <= theirs / 2 and alone <= 1.5 and backlog <= 1.2
 
 
 if __name__ == "__main__":

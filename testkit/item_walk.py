@@ -234,7 +234,7 @@ class Walk:
         for row in push.buttons:
             lines = push.body.splitlines() if push.body.startswith("•") else [push.title + push.body]
             shown = next(each for each in lines if re.search(rf"ID {row[0].item}\b", each))
-            if found := _MATTER.search(shown):
+            if (found := _MATTER.search(shown)) and "Paid in full" not in shown:  # a receipt is an alert of its own
                 self.check_reminder(self.matters[int(found[1])], shown)
                 self.buttons += [(int(found[1]), token(button)) for button in row]
         for mail_id in map(int, re.findall(r"\d+", " ".join(re.findall(r"\bID ([\d, ]+)", push.body)))):

@@ -50,11 +50,11 @@ class Likeness:
         return bool(made and self.payment and self.item.amount and self.payment.value < self.item.amount.value)
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, int, float]:
-        """The likeliest is least. Of equals, that is the oldest bill, or else the newest mail."""
+    def rank(self) -> tuple[bool, bool, bool, int, bool, float]:
+        """The likeliest is least. Of equals, that is the oldest open bill, or else the newest mail."""
         apart = _apart(self.item, self.news) if self.news else 0
         age = self.item.arrived.timestamp() * (1 if self.item.kind == "owed" else -1)
-        return not self._names_it, not self._has_its_sum, not self.in_thread, apart, age
+        return not self._names_it, not self._has_its_sum, not self.in_thread, apart, bool(self.item.closed), age
 
     @property
     def is_possible(self) -> bool:
@@ -63,7 +63,7 @@ class Likeness:
         if self.item.kind != "owed":
             return True
         if not (self.news and self.news.is_bill):
-            return self._names_it or self._has_its_payee or self._has_its_sum
+            return not self.item.closed and (self._names_it or self._has_its_payee or self._has_its_sum)
         return (self._names_it or self._has_its_payee) and (self.in_thread or not self._is_another_bill(self.news))
 
     @property

@@ -91,7 +91,7 @@ class _Later:
         thread = {each.id: each for each in item_store.in_thread(self._db, stored)}
         known = {each.id: each for each in item_store.from_sender(self._db, stored)} | thread
         earlier = [each for each in known.values() if (each.arrived, each.mail_id or 0) < (stored.arrived, stored.id)]
-        one_bill = sum(each.kind == "owed" for each in earlier) == 1
+        one_bill = sum(each.kind == "owed" and not each.closed for each in earlier) == 1
         found = []
         for item in earlier:
             if own := self.items.mail_of(item):

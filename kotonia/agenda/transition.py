@@ -19,7 +19,12 @@ def apply(item: Item, step: Step) -> Item:
         return _owners_word(item, step)
     if step.by == "kotonia":
         return _upkeep(item, step)
-    if step.by == "stranger" or not step.news or (item.closed and item.kind != "event"):
+    if step.by == "stranger" or not step.news:
+        return item
+    if item.closed and item.kind == "owed" and step.what == "changed" and step.by != "participant":
+        is_demanded_again = step.news.is_bill and step.news.arrived > item.since
+        return replace(_changed(item, step.news), closed=None if is_demanded_again else item.closed)
+    if item.closed and item.kind != "event":
         return item
     return _mails_word(item, step, step.news)
 
@@ -28,7 +33,7 @@ def _owners_word(item: Item, step: Step) -> Item:
     opened = replace(item, closed=None, alerted=True, since=step.at, kept=item.kept or bool(item.closed))
     match step.what:
         case "done":
-            return replace(item, closed="done", snoozed=None, kept=False)
+            return replace(item, closed="done", since=step.at, snoozed=None, kept=False)
         case "noise" if item.closed != "done":
             return replace(item, closed="noise", snoozed=None, kept=False)
         case "unmarked" if item.closed == "noise":
@@ -96,7 +101,7 @@ def _mails_word(item: Item, step: Step, news: Item) -> Item:
     if is_sure and step.what == "paid" and (rest := _rest(item, news)):
         return replace(item, amount=rest, claim=None)
     if is_sure and step.over and not item.kept:
-        return replace(item, closed="ended", snoozed=None, claim=None)
+        return replace(item, closed="ended", since=news.arrived, snoozed=None, claim=None)
     return replace(item, claim=Claim(news.mail_id, "paid" if step.what == "paid" else "ended", news.amount))
 
 

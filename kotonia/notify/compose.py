@@ -21,7 +21,7 @@ from kotonia.store.mail import StoredMail
 from kotonia.store.outbox import Delivery
 from kotonia.store.verdicts import Verdict
 from kotonia.text.amounts import find_amounts
-from kotonia.text.codes import codes_of, masked
+from kotonia.text.codes import codes_in, codes_of, masked
 from kotonia.text.dates import find_dates
 from kotonia.text.links import LINK, without_paths
 from kotonia.text.sentences import is_japanese
@@ -218,7 +218,8 @@ class Composer:
         if verdict and verdict.shows_codes:
             return []
         bookings = [each.reference for each in verdict.card.of("event")] if verdict and verdict.card else []
-        return [code for code in codes_of(stored.mail) if Untrusted(code) not in bookings]
+        found = codes_of(stored.mail) + (codes_in(verdict.summary.raw) if verdict else [])
+        return [code for code in found if Untrusted(code) not in bookings]
 
     def _cut(self, text: str, limit: int) -> str:
         if len(text.encode()) <= limit:

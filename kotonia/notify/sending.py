@@ -15,7 +15,7 @@ from kotonia.notify.buttons import Signer
 from kotonia.notify.compose import Composer
 from kotonia.notify.message import Push
 from kotonia.store import outbox, phone
-from kotonia.store.db import Db
+from kotonia.store.db import Db, transaction
 from kotonia.store.outbox import BACK_OFF, Delivery
 
 TURN = 30  # seconds after which a channel starts no further push; the rest go at the next turn
@@ -96,6 +96,7 @@ class _ChannelSender:
         except UnansweredError:
             outbox.count_unanswered(self._db, self._name, ids, self._now)
             raise
-        follow.note_pushed(self._db, self._config, [item.alert for item in batch], self._now)
-        outbox.mark_sent(self._db, self._name, ids, self._now)
-        pacing.count(self._db, self._name, batch, self._now)
+        with transaction(self._db):
+            outbox.mark_sent(self._db, self._name, ids, self._now)
+            pacing.count(self._db, self._name, batch, self._now)
+            follow.note_pushed(self._db, self._config, [item.alert for item in batch], self._now)

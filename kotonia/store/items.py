@@ -40,7 +40,7 @@ class Item:
     id: int
     kind: Kind
     what: Untrusted
-    since: datetime  # when the owner was first told of it, or last at their own wish
+    since: datetime  # when the owner was first told of it, or last at their own wish; or when it was closed
     arrived: datetime  # of its mail
     mail_id: int | None = None  # the latest that stands for it
     account: str | None = None
@@ -210,8 +210,9 @@ def has_paid(db: Db, mail_id: int) -> bool:
 
 
 def _current(day: str) -> str:
-    """An event outlasts its alert."""
-    return f"(closed IS NULL OR kind = 'event' AND day >= {day} AND closed NOT IN ('noise', 'ended', 'merged'))"
+    """An event outlasts its alert, and a bill that was closed lately may be demanded again."""
+    return f"""(closed IS NULL OR kind = 'event' AND day >= {day} AND closed NOT IN ('noise', 'ended', 'merged')
+        OR kind = 'owed' AND closed IN ('done', 'ended') AND changed >= 0 + strftime('%s', {day}, '-45 days'))"""
 
 
 def _day(stored: StoredMail) -> str:

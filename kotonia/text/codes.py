@@ -35,37 +35,57 @@ _SIGNING_IN = re.compile(
     r"|認証|ログイン|サインイン|ワンタイム|確認コード|再設定",
     re.IGNORECASE,
 )
+_SIX = re.compile(r"[0-9]{3}[ -]?[0-9]{3}")  # e.g. 482 913
+# e.g. sign-in codes
+_WISHED = re.compile(
+    rf"(?:{_SIGNING_IN.pattern})\w* ?(?:codes?\b|コード|番号)"
+    r"|subject:.*(?:code|コード)|\b(?:otps?|passcodes?)\b|確認コード",
+    re.IGNORECASE,
+)
+# e.g. never
+_DENYING = re.compile(r"\b(?:not?|never|except|ignore|skip)\b|n['’]t\b|不要|いらない|無視|以外|除", re.IGNORECASE)
 
 
 def codes_in(text: str) -> list[str]:
-    """What may be a code, near a word for one. To hide too much costs little."""
-    text = narrow(text[:_SEARCHED])
-    words = [match.start() for match in _NAMED.finditer(text)]
-    found = (match for match in _CODE.finditer(text) if any(abs(match.start() - at) <= _NEAR for at in words))
-    return list(dict.fromkeys(match[0] for match in found if not _is_year(match)))
+    """Near a word for a code, or six digits near a word for signing in. To hide too much costs little."""
+    return list(
+        dict.fromkeys(_near(_NAMED, text) + [each for each in _near(_SIGNING_IN, text) if _SIX.fullmatch(each)])
+    )
 
 
 def codes_of(mail: Mail) -> list[str]:
     return codes_in(f"{mail.subject.raw}\n{mail.text.raw[:_SEARCHED]}")
 
 
-def is_code_mail(mail: Mail) -> bool:
-    """Whether a code is all that it is about: one stands in its first lines, which speak of signing in."""
+def sign_in_code(mail: Mail) -> str | None:
+    """If a code is all that the mail is about: it stands in the first lines, which speak of signing in."""
     opening = f"{mail.subject.raw}\n{mail.text.raw[: 2 * _NEAR]}"
-    return bool(_SIGNING_IN.search(opening) and codes_in(opening))
+    return next(iter(_near(_NAMED, opening)), None) if _SIGNING_IN.search(opening) else None
 
 
-def speaks_of_codes(wish: str) -> bool:
-    """For a line of the checklist."""
-    return bool(_NAMED.search(wish) and (_SIGNING_IN.search(wish) or re.search(r"(?i)subject:.?code|\bcodes\b", wish)))
+def asks_for_codes(wish: str) -> bool:
+    """For a line of the checklist. One that also says no to something may be saying no to them."""
+    return bool(_WISHED.search(wish)) and not _DENYING.search(wish)
 
 
 def masked(text: str, codes: list[str]) -> str:
     """Also where a code is spaced out, or written in full width."""
-    for code in codes:
+    squashed = _squashed(text)
+    for code in (each for each in codes if _squashed(each) in squashed):
         letters = (f"[{char}{chr(ord(char) + 0xFEE0)}]" for char in code if char.isalnum())
         text = re.sub(rf"(?<![0-9A-Za-z]){'[ -]?'.join(letters)}(?![0-9A-Za-z])", MASK, text, flags=re.IGNORECASE)
     return text
+
+
+def _near(words: re.Pattern[str], text: str) -> list[str]:
+    text = narrow(text[:_SEARCHED])
+    places = [match.start() for match in words.finditer(text)]
+    found = (match for match in _CODE.finditer(text) if any(abs(match.start() - at) <= _NEAR for at in places))
+    return [match[0] for match in found if not _is_year(match)]
+
+
+def _squashed(text: str) -> str:
+    return narrow(text).lower().replace(" ", "").replace("-", "")
 
 
 def _is_year(match: re.Match[str]) -> bool:

@@ -12,7 +12,6 @@ from kotonia.model import Message, Model
 from kotonia.store.cards import Card, Fact
 from kotonia.store.verdicts import Verdict
 from kotonia.text.amounts import find_amounts
-from kotonia.text.codes import codes_of
 from kotonia.text.dates import find_times
 from kotonia.text.mail import Mail
 from kotonia.text.sentences import is_japanese, sentences
@@ -80,8 +79,8 @@ def for_bounce(sent: Mail, language: str) -> Untrusted:
     return Untrusted(say("bounced", to, sent.subject.raw).to(language))
 
 
-def for_code(mail: Mail, language: str, *, is_shown: bool) -> Untrusted:
-    return Untrusted((say("code", codes_of(mail)[0]) if is_shown else say("hidden_code")).to(language))
+def for_code(code: str, language: str, *, is_shown: bool) -> Untrusted:
+    return Untrusted(say("code" if is_shown else "hidden_code", code).to(language))
 
 
 def as_claim(verdict: Verdict, language: str) -> Untrusted:

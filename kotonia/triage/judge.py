@@ -23,7 +23,7 @@ from kotonia.store.db import Db
 from kotonia.store.feedback import corrections
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import CERTAIN, Verdict
-from kotonia.text.codes import is_code_mail, speaks_of_codes
+from kotonia.text.codes import asks_for_codes, sign_in_code
 from kotonia.text.mail import Mail
 from kotonia.triage import alert_line, decide, provisional
 from kotonia.triage.decide import History, Match
@@ -238,9 +238,10 @@ class Judge:
             unread.append(f"The last {verdict.card.unread} characters are past the limit.")
         if verdict.card and verdict.card.incomplete:
             unread.append("It has more sums, days or requests than are looked at.")
-        shows_codes = any(map(speaks_of_codes, self._wishes_for(case)))
-        if is_code_mail(mail) and not mail.is_from_person and not (verdict.card and verdict.card.of("owed", "event")):
-            summary = alert_line.for_code(mail, self._config.language, is_shown=shows_codes)
+        shows_codes = any(map(asks_for_codes, self._wishes_for(case)))
+        code = None if mail.is_from_person else sign_in_code(mail)
+        if code and not (verdict.card and verdict.card.of("owed", "event")):
+            summary = alert_line.for_code(code, self._config.language, is_shown=shows_codes)
             verdict = replace(verdict, summary=summary, quoted=False, due=None)
         verdict = replace(
             verdict, shows_codes=shows_codes, summary=alert_line.with_time(verdict, mail, self._config.zone)

@@ -170,6 +170,15 @@ def test_a_reply_pays_no_bill_and_an_unpaid_one_never_lapses(story, model):
     assert [each["due"] for each in story.todo()] == ["2027-01-20"]
 
 
+def test_a_bill_that_is_demanded_after_it_was_called_done_is_the_same_item_open_again(story):
+    story.bill()
+    (first,) = story.todo()
+    run("done", 1)
+    story.gets("Reminder", "Invoice INV-7001 of £41.50 is still open. Due date: 20 January 2027.", **PROVEN)
+    run("reopen", 1)
+    assert [each["item"] for each in story.todo()] == [first["item"]]
+
+
 def test_the_brief_asks_once_about_a_bill_that_is_long_unpaid(story):
     story.bill()
     story.tick("03-20T09:00")

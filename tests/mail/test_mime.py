@@ -11,7 +11,7 @@ from kotonia.store import codec
 from kotonia.text.charsets import decode
 from kotonia.text.extraction import MAX_TEXT
 from kotonia.text.mail import Mail
-from testkit.factories import SHARED_MAIL, eml
+from testkit.factories import NOW, SHARED_MAIL, eml
 from testkit.hostile_mail import message, nested_parts
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -237,3 +237,17 @@ def test_inspect_goes_on_after_a_bad_file(kotonia, tmp_path):
     shown = kotonia("inspect", page).stdout
     assert "display: none: Secret" in shown and "\x1b" not in shown
     assert not (tmp_path / "home").exists()
+
+
+def test_public_bounces_and_responses_are_nobodys_word():
+    if not (files := sorted(SHARED_MAIL.glob("sisimai+set-of-emails/*.eml"))):
+        pytest.skip("the public test mail is absent")
+    assert [file.name for file in files if not parse(file.read_bytes(), NOW).automatic] == []
+
+
+def test_a_bounce_that_a_person_forwards_is_theirs():
+    report = (
+        "Content-Type: multipart/report; boundary=r\n\n--r\nContent-Type: message/delivery-status\n\nAction: failed"
+    )
+    body = f"--m\n\nWhy is this?\n--m\nContent-Type: message/rfc822\n\n{report}\n--m--"
+    assert parse(eml(body=body, Content_Type="multipart/mixed; boundary=m"), NOW).is_from_person

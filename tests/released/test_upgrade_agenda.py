@@ -107,6 +107,26 @@ def test_the_held_push_goes_once_when_the_pause_ends(old, server):
     assert "School closes early" in pushes(server)[0]
 
 
+@pytest.mark.parametrize(("done", "count"), [(0, 1), (1, 0)])
+def test_a_held_reminder_of_that_release_is_worded_anew_or_dropped(old, server, done, count):
+    """The home has none, so bill 5 is given one before the database is opened."""
+    with closing(sqlite3.connect(old / "kotonia.db")) as db, db:
+        db.execute("INSERT INTO alerts VALUES (24, 'reminder:5:due', 'reminder', 1797305700, 5, 'Due tomorrow', '', 0)")
+        db.execute("UPDATE loops SET reminded = 1, done = ? WHERE id = 5", (done,))
+        db.execute("UPDATE last_id SET id = 24")
+    tick_at("2026-12-15T08:35-05:00")
+    assert sum("Due in 13 days: 電気料金のご請求" in each for each in pushes(server)) == count
+    assert reminders_at("2026-12-27T09:05-05:00").count(5) == 0
+
+
+def test_a_bill_that_had_lapsed_brings_no_old_reminder(old):
+    with closing(sqlite3.connect(old / "kotonia.db")) as db, db:
+        db.execute("UPDATE cards SET card = json_set(card, '$.due', '2026-11-20') WHERE mail_id = 5")
+        db.execute("UPDATE loops SET done = 2, opened = opened - 40 * 86400 WHERE id = 5")
+    assert reminders_at("2026-12-15T10:00-05:00") == []
+    assert todo()[5]["due"] == "2026-11-20"
+
+
 def test_quiet_hours_hold_it_without_the_pause(old, server):
     run("pause", "off")
     for moment, count in {"06:55": 0, "07:05": 1}.items():
