@@ -8,7 +8,7 @@ from datetime import datetime
 
 from kotonia.agenda import sequels
 from kotonia.agenda.items import Items
-from kotonia.agenda.meaning import open_meaning
+from kotonia.agenda.meaning import Progress, open_meaning
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
 from kotonia.fast_lane import FastLane
 from kotonia.home.config import Config
@@ -123,10 +123,10 @@ def _complete(db: Db, judge: Judge, ids: list[int]) -> None:
             raise
 
 
-def index_meanings(db: Db) -> None:
+def index_meanings(db: Db, taken: Progress = iter) -> None:
     with _only_logged("Some mail cannot be found by its meaning yet"):
         if meaning := open_meaning(db):
-            meaning.index()
+            meaning.index(shown=taken)
 
 
 @contextmanager

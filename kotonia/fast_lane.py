@@ -1,5 +1,6 @@
 """What never waits for the model: fetching, the verdicts that code gives alone, and pushes."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ class FastLane:
         if not self.alerts_only:
             self._weigh_copies()
         self._judge_and_send()
-        model.meanwhile = self._take_turn_if_due
+        model.meanwhile = self.take_turn_if_due
 
     def take_turn(self) -> None:
         self.intake.fetch()
@@ -41,8 +42,9 @@ class FastLane:
         if any(verdict.urgent for mail_id in judged if (verdict := verdicts.get(self.db, mail_id))):
             self._send()
 
-    def _take_turn_if_due(self) -> None:
-        if self.intake.is_due:
+    def take_turn_if_due(self, pause: float = math.inf) -> None:
+        """`pause` shortens the usual seconds between two turns."""
+        if self.intake.is_due(pause):
             self.take_turn()
 
     def _weigh_copies(self) -> None:

@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from kotonia import rest
+from kotonia import progress, rest
 from kotonia.agenda import follow
 from kotonia.errors import KotoniaError
 from kotonia.home import Home, last_good, run_lock
@@ -18,7 +18,7 @@ from kotonia.mail.intake import Intake
 from kotonia.mail.unread import ATTEMPTS
 from kotonia.model import LazyModel, Model, open_model
 from kotonia.notify import digest, outages, outbox, reminders
-from kotonia.store import alerts, following, retention, runs
+from kotonia.store import alerts, following, old_mail, retention, runs
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, connect
 from kotonia.store.runs import Report
@@ -27,7 +27,7 @@ from kotonia.trust import QuietToken
 log = logging.getLogger(__name__)
 
 
-def run(home: Home, model: LazyModel | None = None) -> Report:
+def run(home: Home, model: LazyModel | None = None, show: progress.Show = lambda *_: None) -> Report:
     with run_lock.alone(home.require()), connect(home.database) as db:
         config, mistake = last_good.load_config(home)
         run_id = runs.start(db)
@@ -38,7 +38,7 @@ def run(home: Home, model: LazyModel | None = None) -> Report:
             closing(Intake(db, home, config)) as intake,
         ):
             outages.tell_of_losses(db, home, config, _now())
-            report = _Run(db, home, config, model, intake, {home.config.name: mistake}).steps()
+            report = _Run(db, home, config, model, intake, show, {home.config.name: mistake}).steps()
         retention.prune(db, config.retention_days, _now())
         runs.finish(db, run_id, report)
         outages.ping(db, config)
@@ -58,6 +58,7 @@ class _Run:
     config: Config  # as config.toml has it, without the checklist's settings
     model: LazyModel
     intake: Intake
+    show: progress.Show
     problems: dict[str, str | None]  # each part's error, or None
     errors: list[str] = field(default_factory=list)
 
@@ -76,12 +77,13 @@ class _Run:
         else:
             rest.end(db)
             self._work(files)
+        self._keep_calendar()
         judged = max(waiting_before + intake.new - mail_store.backlog(db), 0)
         return Report(intake.new, judged, alerts.count(db) - alerts_before, self.errors, self.model.tokens)
 
     def _work(self, files: str) -> None:
         """Read the checklist, judge the mail, do the tasks, and tell the owner."""
-        from kotonia import backlog  # these are slow to import, and an idle run needs none of them
+        from kotonia import backlog, catch_up  # these are slow to import, and an idle run needs none of them
         from kotonia.agent import tasks
         from kotonia.checklist import load
         from kotonia.fast_lane import FastLane
@@ -91,6 +93,7 @@ class _Run:
         db, home, model, intake, problems = self.db, self.home, self.model, self.intake, self.problems
         started, quiet, had_mail = _now(), QuietToken(), mail_store.backlog(db)
         text, problems[home.checklist.name] = load.good_text(home)
+        catch_up.take_on_accounts(db, self.config, started)
 
         # From here on, the fast lane gets a turn between any two calls of the model.
         checklist = load.read(text, home, self.config, db, tidy=True)
@@ -125,13 +128,33 @@ class _Run:
             backlog.index_meanings(db)
             follow.check_senders(db, config, _now())
             reminders.queue(db, config, _now())
+        if is_behind := old_mail.state(db).active and not problems.get("model"):
+            outbox.deliver(db, config, _now())
+            try:
+                catch_up.Slice(db, config, model, lane, self.show).run()
+            except KotoniaError as error:  # on mail that came meanwhile; the next run tries it again
+                self.errors.append(str(error))
         if model.tokens:
             load.read_again_if_new(text, home, config, db, model)
             outages.tell_of_safer_mode(db, model.notice, _now())
-        if model.tokens or reads_on:
+        if model.tokens or reads_on or is_behind:
             outbox.deliver(db, config, _now())  # also whatever the fast lane was still gathering
-        if not (self.errors or checklist.waiting or (model.tokens and backlog.is_left_to_read(db))):
+        is_left = old_mail.state(db).active or (model.tokens and backlog.is_left_to_read(db))
+        if not (self.errors or checklist.waiting or is_left):
             rest.begin(db, files, config, started, tasks.next_due(db, config, checklist, started))
+
+    def _keep_calendar(self) -> None:
+        """Last, so that it has all that this run has read."""
+        problem = None
+        if self.config.calendar_file:
+            from kotonia.agenda import calendar  # slow to import
+            from kotonia.agenda.items import Items
+
+            try:
+                calendar.keep(Items(self.db, self.config, _now()), self.config.calendar_file)
+            except KotoniaError as error:
+                self.errors.append(problem := str(error))
+        outages.review(self.db, self.config, {"calendar": problem}, _now())
 
     def _tell(self, config: Config, unread: Collection[str] = ()) -> None:
         reminders.queue(self.db, config, _now(), unread)

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 PIPE_VARIABLE = "KOTONIA_PROGRESS_FD"
+
+Show = Callable[[str, int, int], None]  # for a person who watches: what is being done, how many so far, and of how many
 
 _touched: list[int] = []
 

@@ -12,7 +12,7 @@ from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.notify import NotifyConfig
 from kotonia.notify.clock import next_at
-from kotonia.store import approvals, mail, tasks
+from kotonia.store import approvals, mail, old_mail, tasks
 from kotonia.store.db import Db, get_state, set_state
 
 _NOTE = "rest"
@@ -49,7 +49,7 @@ def config_in_force(db: Db, files: str, config: Config, now: datetime) -> Config
     note = get_state(db, _NOTE)
     if not (note and note["files"] == files and note["from"] <= now.timestamp() < note["until"]):
         return None
-    if mail.backlog(db) or mail.has_copies(db) or approvals.granted_tasks(db, now):
+    if mail.backlog(db) or mail.has_copies(db) or old_mail.state(db).active or approvals.granted_tasks(db, now):
         return None
     notify = NotifyConfig(**note["notify"], channels=config.notify.channels, ping_url=config.notify.ping_url)
     return config.model_copy(update={"notify": notify})

@@ -9,6 +9,7 @@ has() { command -v "$1" >/dev/null; }
 
 packages=
 has dovecot || packages="$packages dovecot-imapd"
+has khal || packages="$packages khal"
 has openssl || packages="$packages openssl"
 has searx-run || packages="$packages searx"
 has systemd-analyze || packages="$packages systemd"

@@ -38,7 +38,7 @@ class Reader(KeywordModel):
         question, text = asked(messages), messages[-2].content
         if question == "Kind:":
             kind = " receipt" if "received" in shown(messages) else " bill" if "£" in shown(messages) else " personal"
-            return [-(option != kind) for option in options]
+            return [-1.0 * (option != kind) for option in options]
         if question.startswith(("Same matter", "Closed by", "I wait")):
             self.pairs += question.startswith(("Same", "Closed"))
             return NO if question.startswith("Closed") and "received" not in text.partition("<later")[2] else YES
@@ -77,9 +77,9 @@ class Story:
         channel = f'[[notify.channels]]\nurl = "{self.server.url}"\nreply_url = "{self.server.url}-replies"\n'
         self.home.config.write_text(f"{text}[notify]\n{notify}\n{channel}")
 
-    def go_to(self, moment):
+    def go_to(self, moment, year=2027):
         self.clocks.close()
-        self.clocks.enter_context(clock(f"2027-{moment}Z"))
+        self.clocks.enter_context(clock(f"{year}-{moment}Z"))
 
     def tick(self, moment=None):
         """Returns the new pushes, as text. The digest is left out."""

@@ -70,14 +70,15 @@ class Actions:
             if until or outbox.paused_until(self.db, self.now):
                 outbox.pause(self.db, until or self.now)
 
-    def feedback(self, number: int, *, wanted: bool) -> None:
+    def feedback(self, number: int, *, wanted: bool, reaches_items: bool = True) -> None:
+        """In a review the owner speaks of a kind of mail, which opens and closes nothing."""
         with transaction(self.db):
             self._log("feedback", number, opinion="important" if wanted else "noise")
             follow.catch_up(self.db, self.config, self.now)
             feedback.give(self.db, mail_id := mail.get(self.db, number).id, wanted=wanted)
-            self._say(
-                "wanted" if wanted else "noise", self.meant(mail_id) if wanted else items.of_mail(self.db, mail_id)
-            )
+            if reaches_items:
+                about = self.meant(mail_id) if wanted else items.of_mail(self.db, mail_id)
+                self._say("wanted" if wanted else "noise", about)
 
     def undo_feedback(self, number: int) -> None:
         """The owner's own feedback, or else what their answer or star taught."""

@@ -28,7 +28,7 @@ def owed(lines: Lines, until: date = date.max, account: str | None = None) -> li
     uncompared = following.uncompared(db)
 
     counted, apart = [], []
-    for item in (item for item in believed if item.is_bill):
+    for item in (item for item in believed if item.is_bill and not item.perhaps_paid):
         if not item.amount:
             apart.append(lines.item(item, say("no_sum")))
         elif item.mail_id in uncompared and _has_an_earlier(lines, item, believed):
@@ -43,6 +43,8 @@ def owed(lines: Lines, until: date = date.max, account: str | None = None) -> li
         text += [lines.say("if_paid", total(lines, _sums(unclaimed)))] if unclaimed != counted else []
     perhaps = [item for item in believed if item.doubtful]
     text += lines.section(lines.say("perhaps"), perhaps, lambda item: _in_doubt(lines, item))
+    old = [item for item in reversed(believed) if item.perhaps_paid]
+    text += lines.section(lines.say("perhaps_paid"), old, lines.item)
     text += lines.section(lines.say("not_counted"), apart, str)
     if elsewhere := len(every) - len(here):
         text.append(lines.say("elsewhere", account, elsewhere))

@@ -58,11 +58,11 @@ def gather(current: Items, since: datetime) -> Brief:
     return Brief(needs, today, owe, current.awaited(), len(quiet), nearest, mail.backlog(db))
 
 
-def written(lines: Lines, brief: Brief) -> list[str]:
-    """It asks once about a bill that has long been unpaid, and notes that it has."""
+def written(lines: Lines, brief: Brief, *, is_seen: bool = True) -> list[str]:
+    """It asks once about a bill that has long been unpaid, and notes that it has if the owner sees it."""
     current = lines.items
     asked = [item for item in brief.needs_you if _is_long_unpaid(item, current.today)][:OTHERS]
-    for item in asked:
+    for item in asked if is_seen else ():
         steps.take(current.db, item.id, Step("reminded", "kotonia", current.now, reason="long unpaid"))
     needs = [item for item in brief.needs_you if item not in asked]
     heading = lines.say("needs_you", len(needs))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from kotonia.agenda.transition import DUTY_DAYS
 from kotonia.store.cards import ROUTINE, Fact
 from kotonia.store.items import Item, Kind
 from kotonia.store.mail import StoredMail
@@ -18,9 +19,10 @@ _KINDS: dict[str, Kind] = {"owed": "owed", "ask": "ask", "event": "event"}
 class Drafts:
     stored: StoredMail
     verdict: Verdict
-    now: datetime
+    now: datetime  # in the owner's zone
     is_own: bool  # the owner wrote it
     warnings: tuple[Untrusted, ...]  # what a doubtful sender says opens no duty
+    is_old: bool = False  # it was read when catching up
 
     @property
     def plain(self) -> Item:
@@ -47,7 +49,7 @@ class Drafts:
             found[WHOLE_MAIL] = replace(self._blank("ask"), day=self.verdict.due, asks_reply=True)
         for each in events[:1] if self.stored.mail.events else events:
             found[card.facts.index(each)] = self._of(each)
-        return found
+        return {number: self._aged(each) for number, each in found.items()} if self.is_old else found
 
     @property
     def opening(self) -> dict[int, Item]:
@@ -66,6 +68,15 @@ class Drafts:
         message, card = self.stored.mail, self.verdict.card
         accepts = any(event.answer for event in message.events)
         return message.is_from_person and not (self.is_own or accepts or (card and card.kind in ROUTINE))
+
+    def _aged(self, draft: Item) -> Item:
+        """The owner had the mail before Kotonia did, so what is past is taken for dealt with, and nothing is nagged."""
+        day = draft.start.date() if draft.start else draft.day
+        is_past = day < self.now.date() if day else self.now - draft.arrived > DUTY_DAYS
+        draft = replace(draft, reminded=("request",))
+        if is_past:
+            return replace(draft, alerted=False, asks_reply=False, perhaps_paid=draft.is_bill)
+        return draft if day or draft.is_bill or draft.asks_reply else replace(draft, alerted=False)
 
     def _of(self, fact: Fact) -> Item:
         return replace(
@@ -91,6 +102,6 @@ class Drafts:
             stored.arrived,
             stored.id,
             stored.account,
-            alerted=self.verdict.alert,
+            alerted=self.verdict.is_wanted,
             warnings=self.warnings,
         )

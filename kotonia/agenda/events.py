@@ -17,6 +17,7 @@ from kotonia.trust import Untrusted
 
 @dataclass(frozen=True)
 class Planned:
+    key: str  # the same after each update
     stored: StoredMail
     item: Item | None  # a calendar in mail that was only indexed has none
     start: datetime  # in the owner's zone; midnight if only the day is known
@@ -24,6 +25,7 @@ class Planned:
     title: Untrusted | None = None  # a calendar's or a booking's, or the fact's if the mail has several
     called_off: bool = False
     goes_on: bool = False  # it is the last that is kept of a longer series
+    length: timedelta = timedelta()  # if a calendar gives it
 
 
 def between(items: Items, first: date, last: date) -> list[Planned]:
@@ -39,8 +41,9 @@ def between(items: Items, first: date, last: date) -> list[Planned]:
 
 def _is_wanted(items: Items, planned: Planned) -> bool:
     verdict = verdicts.get(items.db, planned.stored.id)
-    never = verdict and verdict.by == "exact" and verdict.rule and not verdict.alert
-    return not (never or feedback.is_noise(items.db, planned.stored.id))
+    is_left_open = planned.item and planned.item.closed not in ("noise", "done")  # by feedback in a review
+    is_noise = feedback.is_noise(items.db, planned.stored.id) and not is_left_open
+    return not (is_noise or (verdict and verdict.is_dismissed))
 
 
 def _from_item(items: Items, item: Item) -> Planned | None:
@@ -53,7 +56,8 @@ def _from_item(items: Items, item: Item) -> Planned | None:
     ):
         return None
     start = item.start.replace(tzinfo=zone) if item.start.time() == time() else item.start.astimezone(zone)
-    return Planned(stored, item, start, start.date(), item.what if "event" in item.siblings else None, item.called_off)
+    title = item.what if "event" in item.siblings else None
+    return Planned(f"item {item.id}", stored, item, start, start.date(), title, item.called_off)
 
 
 def _from_calendars(items: Items, mails: Sequence[StoredMail]) -> Iterator[Planned]:
@@ -77,13 +81,19 @@ def _from_calendars(items: Items, mails: Sequence[StoredMail]) -> Iterator[Plann
 def _plans(items: Items, told: Sequence[Told], answers: Sequence[Told]) -> Iterator[Planned]:
     found = occurrences(told, items.config.zone)
     own = {each.mail_id: _item_of(items, each.mail_id) for each in told}
+    first, is_series = told[0], any(each.event.repeats or each.event.replaces for each in told)
+    sender = items.stored(first.mail_id).mail.sender.raw
+    name = f"{sender} {first.event.uid.raw or (first.mail_id, first.event.title.raw, first.event.start)}"
     for each in found:
         stored, item = items.stored(each.told.mail_id), own[each.told.mail_id]
         # Words in a later mail can move one meeting, but do not say which of several.
         is_alone = len(found) == len(stored.mail.events) == 1
         if not (_is_declined(items, each, answers) or (is_alone and item and _is_replanned(items, item))):
-            goes_on = each is found[-1] and each.event.goes_on
-            yield Planned(stored, item, each.start, each.last_day, each.event.title, each.cancelled, goes_on)
+            event, key = each.event, f"{name} {each.original.timestamp()}" if is_series else name
+            goes_on = each is found[-1] and event.goes_on
+            yield Planned(
+                key, stored, item, each.start, each.last_day, event.title, each.cancelled, goes_on, event.length
+            )
 
 
 def _item_of(items: Items, mail_id: int) -> Item | None:

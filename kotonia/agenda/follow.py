@@ -9,7 +9,7 @@ from kotonia.agenda.drafts import Drafts
 from kotonia.agenda.senders import Senders
 from kotonia.agenda.transition import apply
 from kotonia.home.config import Config
-from kotonia.store import correspondents, feedback, following, items, mail, outbox, replies, verdicts
+from kotonia.store import correspondents, feedback, following, items, mail, old_mail, outbox, replies, verdicts
 from kotonia.store.alerts import Alert
 from kotonia.store.db import Db, get_state, set_state, transaction
 from kotonia.store.items import Item, Step
@@ -25,7 +25,7 @@ _HELD = timedelta(hours=1)
 def catch_up(db: Db, config: Config, now: datetime) -> None:
     while following.stale(db, 1):
         with transaction(db):
-            follower = _Follower(db, Senders(db, config), now)
+            follower = _Follower(db, Senders(db, config), now.astimezone(config.zone))
             for mail_id in following.stale(db, BATCH):
                 follower.follow(mail.get(db, mail_id))
 
@@ -63,13 +63,16 @@ def drafts_of(db: Db, senders: Senders, stored: StoredMail, now: datetime) -> Dr
     verdict = verdicts.get(db, stored.id) or Verdict(False, 0)
     matters = verdict.alert or (verdict.card and (verdict.card.facts or verdict.card.asks))
     is_own = stored.outgoing or correspondents.is_owner(db, stored.mail.sender.raw)
-    return Drafts(stored, verdict, now, is_own, senders.warnings(stored) if matters else ())
+    is_old = not verdict.alert and old_mail.has(db, stored.id)
+    return Drafts(stored, verdict, now, is_own, senders.warnings(stored) if matters else (), is_old)
 
 
 def open_on_request(db: Db, config: Config, stored: StoredMail, now: datetime) -> list[Item]:
     """For a mail that has no item, when the owner acts on it."""
     drafts = drafts_of(db, senders := Senders(db, config), stored, now)
-    drafts = replace(drafts, verdict=replace(drafts.verdict, alert=True), warnings=senders.warnings(stored))
+    drafts = replace(
+        drafts, verdict=replace(drafts.verdict, alert=True), warnings=senders.warnings(stored), is_old=False
+    )
     following.mark_fresh(db, stored.id)
     opened = [steps.open_item(db, draft, now, number) for number, draft in drafts.opening.items()]
     if opened:

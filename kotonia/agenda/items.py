@@ -26,7 +26,7 @@ class Items:
     def open(self) -> list[Item]:
         """Those with a date first, soonest first; then the oldest. A quiet mail's events and doubts are elsewhere."""
         found = [item for item in items.not_closed(self.db) if item.alerted or item.is_bill or item.kind == "ask"]
-        return sorted(found, key=_soonest)
+        return sorted((item for item in found if not item.perhaps_paid), key=_soonest)
 
     @property
     def alerted(self) -> list[Item]:
@@ -75,7 +75,7 @@ class Items:
         for stored in search.arrived_since(self.db, since):
             message, verdict = stored.mail, verdicts.get(self.db, stored.id)
             personal = (message.is_from_person and not message.list_id) or (verdict and verdict.asks_reply)
-            ruled_out = verdict and not verdict.alert and verdict.by == "exact" and verdict.rule
+            ruled_out = verdict and verdict.is_dismissed
             if personal and not ruled_out and self.closed(stored) in (None, "lapsed"):
                 found.append(stored)
         return [stored for stored in found if not replies.replied(self.db, stored)]

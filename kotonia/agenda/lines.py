@@ -35,6 +35,7 @@ class Lines:
         facts = [
             item.is_bill and _money(item.amount),
             item.due and say("overdue" if is_overdue else "due", day(item.due)),
+            item.perhaps_paid and item.day and say("was_due", day(item.day)),
             snoozed and say("snoozed", _both(day(snoozed.date()), f"{snoozed:%H:%M}")),
             item.earlier and say("earlier", item.earlier),
             item.closed and say(f"settled_{item.closed}"),

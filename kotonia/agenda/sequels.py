@@ -39,6 +39,8 @@ def read_new(items: Items, model: Model) -> None:
     follow.catch_up(items.db, items.config, items.now)
     unread = (stored for stored in items.awaited()[::-1] if threads.awaits(items.db, stored.id) is None)
     for stored in islice(unread, PER_RUN):
+        if mail.backlog(items.db):
+            return
         odds = _page(model, "sent", email=stored).odds(model, _WORDS["sent"]["awaits"])
         marked = has(f"{line(own_words(stored.mail).text, 10 * _SHOWN)} ", "? ", "？")  # not the one in a link
         threads.save_awaits(items.db, stored.id, awaits=odds + _QUESTION_MARK * marked > 0)

@@ -30,7 +30,8 @@ def apply(item: Item, step: Step) -> Item:
 
 
 def _owners_word(item: Item, step: Step) -> Item:
-    opened = replace(item, closed=None, alerted=True, since=step.at, kept=item.kept or bool(item.closed))
+    kept = item.kept or bool(item.closed)
+    opened = replace(item, closed=None, alerted=True, perhaps_paid=False, since=step.at, kept=kept)
     match step.what:
         case "done":
             return replace(item, closed="done", since=step.at, snoozed=None, kept=False)
@@ -150,6 +151,7 @@ def _changed(item: Item, news: Item) -> Item:
         reference=item.reference or news.reference,
         called_off=news.called_off,
         doubtful=news.doubtful,
+        perhaps_paid=news.perhaps_paid and not (item.kept or item.snoozed),
         claim=None,
         closed=None if news.alerted else item.closed,
     )
@@ -195,9 +197,10 @@ def _may_be_owed(item: Item) -> bool:
 
 def _has_lapsed(item: Item, step: Step) -> bool:
     """Days count from when the owner could see it, and not during a pause."""
-    if item.closed or item.snoozed or item.kept or (_may_be_owed(item) and not item.doubtful):
+    in_doubt = item.doubtful or item.perhaps_paid
+    if item.closed or item.snoozed or item.kept or (_may_be_owed(item) and not in_doubt):
         return False
-    if item.doubtful:
+    if in_doubt:
         span = BILL_DAYS
     elif not (item.alerted or item.day):
         span = REQUEST_DAYS

@@ -45,6 +45,7 @@ class Context:
     task: str = ""
     known: Collection[str] = ()  # the keys of findings that the task has reported before
     origin: str = "chat"  # where the owner is, for the log
+    is_seen: bool = True  # else the answer goes to a program, which may not show it to the owner
     check: Callable[[], Report] | None = None  # runs a heartbeat
     kept_meaning: Callable[[], Meaning | None] | None = None  # a conversation loads the vectors once
 

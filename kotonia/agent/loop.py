@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 
+from kotonia.agenda import catching_up
 from kotonia.agent import calls, intents, tools
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.intents import Request
-from kotonia.agent.jobs import JOBS, asking
+from kotonia.agent.jobs import FROM_CARDS, JOBS, asking
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import Config
@@ -73,6 +75,8 @@ def turn(
         read = intents.read(ctx, request, last)
         about_subject = subject and read.job in ("question", "summary", "translate", "other") and not read.typed
         results = asking.answer_from(read, subject) if subject and about_subject else JOBS[read.job](read)
+        if read.job in FROM_CARDS and not ctx.unattended and (note := catching_up.note(ctx.db)):
+            results = chain(results, [Result(Untrusted(note.to(ctx.language)))])
     for result in results:
         yield replace(result, text=ctx.quiet.remove(result.text))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from kotonia import progress
-from kotonia.agenda import brief, steps
+from kotonia.agenda import brief, catching_up, steps
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agent.tasks_mail import Search, Unfinished, listing
@@ -114,7 +114,10 @@ class _Runner:
         known = tuple(dict.fromkeys([*state.known, *findings]))[-KNOWN:] if not task.selection else ()
         with transaction(self.db):
             if outcome.report and (not outcome.result or set(outcome.result) != set(state.result)):
-                self._alert(task, task.say or task.text, self.quiet.remove(outcome.report))
+                text = self.quiet.remove(outcome.report).raw
+                if (task.brief or task.selection) and (note := catching_up.note(self.db)):
+                    text += f"\n{note.to(self.config.language)}"
+                self._alert(task, task.say or task.text, Untrusted(text))
             if task.once_each:  # this was the second mention of each request
                 for item in (item for mail_id in outcome.result for item in of_mail(self.db, int(mail_id))):
                     steps.take(self.db, item.id, Step("reminded", "kotonia", self.now, reason="request"))
@@ -132,6 +135,11 @@ class _Runner:
         if task.brief:
             state_now = brief.gather(items, state.ran or self.now - timedelta(days=1))
             return Outcome(Untrusted("\n".join(brief.written(Lines(items), state_now))))
+        if task.scorecard:
+            from kotonia.review import report  # too heavy for the daemon
+
+            text = report.since(Lines(items), state.ran or self.now - timedelta(days=7))
+            return Outcome(Untrusted("\n".join(text)) if text else None)
         if not task.selection:
             return self._turn(task, state)
         local_slot = slot.replace(tzinfo=self.now.tzinfo)

@@ -13,7 +13,7 @@ from kotonia.cards.trim import own_words
 from kotonia.checklist import Task
 from kotonia.checklist.selection import Period, Selection
 from kotonia.home.config import Config
-from kotonia.store import mail, search, tasks, threads, verdicts
+from kotonia.store import mail, old_mail, search, tasks, threads, verdicts
 from kotonia.store.db import Db
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import Query
@@ -112,9 +112,10 @@ class Search:
 
     def _passes(self, found: Found) -> bool:
         stored, selection = found.stored, self.selection
-        if (self._only_new and stored.id <= self.state.newest) or (selection.state == "unread" and stored.seen):
+        is_known = self._only_new and (stored.id <= self.state.newest or old_mail.has(self.db, stored.id))
+        if is_known or (selection.state == "unread" and stored.seen):
             return False
-        if self.task.for_rule and (found.verdict.alert or not found.verdict.card):
+        if self.task.for_rule and (found.verdict.is_wanted or not found.verdict.card):
             return False
         if selection.waited and self.now - stored.arrived < selection.waited:
             return False
@@ -138,7 +139,7 @@ class Search:
 
     def _is_due(self, found: Found, period: Period) -> bool:
         first, last = _days(period, self.now.date())
-        offer = found.stored.mail.bulk and not found.verdict.alert and not self.selection.topic
+        offer = found.stored.mail.bulk and not found.verdict.is_wanted and not self.selection.topic
         if offer or not (found.due and first <= found.due <= last):
             return False
         is_latest = self._items.head(found.stored.id) == found.stored.id

@@ -80,6 +80,8 @@ def _scheduled(schedule: Schedule, instruction: str) -> Task:
         return replace(task, schedule=absence[0], selection=absence[1], absence=True)
     if is_one_of(TABLE["summaries"], instruction):
         return replace(task, brief=True)
+    if is_one_of(TABLE["scorecards"], instruction):
+        return replace(task, scorecard=True)
     if reminder := blank_in(TABLE["reminders"], instruction):
         return replace(task, say=reminder)
     return replace(task, selection=read_selection(sentences(instruction)[0].strip(EDGES)))
@@ -112,7 +114,7 @@ def _task(words: str) -> Documented | None:
     wanted = task.selection
     narrow = wanted and (wanted.state or wanted.due or wanted.arrived) and is_short(wanted.topic)
     plain_list = wanted and (task.absence or narrow or not wanted.topic)
-    settled = task.say or task.brief or plain_list or blank_in(TABLE["look_ups"], instruction)
+    settled = task.say or task.brief or task.scorecard or plain_list or blank_in(TABLE["look_ups"], instruction)
     return Documented([task, *(Flag(reason=problem) for problem in problems)], bool(settled))
 
 

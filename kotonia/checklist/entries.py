@@ -45,11 +45,12 @@ class Task(Entry):
     schedule: Schedule
     instruction: str
     urgent: bool = False
-    selection: Selection | None = None  # code lists this mail; None means an agent turn, `say` or `brief`
+    selection: Selection | None = None  # code lists this mail; None means an agent turn, or a job named below
     absence: bool = False  # report when the selection is empty
     once_each: bool = False  # report each mail once, not the whole list at each change
     say: str = ""  # a plain reminder
     brief: bool = False
+    scorecard: bool = False
     for_rule: bool = False  # lists what a rule passed over as not yet due
 
 

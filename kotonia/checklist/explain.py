@@ -80,8 +80,8 @@ def _filter(entry: Rule | Exact) -> Iterator[Row]:
 def _action(task: Task) -> Words:
     if task.selection:
         return say("absence" if task.absence else "once_each" if task.once_each else "list", task.selection.words)
-    if task.brief:
-        return say("brief")
+    if task.brief or task.scorecard:
+        return say("brief" if task.brief else "scorecard")
     return say("say", task.say) if task.say else say("agent", task.instruction)
 
 

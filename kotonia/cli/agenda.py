@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.common import HomeOption, JsonOption, emit, note_unread, open_home
 from kotonia.cli.console import out
 from kotonia.trust import defang, line
 
@@ -21,7 +21,10 @@ app = typer.Typer()
 
 @app.command()
 def agenda(
-    days: Annotated[int, typer.Argument(min=1, max=366, help="How many days, from today.")] = 7,
+    days: Annotated[
+        int | None, typer.Argument(min=1, max=366, help="How many days, from today. Default: 7, or 366 with --ics.")
+    ] = None,
+    ics: Annotated[bool, typer.Option("--ics", help="Print it as iCalendar.")] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -32,13 +35,18 @@ def agenda(
 
     with open_home(home) as (_, config, db):
         items = Items(db, config, datetime.now(config.zone))
-        first, last = items.today, items.today + timedelta(days - 1)
-        if as_json:
+        first, last = items.today, items.today + timedelta((days or (366 if ics else by.DAYS)) - 1)
+        if ics:
+            from kotonia.agenda import calendar
+
+            print(calendar.written(items, first, last), end="")
+        elif as_json:
             for day, entries in by.by_day(items, first, last).items():
                 for entry in entries:
                     emit({"day": day} | _record(items, entry))
         else:
             _print(by.agenda(Lines(items), first, last))
+        note_unread(db, config, is_data=ics or as_json)
 
 
 @app.command()
@@ -51,9 +59,6 @@ def brief(home: HomeOption = None, as_json: JsonOption = False) -> None:
     with open_home(home) as (_, config, db):
         items = Items(db, config, datetime.now(config.zone))
         found = gather(items, items.now - timedelta(days=1))
-        if not as_json:
-            _print(written(Lines(items), found))
-            return
         sections: dict[str, Iterable[Planned | Item | StoredMail]] = {
             "needs_you": found.needs_you,
             "today": found.today,
@@ -61,8 +66,12 @@ def brief(home: HomeOption = None, as_json: JsonOption = False) -> None:
             "waiting": found.waiting,
             "nearest": found.nearest,
         }
-        records = {name: [_record(items, each) for each in entries] for name, entries in sections.items()}
-        emit(records | {"other": found.other, "unjudged": found.unjudged})
+        if as_json:
+            records = {name: [_record(items, each) for each in entries] for name, entries in sections.items()}
+            emit(records | {"other": found.other, "unjudged": found.unjudged})
+        else:
+            _print(written(Lines(items), found))
+        note_unread(db, config, is_data=as_json)
 
 
 @app.command()

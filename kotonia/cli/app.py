@@ -5,12 +5,27 @@ from typing import Annotated
 
 import typer
 
-from kotonia.cli import agenda, chat, inspect, model, quality, rules, run, search, service, setup, todo, triage, web
+from kotonia.cli import (
+    agenda,
+    chat,
+    inspect,
+    model,
+    quality,
+    review,
+    rules,
+    run,
+    search,
+    service,
+    setup,
+    todo,
+    triage,
+    web,
+)
 from kotonia.cli.common import HomeOption
 from kotonia.cli.console import out
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for group in (setup, run, rules, inspect, triage, chat, search, todo, agenda, web, quality, model, service):
+for group in (setup, run, rules, inspect, triage, review, chat, search, todo, agenda, web, quality, model, service):
     app.add_typer(group.app)
 
 

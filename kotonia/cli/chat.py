@@ -1,4 +1,4 @@
-"""`kotonia chat`, and the approvals and log of the agent."""
+"""`kotonia chat` and `mcp`, and the approvals and log of the agent."""
 
 import sys
 from datetime import UTC, datetime
@@ -9,6 +9,8 @@ import typer
 from kotonia.cli import chat_approvals
 from kotonia.cli.common import HomeOption, open_home
 from kotonia.cli.console import table
+from kotonia.errors import ConfigError
+from kotonia.home import Home
 from kotonia.store import conversations
 from kotonia.trust import Untrusted, line
 
@@ -53,3 +55,15 @@ def chat(
 
 
 app.add_typer(chat_approvals.app)
+
+
+@app.command()
+def mcp(home: HomeOption = None) -> None:
+    """Serve search, mail, the agenda and open items to an MCP client. It and its model's provider see them."""
+    try:
+        from kotonia.mcp.server import serve
+    except ImportError as error:
+        command = f"{sys.executable} -m pip install 'mcp>=2.4'"
+        advice = f"It needs the extra `kotonia[mcp]`. Run `{command}`, or `pipx inject kotonia mcp`."
+        raise ConfigError(f"The package mcp is missing or too old. {advice}") from error
+    serve(Home.find(home).require())

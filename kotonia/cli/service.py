@@ -140,11 +140,13 @@ def _status_rows(found: "Status") -> list[tuple[str, str]]:
     unsent = ", ".join(f"{count} for {name}" for name, count in found.unsent.items())
     held = f" (quiet until {found.quiet_until:%H:%M})" if found.quiet_until else ""
     folders = "; ".join(f"{name}: {', '.join(names)}" for name, names in found.unwatched_folders.items())
+    left = f"{found.older_unread} left unread; `kotonia sync --since 30d --read` goes on"
     return [
         ("Daemon", daemon + (f" (systemd: {found.service})" if found.service else "")),
         ("Last run", when(found.last_run, "never") + (result if found.last_run else "")),
         ("Next run", when(found.next_run, "running now" if found.daemon else "none")),
         ("Backlog", f"{found.backlog} to judge"),
+        ("Older mail", found.catching_up or (left if found.older_unread else "none waits")),
         ("Unsent pushes", unsent + held if unsent else "no channel is set; alerts stay in `kotonia feed`"),
         ("Unwatched folders", folders or "none"),
         ("Pending approvals", str(found.pending_approvals)),

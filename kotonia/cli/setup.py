@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from kotonia.cli.bars import bars
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import err, out
 from kotonia.errors import ConfigError
@@ -103,30 +104,23 @@ def sync(
     since: Annotated[str, typer.Option(help="A date such as 2026-01-31, or a span such as 90d, 6m or 1y.")],
     account: Annotated[str | None, typer.Option(help="Only this account.")] = None,
     folder: Annotated[list[str] | None, typer.Option(help="A further folder; may be repeated.")] = None,
+    read: Annotated[
+        bool, typer.Option("--read", help="Have the model read it for bills, events and requests.")
+    ] = False,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
     """Index older mail from the watched folders and Sent, for search and chat. It raises no alerts."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
-
     from kotonia.ops.sync import Sync, parse_since
 
-    label = TextColumn("{task.description}", markup=False)
-    bars = Progress(label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), console=err)
-    tasks: dict[str, TaskID] = {}
-
-    def show(name: str, done: int, total: int) -> None:
-        if name not in tasks:
-            tasks[name] = bars.add_task(name)
-        bars.update(tasks[name], completed=done, total=total)
-
-    with open_home(home) as (place, config, db):
+    with open_home(home) as (place, config, db), bars() as show:
         now = datetime.now(config.zone)
         job = Sync(db, place, config, parse_since(since, now), show, now)
         accounts = choose(config.accounts, account)
-        with bars:
-            for each in accounts:
-                job.index(each, folder or ())
+        for each in accounts:
+            job.index(each, folder or ())
+        if read:
+            job.read(accounts)
     if as_json:
         emit({"indexed": job.indexed, "errors": job.errors})
     else:

@@ -6,8 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from kotonia import heartbeat
+from kotonia.cli.bars import bars
 from kotonia.errors import KotoniaError
 from kotonia.home import Home
+from kotonia.store import old_mail
+from kotonia.store.db import Db, connect
 from kotonia.store.runs import Report
 from kotonia.trust import Untrusted, line
 
@@ -15,7 +18,8 @@ from kotonia.trust import Untrusted, line
 def tick(home: Path | None, *, as_json: bool) -> int:
     """The exit status."""
     try:
-        report = heartbeat.run(Home.find(home))
+        with bars() as show:
+            report = heartbeat.run(Home.find(home), show=show)
     except (KotoniaError, OSError) as error:
         if as_json:
             _emit(Report(errors=[str(error)]))
@@ -25,9 +29,19 @@ def tick(home: Path | None, *, as_json: bool) -> int:
     else:
         print(f"{report.new} new, {report.judged} judged, {report.alerts} to tell you about.", end="")
         print(" See `kotonia feed`." if report.alerts else "")
+        with connect(Home.find(home).database) as db:
+            if old_mail.state(db).active:
+                _tell_how_far(db)
     for problem in report.errors:
         print(f"kotonia: {line(Untrusted(problem), 2000)}", file=sys.stderr)
     return 1 if report.errors else 0
+
+
+def _tell_how_far(db: Db) -> None:
+    from kotonia.agenda import catching_up
+
+    if note := catching_up.note(db):
+        print(f"{line(Untrusted(note.en), 2000)} Each run goes on.")
 
 
 def _emit(report: Report) -> None:

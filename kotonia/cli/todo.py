@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
+from kotonia.cli.common import HomeOption, JsonOption, emit, note_unread, open_home
 from kotonia.cli.console import out, table
 from kotonia.trust import defang, line
 
@@ -31,13 +31,14 @@ def todo(
     with open_home(home) as (_, config, db):
         items = Items(db, config, datetime.now(config.zone))
         records = [_record(items, item) for item in (items.settled() if settled else items.alerted)]
-    if as_json:
-        for record in records:
-            emit({key: value for key, value in record.items() if key != "number"})
-    elif records:
-        table(["ID", "Due", "Settled" if settled else "Remind", "Reply", "From", "Subject"], map(_row, records))
-    else:
-        out.print("Nothing was settled lately." if settled else "Nothing is open.")
+        if as_json:
+            for record in records:
+                emit({key: value for key, value in record.items() if key != "number"})
+        elif records:
+            table(["ID", "Due", "Settled" if settled else "Remind", "Reply", "From", "Subject"], map(_row, records))
+        else:
+            out.print("Nothing was settled lately." if settled else "Nothing is open.")
+        note_unread(db, config, is_data=as_json)
 
 
 @app.command()

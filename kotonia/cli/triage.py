@@ -86,10 +86,10 @@ def backtest(
         judge = Judge(model, place, config, load_checklist(place, config, db, model, checklist), db=db)
         judging = ops.backtest(db, judge, datetime.now(UTC) - timedelta(days=days), limit)
         results = list(track(judging, "Judging", console=err, transient=True, disable=not err.is_terminal))
-    changed = [(stored, before, after) for stored, before, after in results if before.alert != after.alert]
+    changed = [(stored, before, after) for stored, before, after in results if before.is_wanted != after.alert]
     for stored, before, after in changed:
         if as_json:
-            emit({"id": stored.id, "alerted_before": before.alert} | record(stored.mail, after))
+            emit({"id": stored.id, "alerted_before": before.is_wanted} | record(stored.mail, after))
         else:
             change = "would alert" if after.alert else "would be quiet"
             out.print(f"{stored.id:>6}  {change:14}  {defang(line(stored.mail.subject, 100))}")

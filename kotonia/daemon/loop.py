@@ -22,6 +22,7 @@ from kotonia.home.config import Config
 from kotonia.mail import idle
 from kotonia.notify import outbox, reminders
 from kotonia.notify.clock import next_at
+from kotonia.store import old_mail
 from kotonia.store.db import connect
 
 KOTONIA = (sys.executable, "-m", "kotonia")
@@ -103,6 +104,7 @@ class _Daemon:
             config, checklist, _ = config_in_force(self.home, db)
             times += [outbox.next_due(db, config, started), reminders.next_due(db, config, started)]
             times.append(tasks.next_due(db, config, checklist, started))
+            times.append(started if old_mail.state(db).goes_on else None)
         return min(filter(None, times))
 
     def _look_around(self) -> None:

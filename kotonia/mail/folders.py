@@ -16,10 +16,10 @@ _SENT_NAMES = re.compile(
     r"|gesendet(e (objekte|elemente))?|(éléments |messages )?envoyés|(elementos )?enviados|posta inviata"
     r"|verzonden( items)?|отправленные"
 )
+_JUNK_NAMES = re.compile(r"junk( e-?mail)?|spam|bulk( mail)?|迷惑メール")  # e.g. spam
 # e.g. trash
 _SPECIAL_NAMES = re.compile(
-    r"drafts?|trash|bin|junk( e-?mail)?|spam|bulk( mail)?|deleted( items| messages)?|outbox|all mail"
-    r"|下書き|ごみ箱|ゴミ箱|迷惑メール|削除済みアイテム|送信トレイ"
+    r"drafts?|trash|bin|deleted( items| messages)?|outbox|all mail|下書き|ごみ箱|ゴミ箱|削除済みアイテム|送信トレイ"
 )
 _SPECIAL_MARKS = {"\\all", "\\drafts", "\\flagged", "\\important", "\\junk", "\\sent", "\\trash"}
 
@@ -63,6 +63,10 @@ def find_sent(folders: Sequence[Folder], account: Account) -> list[Folder]:
     return list(dict.fromkeys(marked + named))
 
 
+def find_junk(folders: Sequence[Folder]) -> list[Folder]:
+    return [each for each in folders if "\\junk" in each.marks or _JUNK_NAMES.fullmatch(_top_level(each.name))]
+
+
 def unwatched(folders: Sequence[Folder], read: Sequence[Folder]) -> list[str]:
     """The other folders to which a filter might deliver wanted mail. Not Sent, Trash and the like."""
     return [
@@ -70,7 +74,7 @@ def unwatched(folders: Sequence[Folder], read: Sequence[Folder]) -> list[str]:
         for folder in folders
         if folder not in read
         and not folder.marks & _SPECIAL_MARKS
-        and not any(names.fullmatch(_top_level(folder.name)) for names in (_SPECIAL_NAMES, _SENT_NAMES))
+        and not any(names.fullmatch(_top_level(folder.name)) for names in (_SPECIAL_NAMES, _JUNK_NAMES, _SENT_NAMES))
     ]
 
 

@@ -1,15 +1,18 @@
 """All accounts, for the length of one run. They take turns, so that a slow one holds up no other."""
 
+import math
 import time
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 
+from kotonia.errors import MailError
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.accounts import Account
-from kotonia.mail.pull import Pulled, open_source, pull
-from kotonia.mail.source import Mailbox
+from kotonia.mail.pull import ATTEMPTS, Pulled, open_source, pull, targets
+from kotonia.mail.source import Mailbox, TurnOver
 from kotonia.mail.unread import read_all
+from kotonia.store import cursors
 from kotonia.store.db import Db
 
 TURN = 5  # seconds after which an account finishes the download in hand, and lets the next go
@@ -22,17 +25,17 @@ class Intake:
         self._connections = ExitStack()
         self._sources: dict[str, Mailbox] = {}
         self._latest: dict[str, Pulled] = {}
-        self._next_look = 0.0
+        self._looked = -math.inf
         self.new = 0
+        self.older = 0  # messages that were fetched for catching up
 
     @property
     def unfinished(self) -> bool:
         """Whether an account's turn ended before it had handed over all of its new mail."""
         return any(pulled.unfinished for pulled in self._latest.values())
 
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() >= self._next_look
+    def is_due(self, pause: float) -> bool:
+        return time.monotonic() >= self._looked + min(pause, PAUSE)
 
     @property
     def problems(self) -> dict[str, str | None]:
@@ -48,7 +51,23 @@ class Intake:
                 self._latest[account.name] = pulled
                 self.new += pulled.new
         read_all(self._db)
-        self._next_look = time.monotonic() + PAUSE
+        self._looked = time.monotonic()
+
+    def fetch_older(self, name: str, since: datetime) -> bool:
+        """One turn at the mail that the account's first run passed over, Sent first. Returns whether that was all."""
+        db, source, until = self._db, self._sources.get(name), time.monotonic() + TURN
+        if not source or self._latest[name].errors:
+            raise MailError(" ".join(self._latest[name].errors))
+        account = next(each for each in self._config.accounts if each.name == name)
+        with suppress(TurnOver):
+            for target in reversed(targets(account, source.folders(), [])):
+                cursor = cursors.get(db, name, target.folder.name, target.watched)
+                if cursor and (keys := cursors.passed_over(db, cursor.id, since.timestamp(), ATTEMPTS)):
+                    source.open(target.folder)
+                    for batch in target.index(db, source, cursor.id, keys, datetime.now(UTC), until):
+                        self.older += len(batch)
+            return True
+        return False
 
     def close(self) -> None:
         self._connections.close()

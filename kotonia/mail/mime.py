@@ -20,6 +20,7 @@ from kotonia.trust import Untrusted
 
 MAX_FILE = 100_000_000  # bytes read of a file
 MAX_LISTED = 100  # recipients, references or file names
+_HEADER_BYTES = 32_768
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,11 @@ def parse(raw: bytes, arrived: datetime) -> Mail:
         raw = raw.replace(b"\r", b"\n")
     start = re.match(rb"(?:\xef\xbb\xbf)?\s*", raw[:1000])
     return _read(split(memoryview(raw)[start.end() if start else 0 :]), arrived)
+
+
+def parse_header(raw: bytes, arrived: datetime) -> Mail:
+    """With no body."""
+    return parse(raw[:_HEADER_BYTES].replace(b"\r\n", b"\n").partition(b"\n\n")[0], arrived)
 
 
 def parse_file(path: Path) -> Mail:

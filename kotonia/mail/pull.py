@@ -16,6 +16,7 @@ from kotonia.mail.folders import Folder
 from kotonia.mail.imap import Imap
 from kotonia.mail.maildir import Maildir
 from kotonia.mail.source import Fetched, Mailbox, TurnOver
+from kotonia.mail.unread import read_all
 from kotonia.store import cursors, mail
 from kotonia.store.db import Db, get_state, moment, set_state, transaction
 
@@ -45,15 +46,21 @@ class FolderToRead:
     folder: Folder
     watched: bool
     sent: bool
+    junk_of: Account | None = None  # it is that account's Junk folder
 
     def discover(self, db: Db, source: Mailbox, look_back: timedelta, now: datetime) -> int:
-        look_back += timedelta() if self.watched else SENT_LOOK_BACK
+        look_back += timedelta() if self.watched or self.junk_of else SENT_LOOK_BACK
         return discover(db, source, self.account, self.folder, self.watched, look_back, now)
 
     def store(self, db: Db, message: Fetched, now: datetime, *, judge: bool) -> tuple[int | None, bool]:
         """A draft of the owner's is nobody's word, and is not kept."""
         if message.flags.draft and (self.sent or message.own):
             return None, False
+        if self.junk_of:
+            from kotonia.mail.junk import is_misplaced  # heavy, and an idle run has nothing to read
+
+            if not (judge and is_misplaced(db, self.junk_of, message, now)):
+                return None, False
         arrival = mail.Arrival(
             self.account,
             self.folder.name,
@@ -66,7 +73,19 @@ class FolderToRead:
             starred=message.flags.starred,
             thread=message.thread,
         )
-        return mail.add(db, arrival, judge=judge and self.watched and (message.delivered or not message.own))
+        is_judged = self.watched or self.junk_of is not None
+        return mail.add(db, arrival, judge=judge and is_judged and (message.delivered or not message.own))
+
+    def index(
+        self, db: Db, source: Mailbox, cursor: int, keys: list[str], now: datetime, until: float = math.inf
+    ) -> Iterator[Batch]:
+        """Store messages of the open folder, and judge none. Yields each batch when it is stored."""
+        for batch in batches(source.read(keys, until)):
+            with transaction(db):
+                for key, message in batch:
+                    cursors.link(db, cursor, key, self.store(db, message, now, judge=False)[0] if message else None)
+            read_all(db)
+            yield batch
 
 
 @dataclass(frozen=True)
@@ -100,7 +119,7 @@ def pull(
     seconds: float = math.inf,
     connect: Callable[[Home, Account], contextlib.AbstractContextManager[Mailbox]] = open_source,
 ) -> Pulled:
-    """Store what is new in the watched folders and in Sent. A folder or message that fails stops no other."""
+    """Store what is new in the watched folders, Sent and Junk. A folder or message that fails stops no other."""
     pulled = Pulled()
     # A folder that is read for the first time looks back from the last pull that had no fault: it may be the new
     # name of one that has been missing since.
@@ -114,7 +133,13 @@ def pull(
         chosen = targets(account, listing, pulled.errors)
         others = folders.unwatched(listing, [target.folder for target in chosen])
         set_state(db, f"unwatched:{account.name}", others)
-        for target in chosen:
+        junk = [each for each in folders.find_junk(listing) if all(each != target.folder for target in chosen)]
+        set_state(db, f"junk:{account.name}", [each.name for each in junk])
+        for target in chosen + [FolderToRead(account.name, each, False, False, account) for each in junk]:
+            if target.junk_of:
+                if pulled.unfinished or pulled.errors:
+                    break
+                read_all(db)  # Sent shows whom the owner has written to
             with reported(account, pulled.errors):
                 cursor = target.discover(db, source, look_back + (now - moment(since)), now)
                 if target.watched:
@@ -128,6 +153,10 @@ def pull(
 def unwatched_folders(db: Db, account: Account) -> list[str]:
     """Folders that a filter might deliver to and that are not judged, as of the last run."""
     return [name for name in get_state(db, f"unwatched:{account.name}", []) if name not in account.folders]
+
+
+def lies_in_junk(db: Db, stored: mail.StoredMail) -> bool:
+    return stored.folder in get_state(db, f"junk:{stored.account}", [])
 
 
 def targets(account: Account, listing: list[Folder], errors: list[str]) -> list[FolderToRead]:

@@ -8,12 +8,11 @@ from kotonia.store.db import Db
 from kotonia.text.mail import Mail
 
 ATTEMPTS = 3
-_HEADER_BYTES = 32_768
 
 
 def read_all(db: Db) -> None:
     while waiting := mail_store.next_unread(db):
-        from kotonia.mail.mime import parse  # heavy, and an idle run has nothing to read
+        from kotonia.mail.mime import parse, parse_header  # heavy, and an idle run has nothing to read
 
         mail_id, raw, arrived = waiting
         attempt = mail_store.count_attempt(db, mail_id)
@@ -21,8 +20,7 @@ def read_all(db: Db) -> None:
         if attempt <= ATTEMPTS:
             mail = parse(raw, arrived)
         elif attempt == ATTEMPTS + 1:  # the headers alone still give the sender and the subject
-            head = parse(raw[:_HEADER_BYTES].replace(b"\r\n", b"\n").partition(b"\n\n")[0], arrived)
-            mail = replace(head, problems=problem, unreadable=True)
+            mail = replace(parse_header(raw, arrived), problems=problem, unreadable=True)
         else:
             mail = Mail(arrived, problems=problem, unreadable=True)
         mail_store.save_read(db, mail_id, mail)

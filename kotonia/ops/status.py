@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from kotonia.agenda import catching_up
 from kotonia.checklist.load import config_in_force
 from kotonia.daemon import lock
 from kotonia.home import Home
@@ -10,7 +11,7 @@ from kotonia.home.config import Config
 from kotonia.mail.pull import unwatched_folders
 from kotonia.notify.clock import local, quiet_until
 from kotonia.ops import service
-from kotonia.store import approvals, mail, outbox, runs
+from kotonia.store import approvals, mail, old_mail, outbox, runs
 from kotonia.store.db import Db, connect
 
 
@@ -29,6 +30,8 @@ class Status:
     errors: list[str]
     unwatched_folders: dict[str, list[str]]  # by account
     pending_approvals: int
+    older_unread: int  # mails that catching up has yet to read, or left at its budget
+    catching_up: str | None  # how far it is, while it lasts
 
 
 def gather(home: Home, now: datetime) -> Status:
@@ -54,6 +57,8 @@ def gather(home: Home, now: datetime) -> Status:
             errors=_errors(db, config, [mistake or "", *(report.errors if report else ())]),
             unwatched_folders={a.name: found for a in config.accounts if (found := unwatched_folders(db, a))},
             pending_approvals=len(approvals.pending(db, now)),
+            older_unread=old_mail.waiting(db),
+            catching_up=note.en if (note := catching_up.note(db)) else None,
         )
 
 

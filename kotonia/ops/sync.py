@@ -1,23 +1,23 @@
-"""Indexing older mail, so that chat and search know it. Nothing is judged."""
+"""Indexing older mail, so that chat and search know it. None of it alerts."""
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 
+from kotonia import heartbeat
+from kotonia.daemon import lock
 from kotonia.errors import ConfigError, MailError
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.accounts import Account
 from kotonia.mail import folders, pull
 from kotonia.mail.source import Mailbox
-from kotonia.mail.unread import read_all
-from kotonia.store import cursors
+from kotonia.progress import Show
+from kotonia.store import cursors, old_mail
 from kotonia.store.db import Db, moment, transaction
 from kotonia.text.folding import fold
-
-Progress = Callable[[str, int, int], None]  # the folder, messages done, messages in all
 
 _DAYS = {"d": 1, "w": 7, "m": 31, "y": 366}  # long months and years, so that nothing meant is left out
 
@@ -52,7 +52,7 @@ class Sync:
     home: Home
     config: Config
     since: datetime
-    progress: Progress
+    progress: Show
     now: datetime
     indexed: int = 0
     errors: list[str] = field(default_factory=list)
@@ -75,20 +75,32 @@ class Sync:
                 with pull.reported(account, self.errors):
                     self._index_folder(source, target)
 
+    def read(self, accounts: Sequence[Account]) -> None:
+        """Catch up that far, in runs like any other. A daemon does them itself."""
+        with transaction(self.db):
+            state = old_mail.state(self.db)
+            for account in accounts:
+                state.take_on(account.name, self.since)
+            old_mail.save_state(self.db, state)
+        if lock.running(self.home):
+            log.info("The daemon reads it from its next run on. `kotonia status` shows how far it is.")
+            return
+        while True:
+            errors = heartbeat.run(self.home, show=self.progress).errors
+            if not (state := old_mail.state(self.db)).goes_on:
+                break
+        self.errors += [each for each in (*errors, state.problem) if each and each not in self.errors]
+
     def _index_folder(self, source: Mailbox, target: pull.FolderToRead) -> None:
         db, name = self.db, target.folder.name
         cursor = target.discover(db, source, timedelta(days=self.config.look_back_days), self.now)
         keys = cursors.unindexed(db, cursor, self.since.timestamp())
         label, done, failed = f"{target.account}: {name}", 0, 0
         self.progress(label, 0, len(keys))
-        for batch in pull.batches(source.read(keys)):
-            messages = {key: message for key, message in batch if message}
-            with transaction(db):
-                for key, message in messages.items():
-                    cursors.link(db, cursor, key, target.store(db, message, self.now, judge=False)[0])
-            read_all(db)
-            self.indexed += len(messages)
-            done, failed = done + len(batch), failed + len(batch) - len(messages)
+        for batch in target.index(db, source, cursor, keys, self.now):
+            stored = sum(message is not None for _, message in batch)
+            self.indexed += stored
+            done, failed = done + len(batch), failed + len(batch) - stored
             self.progress(label, done, len(keys))
         self.progress(label, done, done)  # the rest have left the folder
         if failed:

@@ -108,8 +108,9 @@ def without_facts(db: Db, attempts: int) -> list[int]:
 
 
 def unread_since(db: Db, since: datetime) -> dict[str, int]:
-    """How many mails that came since then have no facts, by the cause: `never`, `synced` or `waiting`."""
-    sql = """SELECT CASE WHEN pending OR cards.mail_id THEN 'waiting' WHEN verdict IS NULL THEN 'synced'
+    """How many mails that came since then have no facts, by the cause: `never`, `old`, `synced` or `waiting`."""
+    sql = """SELECT CASE WHEN id IN (SELECT mail_id FROM old_mail WHERE waits) THEN 'old'
+        WHEN pending OR cards.mail_id AND verdict NOTNULL THEN 'waiting' WHEN verdict IS NULL THEN 'synced'
         WHEN json_extract(verdict, '$.rule') NOTNULL THEN 'never' END AS cause, count(*)
         FROM mail LEFT JOIN verdicts ON verdicts.mail_id = id LEFT JOIN cards ON cards.mail_id = id
         WHERE arrived >= ? AND NOT outgoing AND (verdict IS NULL OR json_extract(card, '$.facts') IS NULL)

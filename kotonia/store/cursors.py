@@ -75,8 +75,17 @@ def postpone(db: Db, cursor_id: int, key: str, until: float) -> None:
 
 
 def link(db: Db, cursor_id: int, key: str, mail_id: int | None) -> None:
-    """The message was indexed. If it is new, it is still due, so that a run judges it."""
-    db.execute("UPDATE places SET mail_id = ? WHERE cursor_id = ? AND key = ?", (mail_id, cursor_id, key))
+    """The message was indexed, or with no ID could not be. If it is new, it is still due, so that a run judges it."""
+    sql = """UPDATE places SET mail_id = ?1, failures = failures + (?1 IS NULL AND due IS NULL)
+        WHERE cursor_id = ?2 AND key = ?3"""
+    db.execute(sql, (mail_id, cursor_id, key))
+
+
+def passed_over(db: Db, cursor_id: int, since: float, attempts: int) -> list[str]:
+    """The old messages since then that are not stored, newest first. Those that have failed come last."""
+    sql = """SELECT key FROM places WHERE cursor_id = ? AND mail_id IS NULL AND due IS NULL AND arrived >= ?
+        AND failures < ? ORDER BY failures, arrived DESC"""
+    return [key for (key,) in db.execute(sql, (cursor_id, since, attempts))]
 
 
 def unindexed(db: Db, cursor_id: int, since: float) -> list[str]:

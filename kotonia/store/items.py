@@ -51,6 +51,7 @@ class Item:
     reference: Untrusted | None = None
     called_off: bool = False
     doubtful: bool = False
+    perhaps_paid: bool = False  # its day had passed when Kotonia first read it
     siblings: tuple[Kind, ...] = ()  # the other items that its mail opened
     alerted: bool = False  # or the owner has asked for it
     asks_reply: bool = False
@@ -81,7 +82,7 @@ class Item:
     @property
     def due(self) -> date | None:
         """A sum in doubt has no deadline."""
-        return None if self.doubtful else self.day
+        return None if self.doubtful or self.perhaps_paid else self.day
 
 
 @dataclass(frozen=True)

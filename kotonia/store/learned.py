@@ -16,7 +16,8 @@ def corrections(db: Db, only: int | None = None) -> list[Correction]:
     among = "mail_id = :only" if only else "1 ORDER BY mail_id DESC LIMIT :back"
     rows = db.execute(
         f"""SELECT mail.*, verdict FROM (SELECT * FROM verdicts WHERE {among}) CROSS JOIN mail ON id = mail_id
-        WHERE NOT alert AND json_extract(verdict, '$.by') IS NOT 'exact' AND (answered OR starred OR EXISTS (
+        WHERE NOT alert AND json_extract(verdict, '$.would_alert') IS NOT 1
+        AND json_extract(verdict, '$.by') IS NOT 'exact' AND (answered OR starred OR EXISTS (
             SELECT 1 FROM mail_references AS cited CROSS JOIN mail AS reply ON reply.id = cited.mail_id
             WHERE cited.message_id = mail.message_id AND reply.outgoing
         )) AND id NOT IN (SELECT mail_id FROM feedback) AND CAST(id AS TEXT) NOT IN unlearned

@@ -161,6 +161,13 @@ def pending(db: Db) -> list[int]:
     return [row["id"] for row in rows]
 
 
+def watched_since(db: Db, since: datetime) -> list[int]:
+    """Others' mail that has been in a watched folder."""
+    sql = """SELECT id FROM mail WHERE arrived >= ? AND parsed NOTNULL AND NOT outgoing
+        AND EXISTS (SELECT 1 FROM places JOIN cursors ON cursors.id = cursor_id WHERE mail_id = mail.id AND watched)"""
+    return [row[0] for row in db.execute(sql, (since.timestamp(),))]
+
+
 def backlog(db: Db) -> int:
     return int(db.execute("SELECT count(*) FROM mail WHERE pending").fetchone()[0])
 

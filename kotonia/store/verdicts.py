@@ -41,12 +41,22 @@ class Verdict:
     notes: tuple[str, ...] = ()  # what else moved the score or was trimmed, for `kotonia why`
     signs: tuple[float, ...] = ()  # what the highest score was made of, for `kotonia why` and `eval --fit`
     card: Card | None = None  # stored in its own table
+    would_alert: bool | None = None  # only of old mail, which is judged when catching up and never alerts
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.alert or bool(self.would_alert)
+
+    @property
+    def is_dismissed(self) -> bool:
+        """Whether a Never rule keeps it from the model."""
+        return self.by == "exact" and bool(self.rule) and not self.is_wanted
 
     @property
     def is_near_miss(self) -> bool:
         """Whether the model nearly alerted on it. Advertising, news and receipts never count."""
         routine = self.card and self.card.kind in ROUTINE
-        return not (self.alert or routine or self.by in ("exact", "feedback")) and self.score > NEAR
+        return not (self.is_wanted or routine or self.by in ("exact", "feedback")) and self.score > NEAR
 
 
 def save(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> None:
@@ -56,7 +66,7 @@ def save(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> None:
             note = f"the same mail came before, and alerted as {first}"
             verdict = Verdict(False, -CERTAIN, "exact", notes=(note,))
             db.execute("DELETE FROM cards WHERE mail_id = ?", (mail_id,))
-        elif verdict.alert or verdict.by != "exact" or not verdict.rule:  # all but a Never rule's
+        elif not verdict.is_dismissed:
             cards.save(db, mail_id, verdict.card)
         db.execute(
             "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)",
@@ -66,6 +76,14 @@ def save(db: Db, mail_id: int, mail: Mail, verdict: Verdict) -> None:
         if verdict.alert:
             key = f"mail:{mail_id}"
             alerts.add(db, "mail", key, mail.subject, verdict.summary, mail_id=mail_id, urgent=verdict.urgent)
+
+
+def save_old(db: Db, stored: StoredMail, verdict: Verdict) -> None:
+    """It counts as judged when it came, and is in no digest."""
+    with transaction(db):
+        save(db, stored.id, stored.mail, verdict)
+        db.execute("UPDATE verdicts SET judged = ? WHERE mail_id = ?", (stored.arrived.timestamp(), stored.id))
+        db.execute("DELETE FROM undigested WHERE mail_id = ?", (stored.id,))
 
 
 def amend(db: Db, mail_id: int, verdict: Verdict) -> None:
@@ -106,11 +124,12 @@ def standings(db: Db, mail_ids: list[int]) -> dict[int, tuple[bool, bool]]:
 
 
 def newest(db: Db, count: int | None, *, alerts_only: bool) -> Iterator[tuple[StoredMail, Verdict, datetime]]:
-    """So many mails, or all, each with the time of its alert, or else of its arrival. In the order of judging."""
+    """So many new mails, or all, each with the time of its alert, or else of its arrival. In judging order."""
     rows = db.execute(
         """SELECT mail.*, verdict, card, at FROM (
             SELECT mail.id, coalesce(created, arrived) AS at FROM verdicts JOIN mail ON mail.id = verdicts.mail_id
-            LEFT JOIN alerts ON alerts.id = mail.id WHERE alert >= ? ORDER BY at DESC, judged DESC LIMIT ?
+            LEFT JOIN alerts ON alerts.id = mail.id
+            WHERE alert >= ? AND json_extract(verdict, '$.would_alert') IS NULL ORDER BY at DESC, judged DESC LIMIT ?
         ) CROSS JOIN mail USING (id) CROSS JOIN verdicts ON verdicts.mail_id = id LEFT JOIN cards ON cards.mail_id = id
         ORDER BY judged""",
         (alerts_only, min(count or -1, 2**62)),

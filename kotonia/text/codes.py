@@ -8,6 +8,7 @@ from kotonia.text.mail import Mail
 MASK = "••••"
 
 _SEARCHED = 5000  # characters; a code stands near the top
+_SHOWN = 30_000  # characters of a mail that chat shows
 _NEAR = 200  # characters between a code and the word for it
 # A booking's or an offer's "code" lets nobody in.
 _NAMED = re.compile(
@@ -55,6 +56,13 @@ def codes_in(text: str) -> list[str]:
 
 def codes_of(mail: Mail) -> list[str]:
     return codes_in(f"{mail.subject.raw}\n{mail.text.raw[:_SEARCHED]}")
+
+
+def codes_anywhere(mail: Mail) -> list[str]:
+    """For a reader who is shown the whole text."""
+    text = mail.text.raw[:_SHOWN]
+    further = (text[start : start + _SEARCHED] for start in range(_SEARCHED // 2, len(text), _SEARCHED // 2))
+    return codes_of(mail) + [code for each in further for code in codes_in(each)]
 
 
 def sign_in_code(mail: Mail) -> str | None:

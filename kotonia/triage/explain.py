@@ -64,7 +64,10 @@ def header_facts(mail: Mail) -> list[str]:
 
 
 def _verdict(verdict: Verdict) -> list[str]:
-    lines = [f"{'Alerted' if verdict.alert else 'Quiet'}. Decided by {_DECIDED[verdict.by]}."]
+    outcome = "Alerted" if verdict.alert else "Quiet"
+    if verdict.would_alert is not None:
+        outcome = f"Read when catching up; it would have {'alerted' if verdict.would_alert else 'been quiet'}"
+    lines = [f"{outcome}. Decided by {_DECIDED[verdict.by]}."]
     if verdict.rule:
         lines.append(f"Rule: {line(Untrusted(verdict.rule))}")
     if verdict.summary:

@@ -16,6 +16,7 @@ from kotonia.checklist import Checklist, Rule
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.mail import sender
+from kotonia.mail.pull import lies_in_junk
 from kotonia.model import Model
 from kotonia.store import cards, learned, replies
 from kotonia.store.cards import Card
@@ -49,7 +50,7 @@ def unjudged(reason: str) -> Verdict:
 
 
 class Judge:
-    """`db` supplies cards, feedback and known senders."""
+    """`db` supplies cards, feedback and known senders; and with `habits`, what the owner answers and writes to."""
 
     def __init__(
         self,
@@ -61,9 +62,11 @@ class Judge:
         db: Db | None = None,
         quiet: QuietToken | None = None,
         weights: decide.Signs | None = None,
+        habits: bool = True,
     ) -> None:
         self._model, self._home, self._config, self.checklist = model, home, config, checklist
         self._db, self._quiet, self._given_weights = db, quiet or QuietToken(), weights
+        self._has_habits = habits
         self._reader = Reader(model, home, config.zone)
         self._wishes: dict[str, Wish] = {}
         self._nearness = Nearness()
@@ -203,7 +206,8 @@ class Judge:
 
     def _history(self, case: Case | StoredMail, rule: Rule) -> History:
         mail, forged = case.mail, self._sender(case).forged
-        if (feedback := self._feedback.nudge(mail, rule.text, forged=forged)) or forged or not self._db:
+        feedback = self._feedback.nudge(mail, rule.text, forged=forged)
+        if feedback or forged or not (self._db and self._has_habits):
             return History(feedback)
         habit = self._habits.nudge(mail, rule.text, forged=False)
         return History(
@@ -231,7 +235,7 @@ class Judge:
         return cards.get(self._db, case.id) if self._db and case.id else None
 
     def _finish(self, verdict: Verdict, case: Case | StoredMail) -> Verdict:
-        """What code adds to every alert: an invitation's time, the sender's standing, and what was not read."""
+        """What code adds to an alert: an event's time, the sender's standing, its folder, and what was not read."""
         mail, standing = case.mail, self._sender(case)
         unread = [] if mail.unreadable else list(mail.problems)
         if verdict.card and verdict.card.unread:
@@ -248,11 +252,14 @@ class Judge:
         )
         if standing.warnings and verdict.by != "unjudged":
             verdict = replace(verdict, summary=alert_line.as_claim(verdict, self._config.language), quoted=False)
+        where: tuple[Untrusted, ...] = ()
+        if self._db and isinstance(case, StoredMail) and lies_in_junk(self._db, case):
+            where = (alert_line.for_junk(case.folder, self._config.language),)
         return replace(
             verdict,
             urgent=verdict.urgent and not standing.warnings,
             forged=bool(standing.warnings),
-            warnings=standing.warnings + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
+            warnings=standing.warnings + where + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
         )
 
     def _wishes_for(self, case: Case | StoredMail) -> list[str]:

@@ -18,6 +18,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "/brief": Command("", "where things stand", "brief"),
     "/agenda": Command("[DAYS]", "events, deadlines and bills by day", "agenda"),
+    "/todo": Command("", "all open bills, requests, alerts and reminders", "todo"),
     "/bills": Command("", "open bills and their sum", "bills"),
     "/missed": Command("[DAYS]", "alerts since yesterday, or for that many days", "missed"),
     "/mail": Command("[DAYS]", "all mail since yesterday, or for that many days", "mail"),

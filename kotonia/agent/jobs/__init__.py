@@ -6,6 +6,8 @@ from kotonia.agent.context import Result
 from kotonia.agent.intents import Request
 from kotonia.agent.jobs import acting, adding, asking, reporting, web, writing
 
+FROM_CARDS = ("bills", "total", "agenda", "brief", "todo", "waiting", "unanswered", "due", "list", "count")
+
 JOBS: dict[str, Callable[[Request], Iterable[Result]]] = {
     "question": asking.question,
     "summary": asking.summary,
@@ -18,6 +20,7 @@ JOBS: dict[str, Callable[[Request], Iterable[Result]]] = {
     "total": adding.add_up,
     "agenda": reporting.agenda,
     "brief": reporting.brief,
+    "todo": reporting.todo,
     "waiting": reporting.waiting,
     "rules": reporting.rules,
     "search": reporting.search,

@@ -45,7 +45,12 @@ def brief(request: Request) -> Iterator[Result]:
     ctx, lines = request.ctx, request.ctx.lines()
     period = find_period(request.text, ctx.now.date(), back=True)
     since = _midnight(request, period[0]) if period else ctx.now - timedelta(days=1)
-    yield _result(lines, [*written(lines, gather(ctx.items, since)), *caveats(ctx)])
+    yield _result(lines, [*written(lines, gather(ctx.items, since), is_seen=ctx.is_seen), *caveats(ctx)])
+
+
+def todo(request: Request) -> Iterator[Result]:
+    lines = request.ctx.lines()
+    yield _result(lines, lines.section(lines.say("open"), lines.items.open, lines.item) or [lines.say("none_open")])
 
 
 def waiting(request: Request) -> Iterator[Result]:

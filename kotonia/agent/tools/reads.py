@@ -85,7 +85,7 @@ def _alerts(ctx: Context, start: datetime) -> Result:
 
 def _counts(ctx: Context, start: datetime) -> list[str]:
     notes = []
-    if quiet := sum(not verdict.alert for _, verdict in verdicts.judged(ctx.db, start)):
+    if quiet := sum(not verdict.is_wanted for _, verdict in verdicts.judged(ctx.db, start)):
         notes.append(ctx.say("judged_quiet", quiet))
     if waiting := mail_store.backlog(ctx.db):
         notes.append(ctx.say("not_judged", waiting))

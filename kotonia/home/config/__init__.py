@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from kotonia.errors import ConfigError
 from kotonia.home.config.accounts import Account
-from kotonia.home.config.base import Table
+from kotonia.home.config.base import HomePath, Table
 from kotonia.home.config.model import ModelConfig
 from kotonia.home.config.notify import DaemonConfig, NotifyConfig
 from kotonia.home.config.web import ResearchConfig, WebConfig
@@ -36,6 +36,8 @@ class Config(Table):
     timezone: str | None = Field(None, description='An IANA name such as "Asia/Tokyo". Default: the machine\'s.')
     language: Literal["en", "ja"] = Field("en", description="The language of summaries and answers.")
     look_back_days: float = Field(1, ge=0, le=36500, description="How far back a folder's first run reads.")
+    catch_up_days: int = Field(30, ge=0, le=3650, description="How far back older mail is read, with no alerts.")
+    calendar_file: HomePath | None = Field(None, description="An iCalendar file that each run keeps up to date.")
     retention_days: int = Field(0, ge=0, le=36500, description="Forget stored mail after this long; 0 keeps it.")
     accounts: tuple[Account, ...] = ()
     model: ModelConfig = ModelConfig()

@@ -1,0 +1,1 @@
+"""Another way in: chat's commands that only read, for an MCP client."""

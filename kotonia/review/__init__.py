@@ -1,0 +1,1 @@
+"""Holding the checklist against what the owner did with their own mail."""
