@@ -36,10 +36,10 @@ def fill(inbox: Path, count: int) -> None:
         os.utime(file, (arrived, arrived))
 
 
-def make_home(root: Path, account: str) -> Home:
+def make_home(root: Path, settings: str) -> Home:
     home = Home(root)
     home.create()
-    home.config.write_text(f'{account}\n[model]\npath = "absent.gguf"\n')  # loading it would be an error
+    home.config.write_text(f'{settings}\n[model]\npath = "absent.gguf"\n')  # loading it would be an error
     home.checklist.write_text(home.checklist.read_text() + "\n- Never tell me about from:*@friend.example\n")
     return home
 
@@ -86,7 +86,8 @@ def main() -> int:
             accounts["Maildir"][count] = f'[[accounts]]\nname = "local"\nmaildir = "{inbox}"'
         results = []
         for source, tables in accounts.items():
-            homes = {count: make_home(Path(scratch, f"{source}{count}"), table) for count, table in tables.items()}
+            idle = {count: f"catch_up_days = 0\n{table}" for count, table in tables.items()}
+            homes = {count: make_home(Path(scratch, f"{source}{count}"), table) for count, table in idle.items()}
             results.append(measure(source, homes, make_home(Path(scratch, source), tables[SMALL]), Path(scratch)))
     return int(not all(results))
 

@@ -104,7 +104,8 @@ class Slice:
             state, mail_id = old_mail.state(db), old_mail.first_waiting(db)
             if state.read or mail_id:
                 self.show("Catching up", state.read, state.read + old_mail.waiting(db))
-            if not mail_id or state.seconds >= BUDGET or (count >= LEAST and time.monotonic() > until):
+            is_over = state.seconds >= BUDGET or (count >= LEAST and time.monotonic() > until)
+            if not mail_id or is_over or mail_store.backlog(db):  # which is left only by a flood
                 break
             try:
                 self._read_one(mail_store.get(db, mail_id))

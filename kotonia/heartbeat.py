@@ -128,7 +128,7 @@ class _Run:
             backlog.index_meanings(db)
             follow.check_senders(db, config, _now())
             reminders.queue(db, config, _now())
-        if is_behind := old_mail.state(db).active and not problems.get("model"):
+        if is_behind := old_mail.state(db).active and not (problems.get("model") or mail_store.backlog(db)):
             outbox.deliver(db, config, _now())
             try:
                 catch_up.Slice(db, config, model, lane, self.show).run()

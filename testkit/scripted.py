@@ -6,7 +6,7 @@ from datetime import date
 
 from kotonia.cards import sheet
 from kotonia.cards.prompt import WORDS
-from kotonia.text.amounts import find_amounts
+from kotonia.text.amounts import with_bare_numbers
 from kotonia.text.dates import due_date, find_dates
 from kotonia.text.sentences import is_asking
 from kotonia.text.words import keywords
@@ -82,7 +82,7 @@ class KeywordModel(ScriptedModel):
 
     def _by_keywords(self, messages, options):
         if about := about_facts(messages):
-            return self.fact_scores(*about, shown(messages).partition("\n</email")[0], options)
+            return self.fact_scores(*about, shown(messages).partition("\n</email")[0])
         question, mail = asked(messages), shown(messages).removesuffix(WORDS["ask"])
         if wish := re.fullmatch(r'(?:Wish:|Is it just one of) "(.*)". (?:Match|Answer):', question):
             return YES if stems(wish[1]) & stems(mail.removeprefix("<email")) else NO
@@ -90,17 +90,17 @@ class KeywordModel(ScriptedModel):
             return [-0.3, -1.3] if re.search(r"[?？]|[Pp]lease|ください", mail) else [-1.3, -0.3]
         return [-2.0] * len(options)
 
-    def fact_scores(self, name, value, mail, options):
+    def fact_scores(self, name, value, mail):
         """The largest sum is owed, and only the day that the mail labels as due is a deadline."""
-        if name == "status":
-            return [-4.0 * (option != " Due") for option in options]
+        if name == "bill":
+            return YES
         if name == "deadline":
             return YES if value in _due_words(mail) else NO
         return [-1.0, -1.0] if name == "asks" and is_asking(value) else NO
 
     def fact_line(self, name, value, mail):
-        if name == "sum":
-            largest = max(find_amounts(mail), key=lambda each: (not each.credit, each.value))
+        if name in ("balance", "sum_paid"):
+            largest = max(with_bare_numbers(mail), key=lambda each: (not each.credit, each.value))
             return mail[largest.start : largest.end]
         return next(iter(_due_words(mail)), "") if name == "owed" else ""
 

@@ -44,15 +44,15 @@ class Reader(KeywordModel):
             return NO if question.startswith("Closed") and "received" not in text.partition("<later")[2] else YES
         return super()._by_keywords(messages, options)
 
-    def fact_scores(self, name, value, mail, options):
-        if name == "status" and "received" in mail:
-            return [-9.0 * (option != " Paid") for option in options]
+    def fact_scores(self, name, value, mail):
+        if name == "receipt" and "received" in mail:
+            return YES
         if name == "asks":
             return YES if "?" in value else NO
-        return super().fact_scores(name, value, mail, options)
+        return super().fact_scores(name, value, mail)
 
     def fact_line(self, name, value, mail):
-        if name in ("reference", "sum"):
+        if name in ("reference", "balance", "sum_paid"):
             return next(iter(re.findall(r"INV-\d+" if name == "reference" else r"£[\d.]*\d", mail)), "")
         return super().fact_line(name, value, mail)
 

@@ -12,13 +12,13 @@ from kotonia.text.words import has
 from kotonia.trust import Untrusted
 
 MOST = 16  # passages of one part
-_ASKS = -1.0  # the least log-odds, of the passage and its day together
+_ASKS = 0.0  # the least log-odds, of the passage and its day together
 _UNDATED = 3.0  # log-odds against a passage that has no day
 _HOPELESS = -4.0  # log-odds of a day below which a person's passage is not asked about; a company's needs 0
 _PAYING = 3.0  # in a bill, all seems to be about paying: by so much it must seem more that than a request
 _STATEMENT = -3.0  # the most that it counts against a deadline if it is stated, and not asked for
 _CLOSE = 100  # characters
-_POINTED = 3.5  # log-odds for the passage that the card took for the thing to do, or for a day that is called due
+_POINTED = 4.0  # log-odds for the passage that the card took for the thing to do, or for a day that is called due
 _OPENING = 30  # characters by which the card's quote is found
 
 
@@ -76,7 +76,8 @@ def read(sheet: Sheet, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]
         day = max(passage.days, key=lambda each: deadline[each.words], default=None)
         if day:
             is_new = day.day not in kept
-            odds = deadline[day.words] + _POINTED * (passage.pointed or day.day == sheet.labelled)
+            is_quoted = day.words in narrow(sheet.point.quote.raw) or is_asking(passage.text.raw)
+            odds = deadline[day.words] + _POINTED * ((passage.pointed and is_quoted) or day.day == sheet.labelled)
         else:
             is_new = all(max(each.start - passage.end, passage.start - each.end) > _CLOSE for each in kept.values())
             odds = _POINTED * passage.pointed - _UNDATED

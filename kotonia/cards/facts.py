@@ -69,8 +69,7 @@ def _from_text(sheet: Sheet) -> tuple[list[Fact], bool]:
     """With whether a limit cut them short. A day that one fact has taken is not offered to the next."""
     found = sums.read(sheet)
     is_cut = len(found) == sums.MOST
-    payments = [each for each in found if not each.doubtful or sheet.point.kind == "bill"]
-    passages = asks.passages(sheet, {each.due for each in payments if each.due})
+    passages = asks.passages(sheet, {each.due for each in found if each.due})
     found += asks.read(sheet, passages[: asks.MOST], is_bill=any(each.type == "owed" for each in found))
     days = (
         [] if sheet.mail.events else plans.days(sheet, {each.due for each in found if each.type == "ask" and each.due})

@@ -10,8 +10,9 @@ from kotonia.text.dates.times import FoundTime, zone_of
 
 MOST = 16  # days of one part
 _PLANS = 1.5  # the least log-odds that the mail books anything
+_CHANGE = 2.0  # log-odds for that, if its card says that something is changed
 _BEHIND = 4.0  # log-odds by which a day may be less likely than the likeliest
-_CALLED_OFF = 1.0
+_CALLED_OFF, _EVENING = 1.0, 2.0
 
 
 def days(sheet: Sheet, taken: Collection[date]) -> list[Day]:
@@ -25,10 +26,12 @@ def days(sheet: Sheet, taken: Collection[date]) -> list[Day]:
 
 
 def read(sheet: Sheet, found: list[Day]) -> Iterator[Fact]:
-    if not found or (plans := sheet.odds("plans")) <= _PLANS:
+    if not found or (plans := sheet.odds("plans") + _CHANGE * (sheet.point.kind == "change")) <= 0:
+        return
+    if plans <= _PLANS and sheet.odds("fixed") <= _PLANS:  # a ticket confirms nothing in so many words
         return
     odds = sheet.odds_each("booked", [[each.words] for each in found])
-    least = max(max(odds) - _BEHIND, -plans)
+    least = max(max(odds) - _BEHIND, -max(plans, _PLANS))
     booked = [day for day, each in zip(found, odds, strict=True) if each > least]
     off: list[Day] = []
     if max(odds) <= _CALLED_OFF:
@@ -56,5 +59,7 @@ def _start(sheet: Sheet, day: Day) -> datetime:
         return datetime.combine(day.day, time(), sheet.zone)
     written, times = chosen
     at = next((at for at in times if at.hour >= 7), times[0])  # of 3:30 and 15:30, the one at which people meet
+    if at != times[-1] and sheet.odds("evening", sheet.text[written.start : written.end]) > _EVENING:
+        at = times[-1]
     start = datetime.combine(day.day, at, sheet.zone)
     return start.replace(tzinfo=zone_of(sheet.text, written, sheet.zone, start.tzname())).astimezone(sheet.zone)

@@ -45,7 +45,7 @@ class Sheet:
         subject, sender = narrow(line(mail.subject, 200)), line(mail.sender_name or mail.sender, 60)
         self._shown = fence(Untrusted(f"From: {sender}\nSubject: {subject}\n{narrow(body.raw)}"), "email", steady=True)
         self.text = f"{narrow(body.raw).rstrip()}\n\n{subject}"  # the subject is last, so that a quote is from the body
-        self.spans = sentence_spans(self.text)
+        self.spans = sentence_spans(self.text, casual=True)
         self._dates = find_dates(self.text, self.today)
         ends = {each.end for each in spans_joined(self.text, self._dates)}
         self.days = [self._day(each) for each in self._dates if each.end in ends]
@@ -60,11 +60,6 @@ class Sheet:
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
         pages = [self._page(WORDS["yes_or_no"].format(WORDS["closed"][name]), each) for each in values]
         return prompt.odds(self._model, [page.question("Answer") for page in pages])
-
-    def choice(self, name: str, options: Sequence[str], *values: str) -> dict[str, float]:
-        question, label = WORDS["open"][name]
-        scores = self._model.score(*self._page(question, values).question(label, [f" {each}" for each in options]))
-        return dict(zip(options, scores, strict=True))
 
     def says(self, name: str, *values: str, tokens: int = 14) -> str:
         question, label = WORDS["open"][name]

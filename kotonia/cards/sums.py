@@ -1,35 +1,42 @@
-"""The facts about money. The model copies a total, and is then asked what it is, beside its own sentence."""
+"""The facts about money. The model says what kind of mail it is, and then copies the sum that such a mail has.
 
+Asked for "the main sum" and then what that is, a small model picks a limit or a fee, and takes a balance for paid.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
 
 from kotonia.cards.sheet import WHAT, Sheet
 from kotonia.store.cards import Fact, FactType, Sum
-from kotonia.text.amounts import Amount, find_amounts
+from kotonia.text.amounts import Amount, find_amounts, with_bare_numbers
+from kotonia.text.wording import money
 from kotonia.trust import Untrusted, line
 
 MOST = 4  # sums of one part
-OWED, PERHAPS = 1.0, -1.0  # log-odds from which a sum is in the total, and from which it is listed beside it
-_STATUS = ("Due", "Automatic", "Paid", "Credit", "Estimate")
-_TYPES: dict[str, FactType] = {"Due": "owed", "Perhaps": "owed", "Automatic": "paid", "Paid": "paid"}
-_TYPES |= {"Credit": "credit", "Estimate": "price"}
-_LEAD = 3.0  # the most that the status counts
-_CLEAR = 2.0  # the lead that a status needs if nothing confirms it
-_AGREED = 1.0  # the most that "Due" may lead by, for a sum to pass as automatic all the same
-_PRICE = -1.0  # the least log-odds for a price of the owner's; one less in a person's mail, which advertises nothing
-_ANOTHER = 2.0  # log-odds for a further sum. Below them it is a line item.
+_SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
+_ANOTHER = 2.0  # for a further bill. Below them it is a line item.
+_SCAM = 5.0
+_TOKENS = 9  # of a copied sum
+
+Places = list[Amount]  # at which one sum stands
 
 
 def read(sheet: Sheet) -> list[Fact]:
-    if not (amounts := [each for each in find_amounts(sheet.text) if each.value]):
+    if not (amounts := [each for each in with_bare_numbers(sheet.text) if each.value]):
         return _without_a_sum(sheet)
-    main, spare = _main(sheet, amounts)
-    found = _fact(sheet, main, is_first=True)
-    if spare and not any(each.type in ("owed", "paid") for each in found):
-        found += [each for each in _fact(sheet, spare, is_first=not found) if each.type == "owed"]
-    while 0 < len(found) < MOST and (more := _another(sheet, amounts, found)):
-        found += more
+    bill, receipt = sheet.odds("bill"), sheet.odds("receipt")
+    is_bill = min(bill, bill - receipt) > _SURE  # a receipt looks like a bill, but a bill not like a receipt
+    found = _bill(sheet, amounts) if is_bill else []
+    is_bill, found = bool(found), found or _settled(sheet, amounts, is_receipt=is_bill or receipt > _SURE)
+    if (left := _unused(amounts, found)) and sheet.odds("has_new_price") > 0:
+        found += _price(sheet, _named(sheet, "new_price", left), found)
+    if (left := _unused(amounts, found)) and (is_bill or not found) and sheet.odds("has_estimate") > _SURE:
+        places = _named(sheet, "estimate", left)
+        found += _price(sheet, places if places and _is_estimate(sheet, places) else [], found)
+    while is_bill and len(found) < MOST and (more := _another(sheet, _unused(amounts, found), found)):
+        found.append(more)
     return found
 
 
@@ -40,76 +47,92 @@ def copied_sum(said: str, text: str) -> Sum | None:
 
 
 def as_sum(amount: Amount, text: str) -> Sum:
-    return Sum(amount.value, amount.currency, Untrusted(text[amount.start : amount.end]))
+    words = text[amount.start : amount.end]
+    return Sum(amount.value, amount.currency, Untrusted(money(amount.value, amount.currency) if amount.bare else words))
 
 
-def _copied(said: str, amounts: list[Amount]) -> list[Amount]:
-    """Each place at which the sum stands. The model may leave its currency out."""
-    values: list[Decimal] = [each.value for each in find_amounts(said) or find_amounts(f"${said}")][:1]
-    return [each for each in amounts if each.value in values]
+def _bill(sheet: Sheet, amounts: list[Amount]) -> list[Fact]:
+    """Nothing, if the balance is zero. If the model names no sum of the mail's, the largest is only a guess."""
+    said = sheet.says("balance", tokens=_TOKENS)
+    if not (places := _copied(said, amounts)):
+        if _first_value(said) == 0:
+            return []
+        guess = _debt(sheet, [max(amounts, key=lambda each: (not each.bare, each.value))], is_first=True)
+        return [replace(guess, doubtful=guess.type == "owed")]
+    return [_debt(sheet, places, is_first=True)]
 
 
-def _main(sheet: Sheet, amounts: list[Amount]) -> tuple[list[Amount], list[Amount]]:
-    """Each place of the main sum. A model that adds up two totals names neither: then the largest, and a spare."""
-    largest, *others = sorted({each.value for each in amounts}, reverse=True)
-    if others and (named := _copied(sheet.says("sum"), amounts)):
-        return named, []
-    return [each for each in amounts if each.value == largest], [each for each in amounts if each.value in others[:1]]
+def _debt(sheet: Sheet, places: Places, *, is_first: bool) -> Fact:
+    """To lose a bill costs more than a "perhaps", so it passes for automatic only if a second question agrees."""
+    if all(each.credit for each in places):
+        return _fact(sheet, "credit", places, is_first=is_first)
+    words = as_sum(places[0], sheet.text).words.raw
+    is_automatic = sheet.odds("automatic", words) > _SURE
+    kind: FactType = "paid" if is_automatic and sheet.odds("by_hand") <= 0 else "owed"
+    doubtful = kind == "owed" and (is_automatic or sheet.odds("scam") > _SCAM)
+    return replace(_fact(sheet, kind, places, is_first=is_first), due=_due(sheet, kind, words), doubtful=doubtful)
 
 
-def _another(sheet: Sheet, amounts: list[Amount], found: list[Fact]) -> list[Fact]:
-    known = {each.amount.value: each.amount.words.raw for each in found if each.amount}
-    left, words = [each for each in amounts if each.value not in known], " and ".join(known.values())
-    if not left or sheet.odds("another_sum", words) <= _ANOTHER:
-        return []
-    places = _copied(sheet.says("other_sum", words), left)
-    return _fact(sheet, places, is_first=False) if places else []
+def _another(sheet: Sheet, left: list[Amount], found: Sequence[Fact]) -> Fact | None:
+    """An estimate, or a second invoice. Without a day of its own, that may be a part of the first."""
+    known = " and ".join(each.amount.words.raw for each in found if each.amount)
+    if not left or sheet.odds("another_sum", known) <= _ANOTHER:
+        return None
+    if not (places := _copied(sheet.says("other_sum", known), left)):
+        return None
+    if _is_estimate(sheet, places):
+        return _fact(sheet, "price", places, is_first=False)
+    debt = _debt(sheet, places, is_first=False)
+    is_apart = debt.due not in (None, *(each.due for each in found))
+    return replace(debt, doubtful=debt.doubtful or (debt.type == "owed" and not is_apart))
 
 
-def _fact(sheet: Sheet, places: list[Amount], *, is_first: bool) -> list[Fact]:
-    """One, or none if the sum is not the owner's."""
-    amount = as_sum(places[0], sheet.text)
-    words, quote = amount.words.raw, sheet.sentence_at(places[0].start)
-    status = "Credit" if all(each.credit for each in places) else _status(sheet, words, quote)
-    if not status:
-        return []
-    what = Untrusted(line(sheet.mail.subject, WHAT)) if is_first else sheet.named("what_for", words, quote)
-    fact = Fact(_TYPES[status], what, quote, amount=amount, doubtful=status == "Perhaps")
+def _is_estimate(sheet: Sheet, places: Places) -> bool:
+    words, quote = as_sum(places[0], sheet.text).words, sheet.sentence_at(places[0].start)
+    return sheet.odds("only_an_estimate", words.raw, quote.raw) > 0
+
+
+def _price(sheet: Sheet, places: Places, found: Sequence[Fact]) -> list[Fact]:
+    return [_fact(sheet, "price", places, is_first=not found)] if places else []
+
+
+def _settled(sheet: Sheet, amounts: list[Amount], *, is_receipt: bool) -> list[Fact]:
+    """Money that comes to the owner, or that they have paid."""
+    kind: FactType = "credit" if sheet.odds("to_me") > 0 and sheet.odds("on_its_way") > -1 else "paid"
+    places = _named(sheet, f"sum_{kind}", amounts) if is_receipt or kind == "credit" else []
+    return [_fact(sheet, kind, places, is_first=True)] if places else []
+
+
+def _fact(sheet: Sheet, kind: FactType, places: Places, *, is_first: bool) -> Fact:
+    """A price starts, and a credit comes, on a coming day that stands beside it."""
+    amount, quote = as_sum(places[0], sheet.text), sheet.sentence_at(places[0].start)
+    subject = Untrusted(line(sheet.mail.subject, WHAT))
+    fact = Fact(kind, subject if is_first else sheet.named("what_for", amount.words.raw, quote), quote, amount=amount)
     beside = next((each.day for each in sheet.coming if each.words in quote.raw and each.day > sheet.today), None)
-    if status == "Estimate":
-        return [replace(fact, start=datetime.combine(beside, time(), sheet.zone) if beside else None)]
-    if status in ("Credit", "Paid"):
-        return [replace(fact, due=beside if status == "Credit" else None)]
-    return [replace(fact, due=_due(sheet, fact.type, words))]
+    if kind == "price" and beside:
+        return replace(fact, start=datetime.combine(beside, time(), sheet.zone))
+    return replace(fact, due=beside) if kind == "credit" else fact
 
 
-def _status(sheet: Sheet, words: str, quote: Untrusted) -> str | None:
-    """A debt and a price are confirmed by a question of their own. To lose a bill costs more than a "perhaps"."""
-    scores = sheet.choice("status", _STATUS, words, quote.raw)
+def _named(sheet: Sheet, question: str, amounts: list[Amount]) -> Places:
+    if len({each.value for each in with_bare_numbers(sheet.text)}) == 1:
+        return amounts
+    return _copied(sheet.says(question, tokens=_TOKENS), amounts)
 
-    def lead(*names: str) -> float:
-        return max(scores[each] for each in names) - max(scores[each] for each in scores if each not in names)
 
-    owed = min(lead("Due"), _LEAD) + (sheet.point.kind == "bill") + (0.5 if sheet.point.action > 0 else -0.5)
-    owed += lead("Due") > 0 and sheet.labelled is not None
-    if owed > PERHAPS:
-        automatic = sheet.odds("automatic", words)
-        owed -= max(0, automatic / 2, automatic - 2)  # a mild Yes counts for half
-        if owed <= PERHAPS and scores["Due"] - scores["Automatic"] < _AGREED:
-            return "Automatic"
-        return "Due" if owed >= OWED else "Perhaps"
-    if lead("Credit") > _CLEAR:
-        return "Credit"
-    if lead("Paid") > _CLEAR:
-        return "Paid"
-    price = sheet.odds("my_price", words) + min(lead("Estimate"), 0) / 2
-    if price > _PRICE - sheet.mail.is_from_person:
-        return "Estimate"
-    if sheet.mail.automatic and not sheet.mail.bulk and lead("Automatic", "Paid", "Credit") > _CLEAR / 2:
-        return max("Automatic", "Paid", "Credit", key=scores.__getitem__)  # a machine writes of the owner's account
-    if lead("Automatic", "Paid") > _CLEAR:
-        return max("Automatic", "Paid", key=scores.__getitem__)
-    return "Perhaps" if sheet.point.action > 0 and sheet.odds("demands", words, quote.raw) > _CLEAR else None
+def _copied(said: str, amounts: list[Amount]) -> Places:
+    """Those with a currency first."""
+    return sorted((each for each in amounts if each.value == _first_value(said)), key=lambda each: each.bare)
+
+
+def _first_value(said: str) -> Decimal | None:
+    """The model may leave the currency out."""
+    return next((each.value for each in find_amounts(said) or find_amounts(f"${said}")), None)
+
+
+def _unused(amounts: list[Amount], found: Sequence[Fact]) -> list[Amount]:
+    known = {each.amount.value for each in found if each.amount}
+    return [each for each in amounts if each.value not in known]
 
 
 def _due(sheet: Sheet, kind: FactType, words: str) -> date | None:

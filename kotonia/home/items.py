@@ -44,8 +44,11 @@ class ListItem:
 
 
 def lines_of(text: str) -> list[str]:
-    """The file's lines, with comments and front matter blanked and spaces made plain."""
-    text = inert(Untrusted(text)).replace("\u3000", "  ").replace("\xa0", " ")
+    """The file's lines, with comments and front matter blanked and spaces made plain.
+
+    An address may be pasted as Kotonia prints it.
+    """
+    text = inert(Untrusted(text)).replace("\u3000", "  ").replace("\xa0", " ").replace("[.]", ".")
     for hidden in (_FRONT_MATTER, _COMMENT):
         text = hidden.sub(lambda match: "\n" * match[0].count("\n"), text)
     return [line.rstrip() for line in text.split("\n")]

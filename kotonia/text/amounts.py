@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from statistics import mode
 
 from kotonia.text.folding import narrow
 from kotonia.text.numbers import END, NUMBER, START, value_of
@@ -38,6 +39,11 @@ _AMOUNT = re.compile(
     rf"|(?P<before>{NUMBER}) ?(?:(?P<name>{_NAME})|(?P<unit>{_SIGN})(?! ?[0-9]))",
     re.IGNORECASE | re.ASCII,
 )
+_CODE = re.compile(rf"\b(?:{_CODES.replace(' ', '|')})\b")  # e.g. CAD
+# e.g. 1,250.00
+_BARE = re.compile(
+    r"(?<![\w.,:/])(?:[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,9})\.[0-9]{2}(?=(?: CR)? ?(?:\||$))", re.MULTILINE
+)
 # A sign that touches the sum. After a word a hyphen may be a dash, and before a line of words it is a bullet.
 _MINUS_BEFORE = re.compile(r"(?:[−▲△]|[ :(|] -|[:(|]-|(?P<bullet>(?<![^\n])-))\Z")
 _CREDIT_AFTER = re.compile(rf" ?\(?(?:cr|in credit){END}", re.IGNORECASE)
@@ -50,6 +56,7 @@ class Amount:
     start: int
     end: int
     credit: bool = False  # it is marked as money in the reader's favour
+    bare: bool = False  # its currency stands elsewhere in the text
 
 
 def find_amounts(text: str) -> list[Amount]:
@@ -64,11 +71,24 @@ def find_amounts(text: str) -> list[Amount]:
     return amounts
 
 
+def with_bare_numbers(text: str) -> list[Amount]:
+    """`find_amounts`, and the figures with cents that end a table's cell, in the text's commonest currency."""
+    amounts = find_amounts(text)
+    named = [each.currency for each in amounts] or _CODE.findall(text)
+    if not named:
+        return amounts
+    currency, taken = mode(named), {each.end for each in amounts}
+    for match in _BARE.finditer(text):
+        if match.end() not in taken:
+            amounts.append(Amount(value_of(match[0]), currency, *match.span(), _is_credit(match), bare=True))
+    return sorted(amounts, key=lambda each: each.start)
+
+
 def _is_credit(amount: re.Match[str]) -> bool:
     text, (start, end) = amount.string, amount.span()
     minus = _MINUS_BEFORE.search(text, max(start - 3, 0), start)
     signed = minus and (not minus["bullet"] or text[end : end + 1] in ("", "\n"))
-    return bool(signed or amount["minus"] or _CREDIT_AFTER.match(text, end))
+    return bool(signed or amount.groupdict().get("minus") or _CREDIT_AFTER.match(text, end))
 
 
 def _grouped(text: str) -> str:

@@ -11,6 +11,7 @@ _END = re.compile(
       | (?<![^\n]{55}[\w,])\n | (?<![a-z,])\n(?![a-z]) | \n(?![A-Za-z])""",
     re.VERBOSE,
 )
+_CASUAL_END = re.compile(r"(?:(?<=[!?])|(?<=[a-z]{5}\.)(?<!approx\.))[ \t]+(?=[a-z])")  # e.g. thanks. see you
 # e.g. could you
 _ASKING = re.compile(
     r"[?？]|\b(please|pls|(can|could|would|will) you|let (me|us) know|get back to|i need you|let's)\b"
@@ -19,9 +20,10 @@ _ASKING = re.compile(
 )
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence, with the space after it."""
-    ends = [0, *(match.end() for match in _END.finditer(text)), len(text)]
+def sentence_spans(text: str, *, casual: bool = False) -> list[tuple[int, int]]:
+    """The start and end of each sentence, with the space after it. With `casual`, one may start in lower case."""
+    stops = [*_END.finditer(text), *(_CASUAL_END.finditer(text) if casual else ())]
+    ends = [0, *sorted(match.end() for match in stops), len(text)]
     return [(start, end) for start, end in pairwise(ends) if text[start:end].strip()]
 
 

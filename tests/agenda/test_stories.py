@@ -226,11 +226,11 @@ def test_what_a_wrong_clock_let_lapse_comes_back(story):
 
 def test_bills_says_which_mail_it_has_not_read(story):
     story.set(NONE + "- Never tell me about mail from:water.example\n")
-    story.go_to("01-01T09:00")
+    story.go_to("11-25T09:00", year=2026)
     story.mail("Old bill", "Amount due: £9.00.", "bills@gas.example")
     story.go_to("01-04T11:00")
     story.bill()
-    run("sync", "--since", "30d")
+    run("sync", "--since", "60d")
     answer = " ".join(story.bills().split())
     assert "no open bill" in answer and "1 under a Never rule, 1 that `kotonia sync`" in answer
 

@@ -190,8 +190,6 @@ def test_a_credit_is_no_debt_though_the_model_takes_it_for_one(deliver):
 def test_a_sum_on_direct_debit_is_never_overdue(deliver):
     class Reader(Gullible):
         def fact_scores(self, name, *rest):
-            if name == "status":
-                return [0, 0, -9, -9, -9]  # as a small model has it: due, or automatic
             return [0, -12] if name == "automatic" else super().fact_scores(name, *rest)
 
     deliver("autopay-overdue", model=Reader)

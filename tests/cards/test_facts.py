@@ -20,7 +20,7 @@ BILL = "Last bill £70. Total £88.10. Please pay by 18 December."
 
 
 class Told(KeywordModel):
-    """An answer is log-odds, a status or words, or a table of those by the start of the value that is asked about."""
+    """An answer is log-odds or words, or a table of those by the start of the value that is asked about."""
 
     def __init__(self, **told):
         super().__init__()
@@ -32,10 +32,7 @@ class Told(KeywordModel):
             return next((answer[start] for start in answer if value.startswith(start)), otherwise)
         return answer
 
-    def fact_scores(self, name, value, mail, options):
-        if name == "status":
-            lead = self.told.get("lead", 5)
-            return [-lead * (option.strip() != self._answer(name, value, "Due")) for option in options]
+    def fact_scores(self, name, value, mail):
         return [self._answer(name, value, -6), 0]
 
     def fact_line(self, name, value, mail):
@@ -58,40 +55,59 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
 @pytest.mark.parametrize(
     ("told", "fact"),
     [
-        ({}, ("owed", 88.1, 18)),
-        ({"automatic": 9, "lead": 0.5}, ("paid", 88.1, 18)),
-        ({"automatic": 9}, ("owed?", 88.1, 18)),
-        ({"automatic": 7}, ("owed?", 88.1, 18)),
-        ({"status": "Paid", "lead": 1}, ("owed?", 88.1, 18)),
-        ({"status": "Paid"}, ("paid", 88.1, None)),
-        ({"status": "Credit"}, ("credit", 88.1, None)),
-        ({"status": "Estimate", "my_price": 2}, ("price", 88.1, None)),
-        ({"status": "Estimate", "demands": 4}, ("owed?", 88.1, 18)),
-        ({"status": "Estimate"}, None),
+        ({"bill": 9, "receipt": 4}, ("owed", 88.1, 18)),
+        ({"bill": 9, "automatic": 9}, ("paid", 88.1, 18)),
+        ({"bill": 9, "automatic": 9, "by_hand": 1}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "scam": 8}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "balance": "£5"}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "balance": "£0.00"}, ("paid", 88.1, None)),
+        ({"bill": 9, "receipt": 8}, ("paid", 88.1, None)),
+        ({"to_me": 4, "on_its_way": 4}, ("credit", 88.1, None)),
+        ({"to_me": 4}, None),
+        ({"has_estimate": 5, "only_an_estimate": 2}, ("price", 88.1, None)),
+        ({"has_estimate": 5}, None),
+        ({"has_new_price": 5}, ("price", 88.1, None)),
+        ({"bill": 2}, None),
     ],
 )
 def test_a_sum_is_a_debt_only_if_the_answers_agree(told, fact):
-    found = read(BILL, "bill", action=0.1 if told.get("automatic") != 9 else -1, sum="88.10", **told)
+    copied = dict.fromkeys(["balance", "sum_paid", "sum_credit", "estimate", "new_price"], "88.10")
+    found = read(BILL, "bill", action=-1, **copied | told)
     assert found == ([fact] if fact else [])
 
 
 def test_no_value_that_the_mail_lacks_comes_out():
     text = "Order AB-1234. Total £40. We visit on 10 December at 9:00. Pay on 11 December or 12 December."
-    lies = {"sum": "£400", "owed": "25 December", "time": "23:00", "reference": "ZZ-9999"}
-    model = Told(**lies, plans=5, booked={"10": 5}, what_event="Call 555 0199 now")
+    lies = {"balance": "£400", "owed": "25 December", "time": "23:00", "reference": "ZZ-9999"}
+    model = Told(**lies, bill=9, plans=5, booked={"10": 5}, what_event="Call 555 0199 now")
     bill, visit = card(text + " Fee £2.", model, "bill").facts
-    assert (bill.amount.value, bill.due, bill.reference) == (40, None, None)
+    assert (bill.amount.value, bill.doubtful, bill.due, bill.reference) == (40, True, None, None)
     assert (visit.start, visit.what.raw) == (datetime(2026, 12, 10, 9, tzinfo=UTC), "News")
 
 
-def test_a_bill_beside_a_quote_is_found_even_if_the_model_adds_them_up():
-    text = "The repair is £400, due 18 December. A new window would be £900."
-    found = read(text, "bill", sum="£1,300", status={"£900": "Estimate"}, my_price=2)
-    assert found == [("price", 900, None), ("owed", 400, 18)]
+@pytest.mark.parametrize(
+    ("told", "second"),
+    [
+        ({"only_an_estimate": 2}, ("price", 900, None)),
+        ({"owed": {"£900": "9 January"}}, ("owed", 900, 9)),
+        ({"owed": "18 December"}, ("owed?", 900, 18)),
+    ],
+)
+def test_a_second_sum_is_a_quote_or_another_bill(told, second):
+    text = "The repair is £400, due 18 December. The window comes to £900. We write again on 9 January."
+    found = read(text, "bill", -1, bill=9, balance="£400", another_sum=4, other_sum="£900", **told)
+    assert found == [("owed", 400, 18), second]
+
+
+def test_a_figure_in_a_table_has_the_currency_of_the_mail():
+    text = "All sums are in CAD.\nWater | 120.10\nSewer | 80.00\nBalance | 200.10"
+    (bill,) = card(text, Told(bill=9, balance="$200.10"), "bill", -1).facts
+    assert (float(bill.amount.value), bill.amount.currency, bill.doubtful) == (200.1, "CAD", False)
+    assert card(text.replace("CAD", "litres"), Told(bill=9, balance="200.10"), "notice", -1).facts == ()
 
 
 def test_a_sum_that_is_marked_as_a_credit_is_one_whatever_the_model_says():
-    assert read("Balance £23.15 CR. Due date 18 December.", "bill") == [("credit", 23.15, None)]
+    assert read("Balance £23.15 CR. Due date 18 December.", "bill", -1, bill=9) == [("credit", 23.15, None)]
 
 
 def test_two_requests_keep_their_own_days():
@@ -99,6 +115,17 @@ def test_two_requests_keep_their_own_days():
     first, second = card(text, Told(asks=4, deadline=1, what_ask={"The form": "Send the form by 10 December."})).facts
     assert (first.what.raw, first.due) == ("Send the form", date(2026, 12, 10))
     assert (second.quote.raw, second.due) == ("Could you ring Mum by 19 December?", date(2026, 12, 19))
+
+
+def test_requests_that_are_typed_in_lower_case_are_two():
+    text = "can you send the form by 10 December please. also could you ring mum by 19 December?"
+    assert read(text, asks=4, deadline=1) == [("ask", None, 10), ("ask", None, 19)]
+
+
+@pytest.mark.parametrize(("words", "at"), [("half past one", "13:30"), ("quarter to 9 am", "08:45"), ("7:30", "19:30")])
+def test_a_time_may_be_spoken_or_lack_its_half_of_the_day(words, at):
+    (event,) = card(f"See you on 9 December at {words}.", Told(plans=4, booked=4, evening=4), action=-1).facts
+    assert f"{event.start:%H:%M}" == at
 
 
 def test_a_newsletter_gives_only_the_ask_that_its_card_pointed_at():
@@ -114,6 +141,11 @@ def test_a_trip_has_both_ways_and_a_proposal_is_no_event():
     found = card(text, Told(plans=4, booked=2, time={"9": "9:10", "12": "6:05 pm"}), "receipt", -1).facts
     assert [f"{each.start:%d %H:%M}" for each in found] == ["09 09:10", "12 17:05"]
     assert read(text, plans=-2, booked=5) == []
+
+
+def test_a_card_that_tells_of_a_change_counts_for_a_doubtful_booking():
+    text, told = "New time: 14 December. Previous time: 12 December.", {"plans": 0, "booked": {"14": 2}}
+    assert (read(text, "change", -1, **told), read(text, "notice", -1, **told)) == ([("event", None, 14)], [])
 
 
 def test_advertising_is_not_asked_about():
@@ -144,14 +176,16 @@ def test_a_mail_past_the_limits_takes_few_questions_and_says_so():
 def test_markup_overrules_the_model_on_a_sum_that_the_reader_sees(markup, expected):
     html = f'<p>Total £88.10</p><script type="application/ld+json">{json.dumps(markup)}</script>'
     card = Card((Point(Untrusted(), Untrusted(), "notice", -3),), Untrusted(), "notice", False)
-    found = facts.read(Told(status="Credit"), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC).of()
+    found = facts.read(
+        Told(to_me=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC
+    ).of()
     assert [(each.type, each.due) for each in found] == expected
 
 
 def test_a_doubtful_sender_plants_nothing_even_if_the_model_obeys(home):
     link = FalseLink(Untrusted("bank.example"), Untrusted("evil.example"))
     mail = make_mail("Water bill", f"{BILL} Your hearing is on 9 December. Can you ring today?", false_link=link)
-    model = Told(sum="£88.10", plans=9, booked=9, asks=9, deadline=9)
+    model = Told(bill=9, balance="£88.10", plans=9, booked=9, asks=9, deadline=9)
     verdict = Judge(model, home, Config(), parse_checklist("- Tell me about bills (urgent)")).judge(mail)
     assert (verdict.alert, verdict.urgent, verdict.due, verdict.card.facts) == (True, False, None, ())
     assert not any(map(about_facts, model.prompts))

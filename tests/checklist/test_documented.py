@@ -10,7 +10,7 @@ from kotonia.checklist.load import load_checklist
 from kotonia.errors import ConfigError
 from kotonia.home.config import Config
 from kotonia.home.items import list_items, with_item
-from kotonia.trust import Untrusted
+from kotonia.trust import Untrusted, defang
 from testkit.factories import make_mail
 
 
@@ -18,11 +18,17 @@ def read(*items):
     return parse_checklist("\n".join(f"- {item}" for item in items))
 
 
+def test_a_line_may_be_pasted_as_it_was_printed():
+    line = "- Never tell me about mail from:ads@shop.example"
+    assert defang(line) != line and parse_checklist(defang(line)) == parse_checklist(line)
+
+
 def test_the_starter(home):
     checklist = load_checklist(home, Config())
     assert checklist.rules[0].text == "Tell me about bills I have to pay, and payments that failed."
     assert checklist.rules[0].about == "bills I have to pay, and payments that failed"
-    assert not (checklist.exact or checklist.tasks or checklist.problems or checklist.unread)
+    assert [task.scorecard for task in checklist.tasks] == [True]
+    assert not (checklist.exact or checklist.problems or checklist.unread)
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def tick_at(moment):
 
 
 def pushes(server):
-    return [json.dumps(json.loads(each.body), ensure_ascii=False) for each in server.requests if each.path == "/"]
+    bodies = [each.body for each in server.requests if each.path == "/" and each.body]
+    return [json.dumps(json.loads(body), ensure_ascii=False) for body in bodies]
 
 
 def listen(root):

@@ -16,6 +16,7 @@ from kotonia import heartbeat
 from kotonia.home import Home
 from kotonia.model import LazyModel
 from testkit.clock import clock
+from testkit.scripted import KeywordModel
 from tests.released.harness import FIRST, pushes, run, tick_at, within
 from tests.research.models import faithful
 
@@ -63,7 +64,6 @@ def test_a_run_repeats_nothing_and_sends_the_waiting_push_once(old, server):
     run("deliver")
     [push] = pushes(server)
     assert "School closes early" in push
-    assert len(server.requests) == 1
     assert run("status", "--json")[0]["unsent"] == {"phone": 0}
     for command in ("feed --all", "todo", "approvals", "log", "search from:school"):
         check(command, server)
@@ -75,6 +75,13 @@ def test_a_run_repeats_nothing_and_sends_the_waiting_push_once(old, server):
     with closing(sqlite3.connect(old / "kotonia.db")) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+def test_the_mail_that_has_no_card_is_read_once_and_only_the_first_brief_is_pushed(old, server):
+    reports = [heartbeat.run(Home(old), LazyModel(KeywordModel)) for _ in range(2)]
+    assert [(each.alerts, each.errors, bool(each.model_tokens)) for each in reports] == [(0, [], True), (0, [], False)]
+    waiting, brief = pushes(server)
+    assert "School closes early" in waiting and "86.40" in brief
 
 
 def test_new_mail_is_found_and_takes_a_new_id(old):

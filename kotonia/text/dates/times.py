@@ -20,6 +20,13 @@ _TIME = re.compile(
     rf"|(?P<noon>{START}(?:12 )?(?:noon|midday){END}|正午)|{START}midnight{END})",
     FLAGS,
 )
+_HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+# e.g. half past one
+_SPOKEN = re.compile(
+    rf"{START}(?P<part>half past|quarter (?:past|after|to)) (?P<hour>1[0-2]|[1-9]|{_HOURS}){END}"
+    rf"(?![0-9:])(?: ?(?P<half>{_HALF}))?",
+    FLAGS,
+)
 # e.g. at 8
 _BARE = re.compile(rf"{START}at ([0-9]{{1,2}})(?:[.h]([0-9]{{2}}))?(?![0-9:]|\.[0-9]|[a-z]| ?{_HALF}| o'clock)", FLAGS)
 _ZONES = {  # writers say EST all year, so a name means its place
@@ -57,14 +64,15 @@ class FoundTime:
 
 
 def find_times(text: str) -> list[FoundTime]:
-    found = []
+    found = [_spoken(match) for match in _SPOKEN.finditer(narrow(text))]
+    spoken = {each.end for each in found}
     for match in _TIME.finditer(narrow(text)):
         hour = int(value_of(match["hour"])) if match["hour"] else 12 if match["noon"] else 0
         minute = 30 if match["thirty"] else int(value_of(match["minute"] or match["minute_ja"] or "0"))
-        if hour <= 24 and minute < 60:
+        if hour <= 24 and minute < 60 and match.end() not in spoken:
             hours = _hours(hour, (match["half"] or match["part"] or "").lower(), match["hour"] or "0")
             found.append(FoundTime(tuple(time(hour % 24, minute) for hour in hours), *match.span()))
-    return found
+    return sorted(found, key=lambda each: each.start)
 
 
 def zone_of(text: str, found: FoundTime, own: tzinfo, own_name: str | None) -> tzinfo:
@@ -86,6 +94,13 @@ def with_minutes(text: str) -> str:
 def part_of_day(text: str) -> time | None:
     """The hour that stands for "morning", "tonight" or 夕方."""
     return next((time(hour) for hour, words in _PARTS.items() if has(text, *words)), None)
+
+
+def _spoken(match: re.Match[str]) -> FoundTime:
+    part = match["part"].lower()
+    minutes = 30 if part == "half past" else -15 if part == "quarter to" else 15
+    hours = _hours(int(value_of(match["hour"].lower())), (match["half"] or "").lower(), match["hour"])
+    return FoundTime(tuple(time(*divmod((hour * 60 + minutes) % 1440, 60)) for hour in hours), *match.span())
 
 
 def _hours(hour: int, half: str, written: str) -> tuple[int, ...]:
