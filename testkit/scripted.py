@@ -93,7 +93,7 @@ class KeywordModel(ScriptedModel):
     def fact_scores(self, name, value, mail):
         """The largest sum is owed, and only the day that the mail labels as due is a deadline."""
         if name == "bill":
-            return YES
+            return [0.0, -9.0]
         if name == "deadline":
             return YES if value in _due_words(mail) else NO
         return [-1.0, -1.0] if name == "asks" and is_asking(value) else NO

@@ -14,6 +14,7 @@ from kotonia.trust import Untrusted
 MOST = 16  # passages of one part
 _ASKS = 0.0  # the least log-odds, of the passage and its day together
 _UNDATED = 3.0  # log-odds against a passage that has no day
+_UNASKED = 2.5  # and against one that has not the form of a request
 _HOPELESS = -4.0  # log-odds of a day below which a person's passage is not asked about; a company's needs 0
 _PAYING = 3.0  # in a bill, all seems to be about paying: by so much it must seem more that than a request
 _STATEMENT = -3.0  # the most that it counts against a deadline if it is stated, and not asked for
@@ -67,6 +68,14 @@ def _may_ask(sheet: Sheet, sentence: str) -> bool:
     return is_asking(sentence) and (sheet.point.kind == "personal" or has(sentence, "?", "か。"))
 
 
+def _against(sheet: Sheet, passage: Passage, day: Day | None) -> float:
+    """The model takes many a statement with a day for a request, such as an office's holidays."""
+    if passage.pointed or is_asking(passage.text.raw):
+        return 0
+    no_action = max(-sheet.point.action, 0)
+    return max(no_action - _UNASKED, 0) if day and day.day == sheet.labelled else no_action + _UNASKED
+
+
 def read(sheet: Sheet, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]:
     """One for a day. A request without a day that stands close to another is part of that."""
     wordings = list(dict.fromkeys(day.words for each in found for day in each.days))
@@ -81,6 +90,7 @@ def read(sheet: Sheet, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]
         else:
             is_new = all(max(each.start - passage.end, passage.start - each.end) > _CLOSE for each in kept.values())
             odds = _POINTED * passage.pointed - _UNDATED
+        odds -= _against(sheet, passage, day)
         least = _HOPELESS if sheet.mail.is_from_person else 0
         if not (is_new and odds > least):
             continue

@@ -1,7 +1,7 @@
 """The events of a mail that has no calendar. If it books anything at all, the model is asked about each of its days."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 from kotonia.cards.sheet import Day, Sheet
 from kotonia.store.cards import Fact
@@ -10,9 +10,11 @@ from kotonia.text.dates.times import FoundTime, zone_of
 
 MOST = 16  # days of one part
 _PLANS = 1.5  # the least log-odds that the mail books anything
-_CHANGE = 2.0  # log-odds for that, if its card says that something is changed
 _BEHIND = 4.0  # log-odds by which a day may be less likely than the likeliest
+_BESIDE = -1.0  # the least log-odds of a day that is booked beside one that is called off
 _CALLED_OFF, _EVENING = 1.0, 2.0
+_AFTERNOON = tuple(map(str, range(13, 24)))
+_NIGHT = timedelta(hours=16)
 
 
 def days(sheet: Sheet, taken: Collection[date]) -> list[Day]:
@@ -26,23 +28,39 @@ def days(sheet: Sheet, taken: Collection[date]) -> list[Day]:
 
 
 def read(sheet: Sheet, found: list[Day]) -> Iterator[Fact]:
-    if not found or (plans := sheet.odds("plans") + _CHANGE * (sheet.point.kind == "change")) <= 0:
+    if not found or (plans := sheet.odds_of_change("plans")) <= 0:
         return
     if plans <= _PLANS and sheet.odds("fixed") <= _PLANS:  # a ticket confirms nothing in so many words
         return
-    odds = sheet.odds_each("booked", [[each.words] for each in found])
-    least = max(max(odds) - _BEHIND, -max(plans, _PLANS))
-    booked = [day for day, each in zip(found, odds, strict=True) if each > least]
-    off: list[Day] = []
-    if max(odds) <= _CALLED_OFF:
-        answers = zip(found, sheet.odds_each("called_off", [[each.words] for each in found]), strict=True)
-        off = [day for day, each in answers if each > _CALLED_OFF]
-    for number, day in enumerate(off or booked):
+    odds = dict(zip(found, sheet.odds_each("booked", [[each.words] for each in found]), strict=True))
+    best, off = max(odds.values()), _called_off(sheet, odds)
+    least = _BESIDE if off else max(best - _BEHIND, -max(plans, _PLANS))
+    booked = [day for day in found if day not in off and odds[day] > least]
+    booked = [day for day in booked if day.day != sheet.today or odds[day] == best]  # the day on which it was booked
+    starts: list[datetime] = []
+    for day in off + booked:
         start, quote = _start(sheet, day), sheet.sentence_at(day.found.start)
-        if number and start.time() == time():  # the last day of a stay
+        if starts and day not in off and _is_an_end(sheet, day, start, starts):
             continue
-        what = sheet.named("what_event", day.words, quote if len(off or booked) > 1 else sheet.mail.subject)
-        yield Fact("event", what, quote, start=start, called_off=bool(off))
+        starts.append(start)
+        what = sheet.named("what_event", day.words, quote if len(off + booked) > 1 else sheet.mail.subject)
+        yield Fact("event", what, quote, start=start, called_off=day in off)
+
+
+def _called_off(sheet: Sheet, booked: dict[Day, float]) -> list[Day]:
+    """Of a mail that cancels one day and books another, the model leans to Yes for both."""
+    if max(booked.values()) > _CALLED_OFF:
+        return []
+    answers = zip(booked, sheet.odds_each("called_off", [[each.words] for each in booked]), strict=True)
+    leads = {day: each - booked[day] for day, each in answers if each > _CALLED_OFF}
+    return [day for day, lead in leads.items() if lead > max(leads.values()) - _BEHIND]
+
+
+def _is_an_end(sheet: Sheet, day: Day, start: datetime, starts: Sequence[datetime]) -> bool:
+    """The last day of a stay has no time, and a night's journey ends on the next morning."""
+    if start.time() == time():
+        return True
+    return any(timedelta() < start - each < _NIGHT for each in starts) and sheet.odds("arrives", day.words) > 0
 
 
 def _start(sheet: Sheet, day: Day) -> datetime:
@@ -59,7 +77,12 @@ def _start(sheet: Sheet, day: Day) -> datetime:
         return datetime.combine(day.day, time(), sheet.zone)
     written, times = chosen
     at = next((at for at in times if at.hour >= 7), times[0])  # of 3:30 and 15:30, the one at which people meet
-    if at != times[-1] and sheet.odds("evening", sheet.text[written.start : written.end]) > _EVENING:
+    has_24_hours = any(sheet.text.startswith(_AFTERNOON, each.start) for each in known)
+    if (
+        at != times[-1]
+        and not has_24_hours
+        and sheet.odds("evening", sheet.text[written.start : written.end]) > _EVENING
+    ):
         at = times[-1]
     start = datetime.combine(day.day, at, sheet.zone)
     return start.replace(tzinfo=zone_of(sheet.text, written, sheet.zone, start.tzname())).astimezone(sheet.zone)

@@ -28,6 +28,7 @@ WORDS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text(encoding=
 WHAT = 80  # characters in which a fact is named
 _LEADING_IN = STOP_WORDS | {"before", "until", "from"}  # words that mean nothing at the end
 _SURE = 3.0  # log-odds that a period counts from another day than the mail's own
+_CHANGE = 2.0  # log-odds
 _FEW = 7  # words
 _COUNTED_FROM = re.compile(r" (?:of|from|after) ([\w ]{1,40})")  # what follows "within 30 days"
 
@@ -41,6 +42,7 @@ class Day(NamedTuple):
 class Sheet:
     def __init__(self, model: Model, mail: Mail, body: Untrusted, point: Point, zone: tzinfo) -> None:
         self._model, self.mail, self.point, self.zone = model, mail, point, zone
+        self._odds: dict[tuple[str, tuple[str, ...]], float] = {}
         self.today = mail.written_on(zone)
         subject, sender = narrow(line(mail.subject, 200)), line(mail.sender_name or mail.sender, 60)
         self._shown = fence(Untrusted(f"From: {sender}\nSubject: {subject}\n{narrow(body.raw)}"), "email", steady=True)
@@ -53,9 +55,14 @@ class Sheet:
         self.labelled = plain_due_date(self.text, self.today)
 
     def odds(self, name: str, *values: str) -> float:
-        """The log-odds of Yes."""
-        (odds,) = self.odds_each(name, [values])
-        return odds
+        """The log-odds of Yes. A question is asked once."""
+        if (name, values) not in self._odds:
+            (self._odds[name, values],) = self.odds_each(name, [values])
+        return self._odds[name, values]
+
+    def odds_of_change(self, name: str) -> float:
+        """For a question that a card which tells of a change has half answered."""
+        return self.odds(name) + _CHANGE * (self.point.kind == "change")
 
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
         pages = [self._page(WORDS["yes_or_no"].format(WORDS["closed"][name]), each) for each in values]

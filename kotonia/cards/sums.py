@@ -17,7 +17,8 @@ from kotonia.trust import Untrusted, line
 MOST = 4  # sums of one part
 _SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
 _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
-_SCAM = 5.0
+_DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
+_SCAM, _NEW_PRICE = 5.0, 1.0
 _TOKENS = 9  # of a copied sum
 
 Places = list[Amount]  # at which one sum stands
@@ -27,10 +28,11 @@ def read(sheet: Sheet) -> list[Fact]:
     if not (amounts := [each for each in with_bare_numbers(sheet.text) if each.value]):
         return _without_a_sum(sheet)
     bill, receipt = sheet.odds("bill"), sheet.odds("receipt")
-    is_bill = min(bill, bill - receipt) > _SURE  # a receipt looks like a bill, but a bill not like a receipt
-    found = _bill(sheet, amounts) if is_bill else []
-    is_bill, found = bool(found), found or _settled(sheet, amounts, is_receipt=is_bill or receipt > _SURE)
-    if (left := _unused(amounts, found)) and sheet.odds("has_new_price") > 0:
+    looks_owed = min(bill, bill - receipt) > _SURE  # a receipt looks like a bill, but a bill not like a receipt
+    found = _bill(sheet, amounts) if looks_owed else []
+    is_bill = any(each.type == "owed" for each in found)
+    found = found or _settled(sheet, amounts, is_receipt=receipt > _SURE)
+    if (left := _unused(amounts, found)) and sheet.odds_of_change("has_new_price") > _NEW_PRICE:
         found += _price(sheet, _named(sheet, "new_price", left), found)
     if (left := _unused(amounts, found)) and (is_bill or not found) and sheet.odds("has_estimate") > _SURE:
         places = _named(sheet, "estimate", left)
@@ -52,13 +54,17 @@ def as_sum(amount: Amount, text: str) -> Sum:
 
 
 def _bill(sheet: Sheet, amounts: list[Amount]) -> list[Fact]:
-    """Nothing, if the balance is zero. If the model names no sum of the mail's, the largest is only a guess."""
+    """If the model names no sum of the mail's, the largest is only a guess."""
     said = sheet.says("balance", tokens=_TOKENS)
     if not (places := _copied(said, amounts)):
         if _first_value(said) == 0:
+            return _settled(sheet, amounts, is_receipt=True)
+        if sheet.point.kind == "change":
             return []
         guess = _debt(sheet, [max(amounts, key=lambda each: (not each.bare, each.value))], is_first=True)
         return [replace(guess, doubtful=guess.type == "owed")]
+    if sheet.odds("has_estimate") > sheet.odds("bill") and _is_estimate(sheet, places):
+        return _price(sheet, places, [])
     return [_debt(sheet, places, is_first=True)]
 
 
@@ -69,7 +75,9 @@ def _debt(sheet: Sheet, places: Places, *, is_first: bool) -> Fact:
     words = as_sum(places[0], sheet.text).words.raw
     is_automatic = sheet.odds("automatic", words) > _SURE
     kind: FactType = "paid" if is_automatic and sheet.odds("by_hand") <= 0 else "owed"
-    doubtful = kind == "owed" and (is_automatic or sheet.odds("scam") > _SCAM)
+    agreed = {"bill": 1, "change": -1}.get(sheet.point.kind, sheet.labelled is not None)
+    is_plain = sheet.odds("bill") + _AGREED * agreed > _DEBT
+    doubtful = kind == "owed" and (is_automatic or not is_plain or sheet.odds("scam") > _SCAM)
     return replace(_fact(sheet, kind, places, is_first=is_first), due=_due(sheet, kind, words), doubtful=doubtful)
 
 
@@ -121,8 +129,12 @@ def _named(sheet: Sheet, question: str, amounts: list[Amount]) -> Places:
 
 
 def _copied(said: str, amounts: list[Amount]) -> Places:
-    """Those with a currency first."""
-    return sorted((each for each in amounts if each.value == _first_value(said)), key=lambda each: each.bare)
+    """Those with a currency first. The model may have run out of tokens before the cents."""
+    value = _first_value(said)
+    found = [each for each in amounts if each.value == value]
+    if not found and value and len(cut := {each.value for each in amounts if 0 < each.value - value < 1}) == 1:
+        found = [each for each in amounts if each.value in cut]
+    return sorted(found, key=lambda each: each.bare)
 
 
 def _first_value(said: str) -> Decimal | None:

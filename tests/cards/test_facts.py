@@ -59,6 +59,9 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 9, "automatic": 9}, ("paid", 88.1, 18)),
         ({"bill": 9, "automatic": 9, "by_hand": 1}, ("owed?", 88.1, 18)),
         ({"bill": 9, "scam": 8}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "balance": "GBP 88."}, ("owed", 88.1, 18)),
+        ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2}, ("price", 88.1, None)),
+        ({"bill": 6, "has_estimate": 9}, ("owed", 88.1, 18)),
         ({"bill": 9, "balance": "£5"}, ("owed?", 88.1, 18)),
         ({"bill": 9, "balance": "£0.00"}, ("paid", 88.1, None)),
         ({"bill": 9, "receipt": 8}, ("paid", 88.1, None)),
@@ -122,7 +125,10 @@ def test_requests_that_are_typed_in_lower_case_are_two():
     assert read(text, asks=4, deadline=1) == [("ask", None, 10), ("ask", None, 19)]
 
 
-@pytest.mark.parametrize(("words", "at"), [("half past one", "13:30"), ("quarter to 9 am", "08:45"), ("7:30", "19:30")])
+@pytest.mark.parametrize(
+    ("words", "at"),
+    [("half past one", "13:30"), ("quarter to 9 am", "08:45"), ("7:30", "19:30"), ("7:30, until 15:00", "07:30")],
+)
 def test_a_time_may_be_spoken_or_lack_its_half_of_the_day(words, at):
     (event,) = card(f"See you on 9 December at {words}.", Told(plans=4, booked=4, evening=4), action=-1).facts
     assert f"{event.start:%H:%M}" == at
@@ -146,6 +152,39 @@ def test_a_trip_has_both_ways_and_a_proposal_is_no_event():
 def test_a_card_that_tells_of_a_change_counts_for_a_doubtful_booking():
     text, told = "New time: 14 December. Previous time: 12 December.", {"plans": 0, "booked": {"14": 2}}
     assert (read(text, "change", -1, **told), read(text, "notice", -1, **told)) == ([("event", None, 14)], [])
+
+
+@pytest.mark.parametrize(("arrives", "days"), [(3, [9]), (-3, [9, 10])])
+def test_neither_the_day_of_booking_nor_the_morning_of_arrival_is_an_event(arrives, days):
+    text = f"Booked {NOW:%d %B} at 11:00\nLeith 9 December 18:45\nHull 10 December 8:00 am"
+    found = read(text, "receipt", -1, plans=4, booked={"9": 2, "10": 2, f"{NOW:%d}": 0}, arrives=arrives)
+    assert [day for *_, day in found] == days
+
+
+def test_a_mail_may_call_off_one_day_and_book_another():
+    text = "The sailing on 9 December is cancelled.\nYou now sail on 11 December at 19:30."
+    model = Told(plans=4, booked={"9": -7, "11": 0}, called_off={"9": 3, "11": 2})
+    found = card(text, model, "notice", -1).facts
+    assert [(each.start.day, each.called_off) for each in found] == [(9, True), (11, False)]
+
+
+def test_a_change_with_no_balance_is_a_new_price():
+    told = {"bill": 7, "automatic": 9, "has_new_price": 0, "new_price": "£96"}
+    assert read("Now £89 a month, and £96 from 12 December.", "change", -1, **told) == [("price", 96, 12)]
+
+
+def test_a_bill_that_nothing_else_agrees_with_is_only_perhaps_owed():
+    text = "Your share at the desk is £40."
+    assert [read(text, kind, -1, bill=6, balance="£40") for kind in ("notice", "bill")] == [
+        [("owed?", 40, None)],
+        [("owed", 40, None)],
+    ]
+
+
+def test_a_day_in_a_statement_is_not_easily_a_deadline():
+    told = {"asks": 1, "deadline": 1}
+    assert read("We are closed until 9 December.", action=-1, **told) == []
+    assert read("Please send it by 9 December.", action=-1, **told) == [("ask", None, 9)]
 
 
 def test_advertising_is_not_asked_about():
