@@ -2,8 +2,6 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
@@ -19,9 +17,9 @@ from kotonia.model import Model
 from kotonia.notify import outbox
 from kotonia.store import alerts, following, old_mail, verdicts
 from kotonia.store import mail as mail_store
-from kotonia.store.db import Db, next_id, transaction
+from kotonia.store.db import Db, next_id
 from kotonia.store.mail import StoredMail
-from kotonia.store.old_mail import BUDGET, CatchUp
+from kotonia.store.old_mail import BUDGET
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_times, plain_due_date
 from kotonia.trust import Untrusted
@@ -36,7 +34,7 @@ def take_on_accounts(db: Db, config: Config, now: datetime) -> None:
     """Each account once, and again if `catch_up_days` is raised."""
     days = min(config.catch_up_days, config.retention_days or config.catch_up_days)
     names = [account.name for account in config.accounts]
-    with _changing(db) as state:
+    with old_mail.changing(db) as state:
         state.goes_on = False
         state.fetching = {name: since for name, since in state.fetching.items() if name in names}
         for name in names:
@@ -61,7 +59,7 @@ class Slice:
         backlog.index_meanings(db, lambda ids: takewhile(lambda _: not self._has_new_mail(), ids))
         self._put_new_mail_first()
         follow.catch_up(db, self.config, _now())
-        with _changing(db) as state:
+        with old_mail.changing(db) as state:
             is_read = state.seconds >= BUDGET or not old_mail.waiting(db)
             state.active = bool(not is_read or state.fetching or (state.read and following.uncompared(db)))
             state.goes_on = state.active and before != self._standing()
@@ -92,7 +90,7 @@ class Slice:
                 old_mail.add(db, mail_id, _rank(mail_store.get(db, mail_id)))
                 progress.beat()
             self._put_new_mail_first()
-        with _changing(db) as state:
+        with old_mail.changing(db) as state:
             if is_whole and state.fetching.get(name) == since:  # `kotonia sync` may have asked for more meanwhile
                 del state.fetching[name]
 
@@ -129,7 +127,7 @@ class Slice:
         except ModelUnavailableError:
             mail_store.count_attempt(db, stored.id, -1)
             raise
-        with _changing(db) as state:
+        with old_mail.changing(db) as state:
             if verdicts.get(db, stored.id):
                 verdicts.amend(db, stored.id, verdict)
             else:
@@ -146,13 +144,6 @@ class Slice:
         if self._has_new_mail():
             backlog.judge_pending(self.db, self.lane.judge, self.lane.intake, self.lane)
             outbox.deliver(self.db, self.config, _now())
-
-
-@contextmanager
-def _changing(db: Db) -> Iterator[CatchUp]:
-    with transaction(db):
-        yield (state := old_mail.state(db))
-        old_mail.save_state(db, state)
 
 
 def _rank(stored: StoredMail) -> int:

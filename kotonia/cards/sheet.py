@@ -15,6 +15,7 @@ from kotonia.cards.cutting import QUOTE
 from kotonia.model import Message, Model
 from kotonia.model.page import Page
 from kotonia.store.cards import Point
+from kotonia.text.amounts import with_bare_numbers
 from kotonia.text.dates import FoundDate, find_dates, plain_due_date
 from kotonia.text.dates.deadline import counted_from, safest, spans_joined, start_days
 from kotonia.text.folding import narrow
@@ -48,6 +49,7 @@ class Sheet:
         self._shown = fence(Untrusted(f"From: {sender}\nSubject: {subject}\n{narrow(body.raw)}"), "email", steady=True)
         self.text = f"{narrow(body.raw).rstrip()}\n\n{subject}"  # the subject is last, so that a quote is from the body
         self.spans = sentence_spans(self.text, casual=True)
+        self.amounts = with_bare_numbers(self.text)
         self._dates = find_dates(self.text, self.today)
         ends = {each.end for each in spans_joined(self.text, self._dates)}
         self.days = [self._day(each) for each in self._dates if each.end in ends]

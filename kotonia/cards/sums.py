@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from kotonia.cards.sheet import WHAT, Sheet
 from kotonia.store.cards import Fact, FactType, Sum
-from kotonia.text.amounts import Amount, find_amounts, with_bare_numbers
+from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.wording import money
 from kotonia.trust import Untrusted, line
 
@@ -25,7 +25,7 @@ Places = list[Amount]  # at which one sum stands
 
 
 def read(sheet: Sheet) -> list[Fact]:
-    if not (amounts := [each for each in with_bare_numbers(sheet.text) if each.value]):
+    if not (amounts := [each for each in sheet.amounts if each.value]):
         return _without_a_sum(sheet)
     bill, receipt = sheet.odds("bill"), sheet.odds("receipt")
     looks_owed = min(bill, bill - receipt) > _SURE  # a receipt looks like a bill, but a bill not like a receipt
@@ -123,7 +123,7 @@ def _fact(sheet: Sheet, kind: FactType, places: Places, *, is_first: bool) -> Fa
 
 
 def _named(sheet: Sheet, question: str, amounts: list[Amount]) -> Places:
-    if len({each.value for each in with_bare_numbers(sheet.text)}) == 1:
+    if len({each.value for each in sheet.amounts}) == 1:
         return amounts
     return _copied(sheet.says(question, tokens=_TOKENS), amounts)
 

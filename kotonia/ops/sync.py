@@ -16,7 +16,7 @@ from kotonia.mail import folders, pull
 from kotonia.mail.source import Mailbox
 from kotonia.progress import Show
 from kotonia.store import cursors, old_mail
-from kotonia.store.db import Db, moment, transaction
+from kotonia.store.db import Db, moment
 from kotonia.text.folding import fold
 
 _DAYS = {"d": 1, "w": 7, "m": 31, "y": 366}  # long months and years, so that nothing meant is left out
@@ -77,11 +77,9 @@ class Sync:
 
     def read(self, accounts: Sequence[Account]) -> None:
         """Catch up that far, in runs like any other. A daemon does them itself."""
-        with transaction(self.db):
-            state = old_mail.state(self.db)
+        with old_mail.changing(self.db) as state:
             for account in accounts:
                 state.take_on(account.name, self.since)
-            old_mail.save_state(self.db, state)
         if lock.running(self.home):
             log.info("The daemon reads it from its next run on. `kotonia status` shows how far it is.")
             return

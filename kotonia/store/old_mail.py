@@ -1,10 +1,12 @@
 """The mail that came before Kotonia looked: which of it waits to be read, and how far catching up has got."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from kotonia.store import codec
-from kotonia.store.db import Db, get_state, set_state
+from kotonia.store.db import Db, get_state, set_state, transaction
 
 BUDGET = 4 * 3600  # seconds of reading, after which catching up stops
 
@@ -34,8 +36,12 @@ def state(db: Db) -> CatchUp:
     return codec.load(CatchUp, get_state(db, _STATE, "{}"))
 
 
-def save_state(db: Db, catch_up: CatchUp) -> None:
-    set_state(db, _STATE, codec.dump(catch_up))
+@contextmanager
+def changing(db: Db) -> Iterator[CatchUp]:
+    """The state, which is saved in one transaction with whatever else the block does."""
+    with transaction(db):
+        yield (catch_up := state(db))
+        set_state(db, _STATE, codec.dump(catch_up))
 
 
 def unlisted(db: Db, account: str, since: datetime) -> list[int]:

@@ -64,9 +64,10 @@ class FoundTime:
 
 
 def find_times(text: str) -> list[FoundTime]:
-    found = [_spoken(match) for match in _SPOKEN.finditer(narrow(text))]
+    text = narrow(text)
+    found = [_spoken(match) for match in _SPOKEN.finditer(text)]
     spoken = {each.end for each in found}
-    for match in _TIME.finditer(narrow(text)):
+    for match in _TIME.finditer(text):
         hour = int(value_of(match["hour"])) if match["hour"] else 12 if match["noon"] else 0
         minute = 30 if match["thirty"] else int(value_of(match["minute"] or match["minute_ja"] or "0"))
         if hour <= 24 and minute < 60 and match.end() not in spoken:
