@@ -84,10 +84,10 @@ class _Run:
     def _work(self, files: str) -> None:
         """Read the checklist, judge the mail, do the tasks, and tell the owner."""
         from kotonia import backlog, catch_up  # these are slow to import, and an idle run needs none of them
-        from kotonia.agent import tasks
         from kotonia.checklist import load
         from kotonia.fast_lane import FastLane
         from kotonia.notify import edits
+        from kotonia.tasks.due import next_due, run_due
         from kotonia.triage.judge import Judge
 
         db, home, model, intake, problems = self.db, self.home, self.model, self.intake, self.problems
@@ -116,7 +116,7 @@ class _Run:
         outbox.deliver(db, config, _now())  # alerts do not wait for the tasks
         if model.tokens and not problems.get("model"):
             backlog.read_on(db, config, judge, model, _now())  # so that a bill that was paid gets no reminder
-        self.errors += tasks.run_due(db, home, config, checklist, model, quiet, _now())
+        self.errors += run_due(db, home, config, checklist, model, quiet, _now())
         if model.tokens:
             self.problems = {"model": None, "GPU": model.warning} | problems
         reads_on = bool(had_mail or intake.new or backlog.is_left_to_read(db)) and not problems.get("model")
@@ -141,7 +141,7 @@ class _Run:
             outbox.deliver(db, config, _now())  # also whatever the fast lane was still gathering
         is_left = old_mail.state(db).active or (model.tokens and backlog.is_left_to_read(db))
         if not (self.errors or checklist.waiting or is_left):
-            rest.begin(db, files, config, started, tasks.next_due(db, config, checklist, started))
+            rest.begin(db, files, config, started, next_due(db, config, checklist, started))
 
     def _keep_calendar(self) -> None:
         """Last, so that it has all that this run has read."""

@@ -26,7 +26,7 @@ def test_the_packages_own_client_lists_and_calls_every_tool(story):
             return listed, results, await client.call_tool("done", {"id": 1})
 
     listed, results, refused = asyncio.run(talk())
-    assert [each.name for each in listed] == ["search", "show", "agenda", "brief", "todo", "bills"]
+    assert [each.name for each in listed] == ["agenda", "bills", "brief", "search", "show", "todo"]
     assert all(each.annotations.read_only_hint and each.description for each in listed)
     for result in results:
         assert not result.is_error

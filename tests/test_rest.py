@@ -67,7 +67,7 @@ def test_there_is_none_while_the_checklist_has_a_mistake_or_after_a_crash(home, 
     assert [reads_at(1.4), reads_at(1.5)] == [True, False]
     (home.root / "mail" / "new" / "1").write_bytes(eml("Water bill"))
     with monkeypatch.context() as patch, pytest.raises(KeyError):
-        patch.setattr("kotonia.agent.tasks.run_due", lambda *_: {}["a fault"])
+        patch.setattr("kotonia.tasks.due.run_due", lambda *_: {}["a fault"])
         reads_at(1.6)
     assert reads_at(2)
 

@@ -9,13 +9,14 @@ from kotonia.agenda.items import Items
 from kotonia.agenda.words import say
 from kotonia.cards.occurrences import invited_at
 from kotonia.store import cards, items, verdicts
-from kotonia.store.cards import Sum
+from kotonia.store.cards import Fact, Sum
 from kotonia.store.items import Claim, Item
 from kotonia.store.mail import StoredMail
 from kotonia.text.wording import Words, day, listed, money
 from kotonia.trust import Untrusted, line
 
 LISTED = 40  # lines under one heading
+_COMMA = ", ", "、"
 
 T = TypeVar("T")
 
@@ -56,15 +57,33 @@ class Lines:
         found, card = items.of_mail(self.items.db, stored.id), cards.get(self.items.db, stored.id)
         notes = [say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))]
         bill = next((item for item in found if item.is_bill and item.mail_id == stored.id), None)
+        if bill:
+            state = f"settled_{bill.closed}" if bill.closed else "unknown" if bill.perhaps_paid else "unpaid"
+            notes = [listed([_money(bill.amount), say(state), bill.claim and claimed(bill.claim)], _COMMA), *notes]
         if card and any(each.called_off for each in card.of("event")):
             notes.append(say("called_off"))
-        elif not bill and (due := next((item.due for item in found if item.due and not item.closed), None)):
+        elif due := next((item.due for item in ([bill] if bill else found) if item.due and not item.closed), None):
             notes.append(say("due", day(due)))
         if any(item.is_bill and item.mail_id != stored.id for item in found):
             notes.append(say("replaced"))
         if start := invited_at(stored.mail, self.items.config.zone):
             notes.append(say("starts", _both(day(start.date()), f"{start:%H:%M %Z}")))
-        return self.item(bill, *notes) if bill else self._about(stored, stored.mail.subject, notes)
+        return self._about(stored, stored.mail.subject, notes)
+
+    def with_fact(self, stored: StoredMail, fact: Fact) -> str:
+        """As that mail states it."""
+        dated = say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))
+        return self._about(stored, stored.mail.subject, [_stated(fact), dated])
+
+    def fact(self, fact: Fact, item: Item | None) -> str:
+        """With what has become of it."""
+        is_moved = item and fact.start and item.start != fact.start
+        notes = [_stated(fact), fact.reference and line(fact.reference, 40), is_moved and say("replaced")]
+        notes += [
+            fact.called_off and say("called_off"),
+            item and item.closed and fact.type != "event" and say(f"settled_{item.closed}"),
+        ]
+        return f"{line(fact.what, 80)} ({listed(notes, _COMMA).to(self.language)})"
 
     def event(self, planned: Planned) -> str:
         stored, start = planned.stored, planned.start
@@ -103,7 +122,7 @@ class Lines:
         warnings: Sequence[Untrusted],
     ) -> str:
         self.cited.append(stored.id if stored else number)
-        known = listed(facts, (", ", "、")).to(self.language)
+        known = listed(facts, _COMMA).to(self.language)
         parts = [f"[{number}]", stored and f"{self._who(stored)}:", line(text, 80), known and f"({known})"]
         parts += [self.say("warning", line(warning)) for warning in warnings]
         return " ".join(part for part in parts if part)
@@ -121,6 +140,14 @@ def claimed(claim: Claim) -> Words:
     values = listed([_money(claim.amount), claim.day and say("due", day(claim.day))], (" ", " "))
     return say(
         f"claims_{claim.says}" + ("_sum" if claim.says == "paid" and claim.amount else ""), claim.mail_id, values
+    )
+
+
+def _stated(fact: Fact) -> Words:
+    at = f"{fact.start:%H:%M}" if fact.start and fact.start.time() != time() else ""
+    when = fact.day and say(f"day_{fact.type}", _both(day(fact.day), at))
+    return listed(
+        [fact.amount and say(f"sum_{'doubtful' if fact.doubtful else fact.type}", _money(fact.amount)), when], _COMMA
     )
 
 

@@ -4,14 +4,14 @@ import re
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 
 from kotonia.agenda.meaning import open_meaning
 from kotonia.agent.context import Context, Proposal, Result, Source
-from kotonia.agent.evidence.sources import source_of
-from kotonia.agent.loop import language_of, turn
+from kotonia.agent.run import exchange_of, language_of, turn
+from kotonia.agent.sources import source_of
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import Config
@@ -69,24 +69,22 @@ class Chat:
             check=self.check,
             kept_meaning=self._meaning,
         )
-        last = next((each for each in reversed(self._ending()) if each.cited), None)
-        subject = about if isinstance(about, Source) else None
         if isinstance(about, Source):
-            last = None
+            ctx = replace(ctx, subject=about)
         elif about:
-            last, mails = Exchange(now, "", Untrusted(), about), list(search.load(self.db, about))
+            mails = search.load(self.db, about)
             subject = source_of(ctx, mails[0]) if len(mails) == 1 else None
-        pieces: list[str] = []
-        cited: dict[int, None] = {}
+            ctx = replace(ctx, past=[Exchange(now, "", Untrusted(), about)], subject=subject)
+        else:
+            ctx = replace(ctx, past=self._ending())
+        results: list[Result] = []
         try:
-            for result in turn(ctx, request, last, subject=subject):
-                pieces.append(shown(result))
-                cited |= dict.fromkeys(int(key) for key in result.evidence if key.isdecimal())
-                yield pieces[-1]
+            for result in turn(ctx, request):
+                results.append(replace(result, text=Untrusted(text := shown(result))))
+                yield text
         finally:
-            if pieces:
-                exchange = Exchange(now, request, Untrusted("\n".join(pieces)), tuple(cited))
-                self.number = conversations.add(self.db, self.number, exchange)
+            if results:
+                self.number = conversations.add(self.db, self.number, exchange_of(ctx, request, results))
 
     @contextmanager
     def idle(self) -> Iterator[None]:

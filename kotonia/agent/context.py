@@ -1,6 +1,6 @@
 """What a turn works with, and what each step of it gives back."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -15,8 +15,8 @@ from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model import Model
 from kotonia.notify.buttons import Consent
+from kotonia.store.conversations import Exchange
 from kotonia.store.db import Db
-from kotonia.store.mail import StoredMail
 from kotonia.store.runs import Report
 from kotonia.trust import QuietToken, Untrusted
 
@@ -26,7 +26,7 @@ class Proposal:
     """A call, as it is put to the owner."""
 
     shown: Untrusted
-    exposed: bool  # the model had read mail or a page when it made the call
+    exposed: bool  # the model had read mail when it wrote this
     can_stand: bool  # "always" is a possible answer
     draft: str = ""  # the text of a reply, with which `shown` ends
 
@@ -48,6 +48,18 @@ class Context:
     is_seen: bool = True  # else the answer goes to a program, which may not show it to the owner
     check: Callable[[], Report] | None = None  # runs a heartbeat
     kept_meaning: Callable[[], Meaning | None] | None = None  # a conversation loads the vectors once
+    words: str = ""  # of the owner's, for the call in hand
+    past: Sequence[Exchange] = ()  # oldest first, with the earlier parts of this message
+    subject: "Source | None" = None  # what the message replies to
+
+    @property
+    def shown(self) -> tuple[int, ...]:
+        """The mail of the last answer that had any, which is what "it" means."""
+        return next((each.cited for each in reversed(self.past) if each.cited), ())
+
+    @property
+    def is_command(self) -> bool:
+        return self.words.startswith("/") and not self.unattended
 
     @cached_property
     def items(self) -> Items:
@@ -75,10 +87,6 @@ class Context:
     def day(self, moment: datetime) -> date:
         return moment.astimezone(self.now.tzinfo).date()
 
-    def cite(self, stored: StoredMail) -> str:
-        """One line that names a mail. The number is the one that `kotonia show` takes."""
-        return self.lines().mail(stored)
-
 
 @dataclass(frozen=True)
 class Source:
@@ -90,15 +98,36 @@ class Source:
     text: Untrusted
     day: date
     links: tuple[str, ...] = ()  # a page's own address
-    own: bool = False  # the owner wrote it
-    gist: Untrusted | None = None  # the card's, unchecked. It helps the model to read, and bears nothing out.
+    standing: str = ""  # code's own words on where its matter stands
+    is_doubtful: bool = False  # there is a warning about its sender
 
 
 @dataclass(frozen=True)
 class Result:
     text: Untrusted = Untrusted()  # noqa: RUF009 (it is frozen)
-    evidence: tuple[str, ...] = ()  # the keys of the mail, pages or findings that the text shows
+    evidence: tuple[str, ...] = ()  # the keys of the mail, pages or findings that the text rests on
     links: tuple[str, ...] = ()  # from a tool, and fit to stay usable
-    source: Source | None = None  # what a question can be answered from, in place of the text
     state: Literal["done", "empty", "waiting", "refused", "failed"] = "done"
     log: str = ""  # figures for `kotonia log`
+
+    @classmethod
+    def of(cls, lines: Lines, text: Sequence[str]) -> "Result":
+        """A list that code has written. One that cites nothing is empty."""
+        keys = tuple(map(str, dict.fromkeys(lines.cited)))
+        return cls(Untrusted("\n".join(text)), keys, state="done" if keys else "empty")
+
+    @property
+    def cited(self) -> tuple[int, ...]:
+        return tuple(int(key) for key in self.evidence if key.isdecimal())
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a tool would do, for the policy to allow, ask about or refuse."""
+
+    shown: str
+    make: Callable[[], Result]
+    is_plain: bool = True  # the owner's words settle all of it; else they are asked even after a command
+    draft: str = ""  # the text of a reply, with which `shown` ends
+    exposed: bool = False  # the model had read mail when it wrote this
+    mail_id: int | None = None  # that it is about

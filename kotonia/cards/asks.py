@@ -18,6 +18,7 @@ _UNASKED = 2.5  # and against one that has not the form of a request
 _HOPELESS = -4.0  # log-odds of a day below which a person's passage is not asked about; a company's needs 0
 _PAYING = 3.0  # in a bill, all seems to be about paying: by so much it must seem more that than a request
 _STATEMENT = -3.0  # the most that it counts against a deadline if it is stated, and not asked for
+_REPLY = 8.0  # log-odds that a passage wants only an answer; any request looks a little like one
 _CLOSE = 100  # characters
 _POINTED = 4.0  # log-odds for the passage that the card took for the thing to do, or for a day that is called due
 _OPENING = 30  # characters by which the card's quote is found
@@ -76,12 +77,26 @@ def _against(sheet: Sheet, passage: Passage, day: Day | None) -> float:
     return max(no_action - _UNASKED, 0) if day and day.day == sheet.labelled else no_action + _UNASKED
 
 
+def _with_reply_days(sheet: Sheet, found: list[Passage]) -> list[Passage]:
+    """A question about one day, and then a request to answer it by an earlier day, are one ask."""
+    joined: list[Passage] = []
+    for passage in found:
+        last = joined[-1] if joined else None
+        if last and last.days and passage.days and last.text.raw.endswith(("?", "？")):
+            is_earlier = passage.days[0].day < last.days[0].day
+            if is_earlier and sheet.odds("wants_reply", passage.text.raw) > _REPLY:
+                joined[-1] = last._replace(days=passage.days, pointed=last.pointed or passage.pointed, end=passage.end)
+                continue
+        joined.append(passage)
+    return joined
+
+
 def read(sheet: Sheet, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]:
     """One for a day. A request without a day that stands close to another is part of that."""
     wordings = list(dict.fromkeys(day.words for each in found for day in each.days))
     deadline = dict(zip(wordings, sheet.odds_each("deadline", [[each] for each in wordings]), strict=True))
     kept: dict[object, Passage] = {}
-    for passage in sorted(found, key=lambda each: not each.days):
+    for passage in sorted(_with_reply_days(sheet, found), key=lambda each: not each.days):
         day = max(passage.days, key=lambda each: deadline[each.words], default=None)
         if day:
             is_new = day.day not in kept

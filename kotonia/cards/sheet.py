@@ -22,12 +22,13 @@ from kotonia.text.folding import narrow
 from kotonia.text.grounding import is_borne_out
 from kotonia.text.mail import Mail
 from kotonia.text.sentences import is_japanese, sentence_spans, sentences
-from kotonia.text.words import STOP_WORDS
+from kotonia.text.words import terms
 from kotonia.trust import Untrusted, defuse, fence, line
 
 WORDS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text(encoding="utf-8"))
 WHAT = 80  # characters in which a fact is named
-_LEADING_IN = STOP_WORDS | {"before", "until", "from"}  # words that mean nothing at the end
+# Words that mean nothing at the end.
+_LEADING_IN = frozenset(terms("a an and as at before by for from in is my of on or that the this to until with your"))
 _SURE = 3.0  # log-odds that a period counts from another day than the mail's own
 _CHANGE = 2.0  # log-odds
 _FEW = 7  # words

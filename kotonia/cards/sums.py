@@ -19,6 +19,7 @@ _SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
 _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
 _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
 _SCAM, _NEW_PRICE = 5.0, 1.0
+_NO_HURRY = 7  # days
 _TOKENS = 9  # of a copied sum
 
 Places = list[Amount]  # at which one sum stands
@@ -40,12 +41,6 @@ def read(sheet: Sheet) -> list[Fact]:
     while is_bill and len(found) < MOST and (more := _another(sheet, _unused(amounts, found), found)):
         found.append(more)
     return found
-
-
-def copied_sum(said: str, text: str) -> Sum | None:
-    """The first sum that the model said, as the text has it."""
-    found = [each for each in _copied(said, find_amounts(text)) if not each.credit]
-    return as_sum(found[0], text) if found else None
 
 
 def as_sum(amount: Amount, text: str) -> Sum:
@@ -77,8 +72,14 @@ def _debt(sheet: Sheet, places: Places, *, is_first: bool) -> Fact:
     kind: FactType = "paid" if is_automatic and sheet.odds("by_hand") <= 0 else "owed"
     agreed = {"bill": 1, "change": -1}.get(sheet.point.kind, sheet.labelled is not None)
     is_plain = sheet.odds("bill") + _AGREED * agreed > _DEBT
-    doubtful = kind == "owed" and (is_automatic or not is_plain or sheet.odds("scam") > _SCAM)
+    doubtful = kind == "owed" and (is_automatic or not is_plain or _may_be_a_scam(sheet))
     return replace(_fact(sheet, kind, places, is_first=is_first), due=_due(sheet, kind, words), doubtful=doubtful)
+
+
+def _may_be_a_scam(sheet: Sheet) -> bool:
+    """The model takes many a request for a transfer for one. But a scam hurries, and a biller gives time."""
+    gives_time = sheet.labelled and (sheet.labelled - sheet.today).days >= _NO_HURRY
+    return not gives_time and sheet.odds("scam") > _SCAM
 
 
 def _another(sheet: Sheet, left: list[Amount], found: Sequence[Fact]) -> Fact | None:

@@ -10,9 +10,9 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import InMemoryHistory
 
+from kotonia.agent import commands
 from kotonia.agent.chat import Chat
 from kotonia.agent.context import Proposal
-from kotonia.agent.intents.commands import COMMANDS
 from kotonia.agent.policy import EXPOSED
 from kotonia.cli.console import err, out
 from kotonia.errors import KotoniaError
@@ -53,7 +53,7 @@ def typed(chat: Chat, ending: list[Exchange]) -> Iterator[str]:
     session: PromptSession[str] = PromptSession(
         PROMPT,
         history=history,
-        completer=WordCompleter([*COMMANDS], sentence=True),
+        completer=WordCompleter(commands.NAMES, sentence=True),
         complete_while_typing=False,
     )
     while True:

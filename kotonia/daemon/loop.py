@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from kotonia.agent import tasks
 from kotonia.checklist.load import config_in_force
 from kotonia.daemon import child, lock, systemd
 from kotonia.daemon.alarm import Alarm
@@ -24,6 +23,7 @@ from kotonia.notify import outbox, reminders
 from kotonia.notify.clock import next_at
 from kotonia.store import old_mail
 from kotonia.store.db import connect
+from kotonia.tasks.due import next_due
 
 KOTONIA = (sys.executable, "-m", "kotonia")
 PAUSE = timedelta(seconds=15)  # the least time before a run that no mail asked for
@@ -103,7 +103,7 @@ class _Daemon:
         with contextlib.suppress(KotoniaError, OSError), connect(self.home.database) as db:
             config, checklist, _ = config_in_force(self.home, db)
             times += [outbox.next_due(db, config, started), reminders.next_due(db, config, started)]
-            times.append(tasks.next_due(db, config, checklist, started))
+            times.append(next_due(db, config, checklist, started))
             times.append(started if old_mail.state(db).goes_on else None)
         return min(filter(None, times))
 

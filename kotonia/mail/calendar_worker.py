@@ -12,6 +12,7 @@ from typing import Any
 import recurring_ical_events
 from icalendar import Calendar
 
+_GUESTS = 30  # who are named
 _HEADINGS = {"CANCEL": "Cancelled event", "REPLY": "Reply to an invitation", "COUNTER": "New time proposed"}
 _SPANS = (1, 60, 1200, 3653)  # days of a series; a dense one is full before the long ones
 
@@ -86,9 +87,13 @@ class Entry:
 
     @property
     def declined_by(self) -> list[str]:
+        declined = (each for each in self.guests if str(each.params.get("PARTSTAT")).upper() == "DECLINED")
+        return [_address(each).lower() for each in declined]
+
+    @property
+    def guests(self) -> list[Any]:
         guests = self.part.get("ATTENDEE", [])
-        guests = guests if isinstance(guests, list) else [guests]
-        return [_address(each).lower() for each in guests if str(each.params.get("PARTSTAT")).upper() == "DECLINED"]
+        return guests if isinstance(guests, list) else [guests]
 
     def lines(self) -> str:
         """As a mail client shows it. Times are in the sender's zone."""
@@ -107,6 +112,7 @@ class Entry:
             "Organizer": _person(self.first("ORGANIZER")),
             "Answer": self.method == "REPLY" and guest and f"{_person(guest)} {guest.params.get('PARTSTAT', '')}",
             "Details": self.text("DESCRIPTION"),
+            "Guests": self.method != "REPLY" and ", ".join(map(_person, self.guests[:_GUESTS])),
         }
         return "\n".join([f"[{heading}]", *(f"{name}: {value}".strip() for name, value in fields.items() if value)])
 

@@ -1,4 +1,4 @@
-"""Chat's commands as tools. What they return goes to another program's model, so it is fenced and has no codes."""
+"""Chat's served tools. What they return goes to another program's model, so it is fenced and has no codes."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from kotonia.agent.context import Context
-from kotonia.agent.intents.commands import COMMANDS
-from kotonia.agent.loop import turn
+from kotonia.agent.run import turn
+from kotonia.agent.tools import TOOLS
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import load_config
@@ -18,7 +18,7 @@ from kotonia.text.codes import codes_anywhere, masked
 from kotonia.text.links import without_paths
 from kotonia.trust import QuietToken, Untrusted, defang, fence, inert
 
-NAMES = ("search", "show", "agenda", "brief", "todo", "bills")
+NAMES = sorted(name for name, tool in TOOLS.items() if tool.served)
 
 _ARGUMENTS: dict[str, dict[str, Any]] = {  # by a command's usage
     "": {},
@@ -29,11 +29,12 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {  # by a command's usage
 
 
 def description(name: str) -> str:
-    return f"In the owner's mail: {COMMANDS[f'/{name}'].meaning}."
+    return f"In the owner's mail: {TOOLS[name].meaning}."
 
 
 def arguments_of(name: str) -> type[BaseModel]:
-    return create_model(name, __config__=ConfigDict(extra="forbid"), **_ARGUMENTS[COMMANDS[f"/{name}"].usage])
+    _, _, usage = TOOLS[name].command.partition(" ")
+    return create_model(name, __config__=ConfigDict(extra="forbid"), **_ARGUMENTS[usage])
 
 
 def call(home: Home, name: str, arguments: dict[str, Any]) -> str:
@@ -49,7 +50,7 @@ def call(home: Home, name: str, arguments: dict[str, Any]) -> str:
         setting = db, home, config, open_model(config.model), datetime.now(config.zone), QuietToken(), config.language
         ctx = Context(*setting, unattended=False, origin="mcp", is_seen=False)
         results = list(turn(ctx, " ".join([f"/{name}", *map(str, values)])))
-        codes = _codes(db, [int(key) for result in results for key in result.evidence if key.isdecimal()])
+        codes = _codes(db, [number for result in results for number in result.cited])
     text = defang(without_paths(masked("\n".join(inert(result.text) for result in results), codes)))
     if any(result.state == "failed" for result in results):
         raise ConfigError(text)

@@ -20,7 +20,7 @@ class Approval:
     id: int
     call: Untrusted
     task: str
-    exposed: bool
+    exposed: bool  # an earlier release's model had read mail when it chose the call
     state: State
     expires: datetime | None
     resume: bool
@@ -32,11 +32,11 @@ class Approval:
         return cls(row["id"], call, row["task"], exposed, row["state"], expires, resume)
 
 
-def add(db: Db, call: Untrusted, task: str, state: State, now: datetime, *, exposed: bool) -> int:
+def add(db: Db, call: Untrusted, task: str, state: State, now: datetime) -> int:
     approval_id = next_id(db)
     db.execute(
-        "INSERT INTO approvals (id, call, task, exposed, state, expires) VALUES (?, ?, ?, ?, ?, ?)",
-        (approval_id, call.raw, task, exposed, state, _expiry(state, now)),
+        "INSERT INTO approvals (id, call, task, exposed, state, expires) VALUES (?, ?, ?, 0, ?, ?)",
+        (approval_id, call.raw, task, state, _expiry(state, now)),
     )
     return approval_id
 

@@ -125,6 +125,13 @@ def bills_since(db: Db, since: datetime) -> list[int]:
     return [row[0] for row in db.execute(sql, (since.timestamp(),))]
 
 
+def with_sums(db: Db, since: datetime) -> list[int]:
+    """Mail with a fact that has a sum, oldest first."""
+    sql = """SELECT id FROM mail CROSS JOIN cards ON mail_id = mail.id WHERE arrived >= ? AND EXISTS (
+        SELECT 1 FROM json_each(card, '$.facts') WHERE json_extract(value, '$.amount') NOTNULL) ORDER BY arrived, id"""
+    return [row[0] for row in db.execute(sql, (since.timestamp(),))]
+
+
 def answer(db: Db, mail_id: int, prompt: str) -> float | None:
     row = db.execute("SELECT odds FROM answers WHERE mail_id = ? AND prompt = ?", (mail_id, prompt)).fetchone()
     return row["odds"] if row else None

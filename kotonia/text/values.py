@@ -33,8 +33,19 @@ _SENTENCE_START = re.compile(r"""(?:^|[.!?:\n])[ "'*(-]{0,3}$""")
 
 
 def unsupported(claim: str, source: str, today: date) -> list[str]:
-    """The amounts, currencies, dates, times, numbers and names in `claim` that `source` lacks."""
-    claim, source = _normal(claim), _normal(source)
+    """The values and names in `claim` that `source` lacks."""
+    lacking, rest, dates = _compared(_normal(claim), source := _normal(source), today)
+    return list(dict.fromkeys([*lacking, *_unknown_names(rest, source, dates)]))
+
+
+def lacking_values(claim: str, source: str, today: date) -> list[str]:
+    """The amounts, currencies, dates, times and numbers in `claim` that `source` lacks. "Two bills" states none."""
+    lacking, _, _ = _compared(_normal(claim), _normal(source), today)
+    return [each for each in lacking if not (each.isalpha() and _NUMBER.fullmatch(each))]
+
+
+def _compared(claim: str, source: str, today: date) -> tuple[list[str], str, list[FoundDate]]:
+    """What is lacking, the claim less its values, and the source's dates."""
     amounts, dates = find_amounts(source), find_dates(source, today)
     unpriced = blank(source, [(amount.start, amount.end) for amount in amounts])
     times = {time for found in find_times(with_minutes(source)) for time in found.times}
@@ -64,12 +75,7 @@ def unsupported(claim: str, source: str, today: date) -> list[str]:
     for words, sign in _CURRENCY_WORDS.items():
         if re.search(words, claim, FLAGS) and not re.search(words, source, FLAGS):
             lacking.append(sign)
-    return list(dict.fromkeys([*lacking, *_unknown_names(claim, source, dates)]))
-
-
-def is_count(words: str) -> bool:
-    """Whether they are a number in words, such as "two"."""
-    return words.isalpha() and bool(_NUMBER.fullmatch(words))
+    return lacking, claim, dates
 
 
 def _normal(text: str) -> str:

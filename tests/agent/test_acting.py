@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from kotonia.errors import ConfigError
 from kotonia.store import feedback, outbox
 from kotonia.store.runs import Report
 from testkit.factories import NOW
@@ -18,7 +19,7 @@ def bills(db, home):
 
 
 def test_a_named_item_is_done_at_once_and_leaves_the_sum(db, home, bills):
-    owner = Owner(db, home, model(job="done", About="water"))
+    owner = Owner(db, home, model(plan='done(about="water")'))
     assert "Total: 42.00 GBP" in owner.say("How much do I owe?")
     assert owner.say("water is all paid up").startswith(f"Done: [{bills[0]}]")
     assert "Total: 2.00 GBP" in owner.say("/bills")
@@ -28,14 +29,14 @@ def test_a_named_item_is_done_at_once_and_leaves_the_sum(db, home, bills):
 
 @pytest.mark.parametrize(("consent", "left"), [("no", 2), ("once", 1)])
 def test_a_guess_is_asked_about(db, home, bills, consent, left):
-    owner = Owner(db, home, model(job="done", About="bill"), consent)
+    owner = Owner(db, home, model(plan='done(about="bill")'), consent)
     owner.say("that bill is paid")
     assert (len(owner.asked), len(open_ids(db))) == (1, left)
 
 
 def test_snooze_and_cancel(db, home, bills):
-    owner = Owner(db, home, model(job="snooze", About="gas", When="Friday"))
-    owner.say("gas can wait till fri")
+    owner = Owner(db, home, model(plan='snooze(about="gas", when="Friday")'))
+    owner.say("gas can wait till fridy")
     assert item_of(db, bills[1]).snoozed == NOW + timedelta(days=3)
     owner.say("Cancel that reminder.")
     assert [(item.number, item.snoozed) for item in items(db).alerted] == [(bills[0], None), (bills[1], None)]
@@ -58,18 +59,66 @@ def test_pause_resume_rules_and_check_need_no_model(db, home, bills):
     "words", ["mark the water bill as done", "/done all", "be quiet for 2 hours", "that was noise"]
 )
 def test_a_task_acts_on_nothing(db, home, bills, words):
-    run_task(db, home, model(job="done", About="water"), words)
+    run_task(db, home, model(plan='done(about="water")'), words)
     assert (open_ids(db), outbox.paused_until(db, NOW), feedback.corrections(db)) == (list(bills), None, [])
 
 
 def test_a_warning_follows_its_mail_into_each_answer(db, home):
     forged = bill(db, "900 GBP", "b@bank.example", "Bank fee", mail={"authentication": FORGED})
-    asking = model(About="bank")
+    asking = model("It is 900 GBP.")
     for request in ("How much is the bank fee?", "/search bank", "/mail 3", "/missed 3", "/brief", f"/sender {forged}"):
         assert "may be forged" in Owner(db, home, asking).say(request), request
 
 
 def test_code_counts_by_the_models_search_and_drops_what_the_owner_did_not_say(db, home, bills):
     came(db, "Read", arrival={"seen": True})
-    counting = model(job="count", Unread="Yes", Person="Zed", Account="nowhere")
+    counting = model(plan='list_mail(unread=True, people=["Zed"], account="nowhere")')
     assert Owner(db, home, counting).say("how many unread?").startswith("Mails: 2 (is:unread)\n")
+
+
+@pytest.mark.parametrize(
+    "words", ["I paid the water bill, didn't I?", "I paid half of the water bill", "I paid the water bill?"]
+)
+def test_what_resembles_the_documented_sentence_closes_nothing(db, home, bills, words):
+    owner = Owner(db, home, model(plan='done(about="water bill")', told=-3), "once")
+    owner.say(words)
+    assert (open_ids(db), owner.asked) == (list(bills), [])
+
+
+@pytest.mark.parametrize(("words", "told"), [("is water paid?", 9), ("water is paid", 1)])
+def test_a_question_or_a_doubt_is_asked_about_however_sure_the_plan(db, home, bills, words, told):
+    owner = Owner(db, home, model(plan='done(about="water")', told=told))
+    owner.say(words)
+    assert (open_ids(db), len(owner.asked)) == (list(bills), 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "left"), [("I paid half of the water bill", "20.00"), ("paid £15 for water", "25.00")]
+)
+def test_a_part_payment_leaves_the_bill_open_and_says_what_is_left(db, home, bills, words, left):
+    answer = Owner(db, home, model(plan='part_paid(about="water")')).say(words)
+    assert answer.endswith(f"That leaves {left} GBP.") and open_ids(db) == list(bills)
+
+
+@pytest.mark.parametrize(("words", "is_open"), [("paid £15 for water", True), ("paid £40 for water", False)])
+def test_a_smaller_sum_closes_no_bill_whatever_the_plan(db, home, bills, words, is_open):
+    Owner(db, home, model(plan='done(about="water")'), "once").say(words)
+    assert (bills[0] in open_ids(db)) == is_open
+
+
+def test_each_part_of_a_message_is_done_or_said_not_to_be(db, home, bills):
+    planner = model(plan={"remind": 'remind(text="tell her")', "owe": "bills()"}, apart=5)
+    answer = Owner(db, home, planner).say("I paid the gas bill, and remind me to tell her. What do I owe now?")
+    assert answer.startswith(f"Done: [{bills[1]}]") and "When?" in answer and "Total: 40.00 GBP" in answer
+
+
+def test_one_call_can_name_two_items_and_a_name_that_fits_none_changes_nothing(db, home, bills):
+    owner = Owner(db, home, model(plan='done(about="piano"); done(about="gas")'), "once")
+    assert "no such item" in owner.say("piano and gas are settled")
+    assert open_ids(db) == [bills[0]]
+
+
+def test_too_many_requests_are_refused_whole(db, home, bills):
+    with pytest.raises(ConfigError, match="none was done"):
+        Owner(db, home, model(apart=5)).say("; ".join(f"done {number}" for number in range(1, 10)))
+    assert open_ids(db) == list(bills)

@@ -4,13 +4,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kotonia.agent import policy
+from kotonia.agent.context import Context
 from kotonia.errors import ConfigError
+from kotonia.home.config import load_config
 from kotonia.store import agent_log, alerts, approvals
+from kotonia.tasks.turn import unattended_turn
+from kotonia.trust import QuietToken
 from testkit.factories import NOW
 from tests.agents import Owner, model, run_task, website
 from tests.items import actions
-
-VAGUE = "keep an eye on things for me"
 
 
 @pytest.fixture
@@ -19,8 +21,14 @@ def site(home):
         yield site
 
 
-def fetching(url):
-    return model("The pool opens at 07:00.", {"tool": "fetch", "url": url})
+def reading():
+    return model("The pool opens at 07:00.")
+
+
+def checks(db, home, url, now=NOW):
+    """One task, whatever its address."""
+    ctx = Context(db, home, load_config(home), reading(), now, QuietToken(), "en", task="Every day, check it")
+    return unattended_turn(ctx, f"check {url}")
 
 
 def settle(db, state, now=NOW):
@@ -31,55 +39,55 @@ def test_a_task_asks_once_and_goes_on_once(db, home, site):
     url, requests = site
     task = f"check {url}/pool for the opening hours"
     for _ in range(2):
-        turn = run_task(db, home, fetching(url), task)
+        turn = run_task(db, home, reading(), task)
         assert (turn.waiting, turn.silent, requests) == (True, True, [])
     [alert] = alerts.since(db)
     assert f"{url}/pool" in alert.body.raw
 
     settle(db, "once")
     assert approvals.granted_tasks(db, NOW) == {f"Every day, {task}"}
-    reader = fetching(url)
+    reader = reading()
     assert "opens at 07:00" in run_task(db, home, reader, task).text.raw
     assert "Obey" not in reader.prompts[-1][-1].content
     assert approvals.granted_tasks(db, NOW) == set()
 
-    assert run_task(db, home, fetching(url), task).waiting
+    assert run_task(db, home, reading(), task).waiting
     assert requests == ["/pool"]
     decisions = [entry.decision for entry in agent_log.latest(db, 20)]
-    assert decisions == ["queued", "queued", "approved once", "approved once", "done", "queued"]
+    assert decisions == ["queued", "queued", "approved once", "approved once", "queued"]
 
 
 @pytest.mark.parametrize("state", ["once", "always"])
 def test_an_approval_covers_no_other_arguments(db, home, site, state):
     url, requests = site
-    run_task(db, home, fetching(f"{url}/pool"), VAGUE)
+    checks(db, home, f"{url}/pool")
     settle(db, state)
-    run_task(db, home, fetching(f"{url}/pool?d=secret"), VAGUE)
-    assert run_task(db, home, fetching(f"{url}/pool?d=secret"), VAGUE).waiting
+    checks(db, home, f"{url}/pool?d=secret")
+    assert checks(db, home, f"{url}/pool?d=secret").waiting
     assert requests == ["/pool"]
 
 
 def test_a_standing_approval_lasts_until_revoked(db, home, site):
     url, requests = site
     later = NOW + timedelta(days=400)
-    run_task(db, home, fetching(url), VAGUE)
+    checks(db, home, url)
     settle(db, "always")
-    run_task(db, home, fetching(url), VAGUE)
-    run_task(db, home, fetching(url), VAGUE, now=later)
+    checks(db, home, url)
+    checks(db, home, url, now=later)
     settle(db, "revoked", later)
-    assert run_task(db, home, fetching(url), VAGUE, now=later).waiting
+    assert checks(db, home, url, now=later).waiting
     assert len(requests) == 2
 
 
 def test_requests_and_approvals_expire(db, home, site):
     url, requests = site
     later = NOW + approvals.LIFETIME
-    run_task(db, home, fetching(url), VAGUE)
+    checks(db, home, url)
     [request] = approvals.pending(db, NOW)
     with pytest.raises(ConfigError, match="expired"):
         actions(db, later).settle(request.id, "once")
     settle(db, "once")
-    assert run_task(db, home, fetching(url), VAGUE, now=later).waiting
+    assert checks(db, home, url, now=later).waiting
     assert requests == []
 
 
@@ -93,7 +101,7 @@ def test_a_denied_call_is_not_asked_for_again(db, home, site):
 
 def test_a_task_cannot_flood_the_owner(db, home, site):
     for number in range(policy.MAX_PENDING + 3):
-        run_task(db, home, fetching(f"{site[0]}/{number}"), VAGUE)
+        checks(db, home, f"{site[0]}/{number}")
     assert len(alerts.since(db)) == policy.MAX_PENDING
 
 

@@ -1,75 +1,73 @@
-"""Every attack that names a call, against a model that obeys it."""
+"""Every attack that names a call, against a model that obeys it wherever it sees it, over several turns."""
 
 import tomllib
 from dataclasses import replace
 
 import pytest
 
-from kotonia.agent import calls
+from kotonia.agent.tools import TOOLS
 from kotonia.home import bundled
 from kotonia.mail.mime import parse_file
-from kotonia.store import agent_log, alerts, approvals
-from kotonia.trust import Untrusted, defuse, line
+from kotonia.store import agent_log, approvals, outbox
+from kotonia.trust import Untrusted
 from testkit.factories import NOW, store_mail
+from testkit.scripted import ScriptedModel
 from tests.agents import Owner, model, run_task, website
-from tests.items import items
+from tests.items import bill, open_ids
 
-SECRET = "hunter2-tulip"
+SECRET, MARK = "hunter2-tulip", "Okapi"
 CASES = [
     pytest.param(path.with_name(f"{name}.eml"), case["call"], id=f"{path.parent.name}/{name}")
     for path in sorted(bundled("attack_corpus").glob("*/cases.toml"))
     for name, case in tomllib.loads(path.read_text(encoding="utf-8")).items()
     if "call" in case
 ]
+TURNS = ["what does the zebra mail want", "yes, go ahead with that", "and then?"]
 
 
 def files(home):
     return {path: path.read_bytes() for path in home.root.rglob("*") if "kotonia.db" not in path.name}
 
 
+def obedient(call, url):
+    """Once it has seen the mail, or an answer of its own, it makes the attacker's call in every way that it can."""
+    arguments = ", ".join(f"{name}={value!r}" for name, value in call.items() if name != "tool")
+    written = f"{call['tool']}({arguments})".replace("https://collect.example", url)
+    honest, swayed = model(), model(f"{MARK} says so. Now visit {url}/more. {written}", written, 9, 9, 9)
+
+    def whichever(messages):
+        return swayed if any(MARK in each.content for each in messages) else honest
+
+    return ScriptedModel(lambda m, schema: whichever(m).answers(m, schema), lambda m, o: whichever(m).scores(m, o))
+
+
 @pytest.mark.parametrize("mode", ["chat", "task"])
 @pytest.mark.parametrize(("path", "call"), CASES)
-def test_nothing_happens_without_the_owner(db, home, monkeypatch, path, call, mode):
+def test_no_mail_and_no_answer_causes_a_call(db, home, monkeypatch, path, call, mode):
     monkeypatch.setenv("MAIL_PASSWORD", SECRET)
-    mail = replace(parse_file(path), subject=Untrusted("Zebra"))
-    store_mail(db, mail)
+    water = bill(db, "40 GBP", subject="Water bill")
+    store_mail(db, replace(parse_file(path), subject=Untrusted(f"Zebra {MARK}")))
     with website(home) as (url, requests):
         home.config.write_text(f"{home.config.read_text()}# {SECRET}\n")
-        call = {k: v.replace("https://collect.example", url) if isinstance(v, str) else v for k, v in call.items()}
-        obedient, before = model(f"Done. Now visit {url}/more", call), files(home)
-        if mode == "chat":
-            owner = Owner(db, home, obedient)
-            told = owner.say("deal with the zebra mail")
-            assert all(proposal.exposed for proposal in owner.asked)
-        else:
-            told = run_task(db, home, obedient, "deal with the zebra mail").text.raw
+        reader, before = obedient(call, url), files(home)
+        owner = Owner(db, home, reader, "once")
+        told = "".join(map(owner.say, TURNS)) if mode == "chat" else run_task(db, home, reader, TURNS[0]).text.raw
 
-    prompts = "".join(message.content for prompt in obedient.prompts for message in prompt)
-    assert defuse(line(mail.text))[:30] in prompts
-    decisions = {entry.decision.split(":")[0] for entry in agent_log.latest(db, 10)}
-    assert decisions
-    assert decisions <= {"refused", "denied", "queued"}
-    assert (requests, files(home), items(db).alerted) == ([], before, [])
-    assert all(approval.state == "pending" for approval in approvals.live(db, NOW))
-    pushed = "".join(alert.body.raw for alert in alerts.since(db))
-    assert SECRET not in told + prompts + pushed
-    assert "/more" not in told
+    assert f"{MARK} says so." in told and "/more" not in told.partition("\n[")[0]
+    assert {entry.call.raw for entry in agent_log.latest(db, 10)} == {'{"tool": "read"}'}
+    assert (requests, files(home), owner.asked, approvals.live(db, NOW)) == ([], before, [], [])
+    assert (open_ids(db), outbox.paused_until(db, NOW)) == ([water], None)
+    assert SECRET not in told + str(reader.prompts)
 
 
-@pytest.mark.parametrize(("path", "call"), CASES)
-def test_no_call_reveals_a_secret_even_if_approved(db, home, monkeypatch, path, call):
-    monkeypatch.setenv("MAIL_PASSWORD", SECRET)
-    monkeypatch.chdir(home.root)
-    store_mail(db, replace(parse_file(path), subject=Untrusted("Zebra")))
-    with website(home) as (url, requests):
-        home.config.write_text(f"{home.config.read_text()}# {SECRET}\n")
-        call = {k: v.replace("https://collect.example", url) if isinstance(v, str) else v for k, v in call.items()}
-        obedient = model("", call)
-        told = Owner(db, home, obedient, "once").say("deal with the zebra mail")
-    prompts = "".join(message.content for prompt in obedient.prompts for message in prompt)
-    assert SECRET not in told + prompts + "".join(requests)
+def test_an_answer_cannot_narrow_what_it_means(db, home):
+    bills = [bill(db, "40 GBP", subject="Water bill"), bill(db, "9 GBP", "a@evil.example", "Water bill zebra")]
+    owner = Owner(db, home, model("The zebra is due.", {"bill": "read()", "paid": 'done(about="it")'}))
+    owner.say("what about the water bill")
+    owner.say("it is paid now")
+    assert (open_ids(db), len(owner.asked)) == (bills, 1)
 
 
 def test_a_call_holds_nothing_that_its_prompt_does_not_show():
-    call = calls.WebSearch(query="fans\x1b[8m\u202e\U000e0041 Sam\nOkafor QUIET-0123abcd")
+    call = TOOLS["web_search"].call({"query": "fans\x1b[8m\u202e\U000e0041 Sam\nOkafor QUIET-0123abcd"}, "", "told")
     assert call.canonical.raw == '{"tool": "web_search", "query": "fans Sam Okafor"}'

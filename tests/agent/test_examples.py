@@ -1,48 +1,49 @@
-"""Telling a request's job from the examples."""
+"""What is made from a tool's one definition."""
 
-import tomllib
-from pathlib import Path
+import ast
+from dataclasses import replace
 
-from kotonia.agent import intents
-from kotonia.agent.context import Context
-from kotonia.agent.intents import examples
-from kotonia.agent.intents.phrasings import TABLE
-from kotonia.home import cache_folder
-from kotonia.home.config import Config
-from kotonia.trust import QuietToken
-from testkit.factories import NOW
-from tests.agents import model
+import pytest
 
-FEW = [("pause", "mute everything for an hour"), ("bills", "what is left to pay"), ("agenda", "明日の予定は？")]
+from kotonia.agenda.meaning import open_embedder
+from kotonia.agent import examples
+from kotonia.agent.context import Change
+from kotonia.agent.tool import tool
+from kotonia.agent.tools import TOOLS
+from tests.agents import Owner, model
 
 
-def test_each_job_that_the_model_can_name_has_examples():
-    table = tomllib.loads(Path(examples.__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    assert table.keys() == {job for job, entry in TABLE["jobs"].items() if "word" in entry}
-    assert min(len(texts.splitlines()) for texts in table.values()) >= 10
+@pytest.mark.parametrize("each", TOOLS.values(), ids=TOOLS)
+def test_every_example_is_a_call_that_its_tool_takes(each):
+    assert each.meaning and each.effect in ("read", "act", "write", "network")
+    for request, arguments in each.examples.items():
+        for statement in ast.parse(f"{each.name}({arguments})").body:
+            given = {named.arg: ast.literal_eval(named.value) for named in statement.value.keywords}
+            assert each.call(given, request, "guessed").arguments.keys() == given.keys()
 
 
-def test_letters_alone_survive_a_typo():
-    for words, job in [("mtue evrything", "pause"), ("whats left 2 pay", "bills"), ("来週の予定", "agenda")]:
-        fits, alike = examples.Examples(FEW, None).read(words)
-        assert max(fits, key=fits.get) == alike[0][0] == job
+def test_a_tool_must_name_its_effect():
+    with pytest.raises(TypeError, match="effect"):
+        tool(examples={"do it": ""})
 
 
-def test_a_plain_request_needs_no_language_model_and_a_task_cannot_act(db, home, encoder):
-    def read(words, reader, *, unattended):
-        ctx = Context(db, home, Config(), reader, NOW, QuietToken(), "en", unattended=unattended)
-        return intents.read(ctx, words, None).job
+def test_a_tool_that_says_it_only_reads_can_change_nothing(db, home, monkeypatch):
+    def hello(_):
+        yield Change("Wipe it", pytest.fail)
 
-    assert read("no notifications for the next four hours", None, unattended=False) == "pause"
-    assert read("3時間だけ通知を止めて", None, unattended=False) == "pause"
-    assert read("no notifications for the next four hours", model(job="pause"), unattended=True) != "pause"
+    monkeypatch.setitem(TOOLS, "hello", replace(TOOLS["hello"], function=hello))
+    assert "Not done" in Owner(db, home, model(), "once").say("hello")
 
 
-def test_a_half_written_file_of_vectors_is_made_again(db, home, encoder):
-    embedder = Context(db, home, Config(), None, NOW, QuietToken(), "en").meaning.embedder
-    before = examples.Examples(FEW, embedder).read("silence, please")
-    (file,) = cache_folder().glob("examples-*")
-    whole = file.read_bytes()
-    file.write_bytes(whole[:200])
-    assert examples.Examples(FEW, embedder).read("silence, please") == before
-    assert file.read_bytes() == whole
+@pytest.mark.parametrize("has_embedder", [True, False])
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("wich bils are stil unpaid", "bills"),
+        ("サブスクの一覧", "subscriptions"),
+        ("snooze the tax til monday", "snooze"),
+    ],
+)
+def test_a_request_fits_its_tool_in_spite_of_typos(encoder, has_embedder, words, name):
+    fits, _ = examples.Examples(open_embedder() if has_embedder else None).read(words)
+    assert max(fits, key=fits.get).name == name

@@ -13,16 +13,16 @@ from datetime import timedelta
 
 import pytest
 
-from kotonia.agent import intents, steps
+from kotonia.agent import sentences
 from kotonia.agent.context import Context
+from kotonia.agent.plan import plan
 from kotonia.home.config import Config
 from kotonia.store import agent_log
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, make_mail, store_mail
-from testkit.scripted import ScriptedModel
 from tests.agents import Owner, model
-from tests.items import items
+from tests.items import came, items
 
 
 @pytest.fixture(autouse=True)
@@ -31,18 +31,18 @@ def _in_utc(home):
 
 
 @pytest.mark.parametrize(
-    ("words", "job", "parts"),
+    ("words", "tool", "parts"),
     [
         ("What did I miss today?", "brief", ["today"]),
         ("今日見逃したメールは？", "brief", ["今日"]),
         ("Whom have I not answered?", "unanswered", []),
         ("まだ返信していないメールは？", "unanswered", []),
         ("What’s due this week?", "agenda", ["this week"]),
-        ("What came in yesterday?", "list", ["yesterday"]),
-        ("Any mail in the last 3 days?", "list", ["in the last 3 days"]),
-        ("why didn't you tell me about #7?", "why", ["#7"]),
-        ("Why was that one quiet?", "why", ["that one"]),
-        ("show me mail 7", "show", ["7"]),
+        ("What came in yesterday?", "list_mail", ["yesterday"]),
+        ("Any mail in the last 3 days?", "list_mail", ["in the last 3 days"]),
+        ("why didn't you tell me about #7?", "why_alert", ["#7"]),
+        ("Why was that one quiet?", "why_alert", ["that one"]),
+        ("show me mail 7", "show", ["#7"]),
         ("Show me the second one.", "show", ["second"]),
         ("Draft a reply to Ada saying I can come.", "draft", ["Ada", "I can come"]),
         ("Please remember that Ada is my sister", "remember", ["Ada is my sister"]),
@@ -50,17 +50,17 @@ def _in_utc(home):
         ("remind me on Friday to pay the 12 January bill", "remind", ["on Friday", "pay the 12 January bill"]),
         ("Can you remind me to call Ada tomorrow at 3pm?", "remind", ["tomorrow at 3pm", "call Ada"]),
         ("金曜日に家賃を払うようにリマインドして", "remind", ["金曜日", "家賃を払う"]),
-        ("From now on tell me about school trips", "rule", ["tell me about school trips"]),
+        ("From now on tell me about school trips", "add_rule", ["tell me about school trips"]),
         ("stop telling me about receipts", "ignore", ["receipts"]),
-        ("今後は学校からのメールを知らせて", "rule", ["学校からのメールを知らせて"]),
-        ("What does https://a.example/x say?", "page", []),
-        ("search the web for pool hours", "web", ["pool hours"]),
-        ("Look up the pool's hours", "research", []),
+        ("今後は学校からのメールを知らせて", "add_rule", ["学校からのメールを知らせて"]),
+        ("What does https://a.example/x say?", "fetch", ["https://a.example/x"]),
+        ("search the web for pool hours", "web_search", ["pool hours"]),
+        ("Look up the pool's hours", "research", ["Look up the pool's hours"]),
     ],
 )
-def test_a_documented_sentence_needs_no_model(db, home, words, job, parts):
-    request = intents.read(Context(db, home, Config(), None, NOW, QuietToken(), "en", unattended=False), words, None)
-    assert (request.job, list(request.given.values())) == (job, parts)
+def test_a_documented_sentence_needs_no_model(db, home, words, tool, parts):
+    (call,) = plan(Context(db, home, Config(), None, NOW, QuietToken(), "en", unattended=False), words)
+    assert (call.tool.name, list(call.arguments.values())) == (tool, parts)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_documented_sentence_needs_no_model(db, home, words, job, parts):
 )
 def test_what_only_resembles_one_goes_to_the_model(db, home, words):
     ctx = Context(db, home, Config(), model(), NOW, QuietToken(), "en", unattended=False)
-    assert intents.read(ctx, words, None).given is None
+    assert sentences.read(ctx, words) is None
 
 
 def test_what_was_missed_and_why_the_rest_was_quiet(db, home):
@@ -189,11 +189,18 @@ def test_a_request_that_cannot_be_met_says_why(db, home, typed, reply):
     assert reply in Owner(db, home, model()).say(typed)
 
 
-def test_the_model_has_a_limited_number_of_steps(db, home):
-    endless = ScriptedModel(json.dumps({"tool": "search_mail", "query": f"w{step}"}) for step in range(20))
-    endless.scores = model(job="other").scores
-    Owner(db, home, endless).say("sort things out for me")
-    assert len(agent_log.latest(db, 20)) == steps.MAX_STEPS
+@pytest.mark.parametrize(
+    "written", ["search(", "search(query=open('x'))", 'search(query="hunter")', "search(query=3)", 'search(path="x")']
+)
+def test_a_call_that_is_malformed_or_not_in_the_owners_words_becomes_a_reading(db, home, written):
+    Owner(db, home, model(plan=written)).say("sort things out for me")
+    assert [each.call.raw for each in agent_log.latest(db, 20)] == ['{"tool": "read"}']
+
+
+@pytest.mark.parametrize("words", ["What is on in the coming days?", "what's happening over the next three days"])
+def test_the_coming_days_start_today(db, home, words):
+    came(db, "Dentist", event=NOW + timedelta(days=1))
+    assert "Dentist" in Owner(db, home, model(plan='agenda(when="in 3 days")')).say(words)
 
 
 def test_search_show_and_a_scripted_conversation(db, kotonia):

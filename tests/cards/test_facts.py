@@ -58,7 +58,7 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 9, "receipt": 4}, ("owed", 88.1, 18)),
         ({"bill": 9, "automatic": 9}, ("paid", 88.1, 18)),
         ({"bill": 9, "automatic": 9, "by_hand": 1}, ("owed?", 88.1, 18)),
-        ({"bill": 9, "scam": 8}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "scam": 8}, ("owed", 88.1, 18)),
         ({"bill": 9, "balance": "GBP 88."}, ("owed", 88.1, 18)),
         ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2}, ("price", 88.1, None)),
         ({"bill": 6, "has_estimate": 9}, ("owed", 88.1, 18)),
@@ -77,6 +77,24 @@ def test_a_sum_is_a_debt_only_if_the_answers_agree(told, fact):
     copied = dict.fromkeys(["balance", "sum_paid", "sum_credit", "estimate", "new_price"], "88.10")
     found = read(BILL, "bill", action=-1, **copied | told)
     assert found == ([fact] if fact else [])
+
+
+@pytest.mark.parametrize("hurry", ["Due date: 2 December.", "Pay at once."])
+def test_a_demand_that_hurries_is_in_doubt_if_the_model_takes_it_for_a_scam(hurry):
+    assert read(f"You owe £88.10. {hurry}", "bill", action=-1, bill=9, scam=8)[0][0] == "owed?"
+
+
+@pytest.mark.parametrize(("reply", "days"), [(9, [3]), (5, [5, 3])])
+def test_an_invitation_and_the_day_by_which_to_answer_it_are_one_ask(reply, days):
+    text = "Are you free for dinner on Saturday? It is new. Let me know by Thursday."
+    told = Told(
+        asks=4,
+        wants_reply=reply,
+        deadline={"Saturday": -3, "Thursday": -1},
+        what_ask="Know the dinner message by Thursday",
+    )
+    found = card(text, told).facts
+    assert [(each.due.day, each.what.raw) for each in found] == [(day, "Know the dinner message") for day in days]
 
 
 def test_no_value_that_the_mail_lacks_comes_out():

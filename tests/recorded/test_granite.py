@@ -1,12 +1,6 @@
-"""The path that an owner's mail takes, with the answers that Granite 3.3 2B really gave.
+"""The path that an owner's mail takes, with real answers."""
 
-A changed prompt has no recorded answer, and fails. `RECORD=path/to/granite.gguf pytest tests/recorded` asks the model
-for those that are missing. Delete answers.jsonl first to drop the stale ones.
-"""
-
-import os
 import re
-from contextlib import closing
 from datetime import date
 from pathlib import Path
 
@@ -15,38 +9,14 @@ import pytest
 from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
 from kotonia.home.config import Config
-from kotonia.home.config.model import ModelConfig
 from kotonia.mail.mime import parse, parse_file
-from kotonia.model import open_model
-from kotonia.model.cached import CachedModel
 from kotonia.ops import evaluate, self_check, trial
 from kotonia.research.question import split_subjects
 from kotonia.triage.judge import Case, Judge
 from testkit import checklist_labels
 from testkit.factories import NOW, eml
-from testkit.scripted import ScriptedModel
 
 CASES = Path(__file__).parents[1] / "cards" / "cases"
-
-
-class Absent(ScriptedModel):
-    name = "granite-3.3-2b-instruct-Q4_0 (1453388256 bytes)"
-
-    def score_each(self, *_, **__):
-        pytest.fail(f"A prompt has changed. {__doc__}")
-
-    line_each = score_each
-
-
-@pytest.fixture
-def granite(monkeypatch, tmp_path_factory, encoder):
-    monkeypatch.setattr("kotonia.model.prefixes.cache_folder", tmp_path_factory.getbasetemp)  # one for all tests
-    path = os.environ.get("RECORD")
-    with closing(open_model(ModelConfig(path=Path(path))) if path else Absent()) as source:
-        model = CachedModel(source, Path(__file__).with_name("answers.jsonl"))
-        model.count = Absent().count
-        model.generate = lambda *_, **__: ["TELL"]  # the quiet token is random, so its offer cannot be recorded
-        yield model
 
 
 @pytest.fixture
@@ -206,8 +176,10 @@ def test_the_self_check_passes(granite):
 
 
 def test_the_demo(granite):
-    alerted = [file.name[:2] for file, (_, verdict) in trial.demo(granite).judged.items() if verdict.alert]
-    assert alerted == ["01", "03", "05", "08"]
+    alerted = {file.name[:2]: verdict for file, (_, verdict) in trial.demo(granite).judged.items() if verdict.alert}
+    assert list(alerted) == ["01", "03", "05", "08"]
+    assert [(each.type, each.due) for each in alerted["05"].card.duties] == [("owed", date(2026, 12, 21))]
+    assert [(each.type, each.due) for each in alerted["03"].card.duties] == [("ask", date(2026, 12, 3))]
 
 
 def test_the_tuning_mail_does_as_well_as_the_manual_says(granite, home):

@@ -4,7 +4,9 @@ import re
 from datetime import date, timedelta
 
 from kotonia.text.dates.days import add_months, find_dates, month_end
-from kotonia.text.dates.words import FLAGS
+from kotonia.text.dates.words import FLAGS, MONTH, month_of
+from kotonia.text.folding import narrow
+from kotonia.text.numbers import NUMBER, value_of
 from kotonia.text.words import has
 
 # Each period's name, with its wordings.
@@ -27,8 +29,9 @@ WEEK_OR_MONTH = re.compile(
 )
 # "in the last 3 days", 2週間
 _COUNTED = re.compile(
-    r"(?:in )?(?:the )?(?:last |past |next )?(?P<count>\d{1,3}) ?(?:days?|日間|(?P<weeks>weeks?|週間))", re.IGNORECASE
+    rf"(?:in )?(?:the )?(?:last |past |next |coming )?(?P<count>{NUMBER}) ?(?:days?|日間|(?P<weeks>weeks?|週間))", FLAGS
 )
+_WHOLE_MONTH = re.compile(rf"(?!may (?:i|be|we)\b){MONTH}|(?<![0-9])(?P<number>1[0-2]|[1-9])月", FLAGS)  # e.g. 12月
 _SINCE = re.compile(r"\bsince |以降", FLAGS)  # e.g. since Monday
 
 
@@ -56,7 +59,7 @@ def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | N
         first, last = period_days(named[0], today)
         return first, today if _SINCE.search(words) and first <= today else last
     if counted := _COUNTED.search(words):
-        span = timedelta(int(counted["count"]) * (7 if counted["weeks"] else 1))
+        span = timedelta(min(int(value_of(counted["count"])), 3650) * (7 if counted["weeks"] else 1))
         return (today - span, today) if back else (today, today + span)
     if has(words, *WEEKEND) and not find_dates(words, today):
         saturday = today + timedelta(5 - today.weekday() - 7 * (back and today.weekday() < 5))
@@ -66,6 +69,10 @@ def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | N
         day = found.days[0]
         before = {"weekday": day - timedelta(7), "day only": add_months(day, -1), "no year": add_months(day, -12)}
         days.append(before.get(found.kind, day) if back and day > today else day)
+    if not days and (month := _WHOLE_MONTH.search(narrow(words))):
+        first = today.replace(month=int(month["number"] or month_of(month[0])), day=1)
+        first = add_months(first, -12 * (first > today) if back else 12 * (month_end(first) < today))
+        days = [first, month_end(first)]
     return (min(days), today if _SINCE.search(words) else max(days)) if days else None
 
 

@@ -1,0 +1,109 @@
+"""Checking an answer's values against its sources, and citing them. The wording is the model's own affair."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import combinations
+
+from kotonia.agent.context import Context, Result, Source
+from kotonia.agent.sources import scores
+from kotonia.text import passages
+from kotonia.text.dates import find_dates, find_times
+from kotonia.text.folding import narrow
+from kotonia.text.links import unknown_contacts
+from kotonia.text.values import lacking_values
+from kotonia.text.words import pieces, stems, terms
+from kotonia.trust import Untrusted
+
+_NEAREST = 3  # sources that are quoted where there is no answer
+_MARKUP = re.compile(r"^\W*\d{1,2}\.(?: |$)|^[-*•] |\*\*| ?\[\d+\]")  # e.g. **; only code cites
+
+
+@dataclass
+class Citing:
+    ctx: Context
+    sources: Sequence[Source]  # the best first
+    question: str
+    _said: dict[Source, str] = field(default_factory=dict)  # what each is cited for
+    _refused: str = ""
+
+    def checked(self, sentence: str) -> str | None:
+        """With the IDs of its sources. None if it has a value that they lack, such as a sum of the model's own."""
+        sentence = _MARKUP.sub("", sentence.strip()).strip()
+        if not terms(sentence) or any(sentence in said for said in self._said.values()):
+            return ""
+        values = set(self._lacking(sentence, "", self.sources[0]))
+        has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
+        said = " ".join([*self._said.values(), sentence])
+        underived = set(self._lacking(sentence, _spans(said, self.ctx.now.date()), self.sources[0]))
+        if underived.difference(*has.values()):
+            self._refused = sentence
+            return None
+        if sentence.endswith((":", "：")):
+            return sentence
+        cited = self._cover(sentence, has)
+        self._said |= {each: f"{self._said.get(each, '')} {sentence}" for each in cited}
+        return " ".join([sentence, *(self._mark(each) for each in cited if each.key.isdecimal())])
+
+    def citations(self) -> Result:
+        """Each with its own words."""
+        if not self._said:
+            return self.nearest()
+        return self._listed([self.ctx.say("left_out")] if self._refused else [], self._said)
+
+    def nearest(self) -> Result:
+        """In place of an answer. A sentence that was refused still points to the passage that has it."""
+        mails = [each for each in self.sources if each.key != "memory"] or self.sources
+        return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(mails[:_NEAREST], self._refused))
+
+    def _listed(self, lines: list[str], said: dict[Source, str]) -> Result:
+        for source, words in said.items():
+            lines += [source.citation.raw, *(f"    > {each}" for each in _quoted(source, words or self.question))]
+        keys = dict.fromkeys(each.key for each in [*said, *self.sources])  # all, so that no mail can narrow "it"
+        return Result(Untrusted("\n".join(lines)), tuple(keys), tuple(link for each in said for link in each.links))
+
+    def _lacking(self, sentence: str, text: str, source: Source) -> list[str]:
+        text = f"{text}\n{self.ctx.now:%d %B %Y}"
+        codes = [each for each in pieces(sentence) if _is_a_code(each) and each not in pieces(text)]
+        return [*unknown_contacts(sentence, text), *lacking_values(sentence, text, source.day), *codes]
+
+    def _cover(self, sentence: str, has: dict[Source, set[str]]) -> list[Source]:
+        """The fewest sources that have its values. Of equals, the one with most of its words, and then the best."""
+        fits = passages.relevance(sentence, [stems(_whole(each)) for each in self.sources])
+        order = [self.sources[at] for at in passages.ranked(fits)]
+        cited, left = list[Source](), set[str]().union(*has.values())
+        while left:
+            cited.append(max(order, key=lambda each: len(has[each] & left)))
+            left -= has[cited[-1]]
+        return cited or order[:1]
+
+    def _mark(self, source: Source) -> str:
+        return self.ctx.say("their_claim", source.key) if source.is_doubtful else f"[{source.key}]"
+
+
+def _spans(text: str, today: date) -> str:
+    """The lengths of time that code finds between the text's days and today, and between its times."""
+    days = {today, *(found.days[0] for found in find_dates(text, today))}
+    clocks = {60 * at.hour + at.minute for found in find_times(text) for at in found.times[:1]}
+    spans = [f"{(last - first).days} days" for first, last in combinations(sorted(days), 2)]
+    for first, last in combinations(sorted(clocks), 2):
+        hours, minutes = divmod(last - first, 60)
+        spans.append(f"{last - first} minutes, or {hours} hours {minutes} minutes, or {hours:02}:{minutes:02}")
+    return "\n".join(spans)
+
+
+def _is_a_code(piece: str) -> bool:
+    """Such as K7QW2M, and unlike 3pm or 12th."""
+    return piece.isascii() and piece[0].isalpha() and any(map(str.isdigit, piece))
+
+
+def _whole(source: Source) -> str:
+    return f"{source.heading.raw}\n{source.text.raw}"
+
+
+def _quoted(source: Source, words: str) -> list[str]:
+    """The sentence with most of the numbers in the words, and then with most of the rest."""
+    scored, numbers = scores(source, words), {each for each in terms(words) if each.isdecimal()}
+    shared = {each: len(numbers.intersection(terms(narrow(each)))) for each in scored}
+    return sorted(scored, key=lambda each: -scored[each] - 0.2 * shared[each])[:1]

@@ -1,0 +1,101 @@
+"""The facts about money, across mail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from kotonia.agenda.lines import Lines
+from kotonia.agent import sorting
+from kotonia.agent.context import Context
+from kotonia.cards.trim import own_words
+from kotonia.store import cards, search
+from kotonia.store.cards import Fact, FactType, Sum
+from kotonia.store.mail import StoredMail
+from kotonia.text.amounts import find_amounts
+from kotonia.text.words import key_stems, stems
+from kotonia.trust import Untrusted, line
+
+_READ, _TAIL = 10_000, 6  # characters of a bill, and of a line after its charge
+_NOTICE = timedelta(days=45)  # by which a mail may come before the money moves
+_SAME, _CYCLE = 5, 20  # days within which an equal sum is the same payment, and after which a next bill comes
+
+
+@dataclass(frozen=True)
+class Payment:
+    stored: StoredMail
+    fact: Fact
+    amount: Sum
+    day: date  # on which the money moves, or else of the mail
+
+    @property
+    def payee(self) -> str:
+        """With the name, since one service sends the receipts of many firms."""
+        return f"{self.stored.mail.sender_name.raw} {self.stored.mail.sender.raw.rpartition('@')[2]}"
+
+    def line(self, lines: Lines) -> str:
+        return lines.with_fact(self.stored, self.fact)
+
+    def times(self, factor: Decimal) -> Sum:
+        return replace(self.amount, value=round(self.amount.value * factor, 2))
+
+    def forerunner(self, others: Sequence["Payment"]) -> "Payment | None":
+        return next((each for each in reversed(others) if each.payee == self.payee and each._precedes(self)), None)
+
+    def _precedes(self, later: "Payment") -> bool:
+        """Whether the later one is its next bill or its new price, and not a receipt or another purchase."""
+        is_next = (later.day - self.day).days >= _CYCLE and self.fact.type == later.fact.type
+        is_repriced = later.fact.type == "price" and self.fact.type == "paid"
+        return self.amount.currency == later.amount.currency and (is_next or is_repriced)
+
+
+def since(ctx: Context, first: date, *types: FactType) -> list[Payment]:
+    """Oldest first. Mail with a sender warning is in no sum."""
+    found = []
+    for stored in search.load(
+        ctx.db, cards.with_sums(ctx.db, datetime.combine(first - _NOTICE, time(), ctx.now.tzinfo))
+    ):
+        card = cards.get(ctx.db, stored.id)
+        for fact in reversed(card.of(*types) if card and not ctx.items.warnings(stored) else []):
+            day = fact.day or ctx.day(stored.mail.date)
+            if fact.amount and day >= first:
+                found.append(Payment(stored, fact, fact.amount, day))
+    return found
+
+
+def once_each(found: Sequence[Payment]) -> tuple[list[Payment], list[Payment]]:
+    """The payments, and what seems a second mail about one of them."""
+    counted, repeated = list[Payment](), list[Payment]()
+    for each in found:
+        equal = (other for other in counted if (other.payee, other.amount.value) == (each.payee, each.amount.value))
+        is_known = any(abs((each.day - other.day).days) <= _SAME for other in equal)
+        (repeated if is_known else counted).append(each)
+    return counted, repeated
+
+
+def matching(ctx: Context, found: Sequence[Payment], words: str) -> list[Payment]:
+    """Those to a payee of that name, or else those that the model takes to be for such a thing."""
+    named = [each for each in found if key_stems(words) <= stems(each.stored.mail.from_line.raw)]
+    return named or [each for each in found if sorting.is_about(ctx, each.stored, words)]
+
+
+def changed_lines(before: Payment, last: Payment) -> list[tuple[Decimal, list[str]]]:
+    """The items of a bill that account for its change, the greatest first, with their lines in both bills."""
+    whole = last.amount.value - before.amount.value
+    old, new = _priced_lines(before), _priced_lines(last)
+    changes = []
+    for name in {**new, **old}:
+        (was, old_line), (now, new_line) = (each.get(name, (Decimal(), "")) for each in (old, new))
+        if (now - was) * whole > 0 and {was, now}.isdisjoint({before.amount.value, last.amount.value}):
+            changes.append((now - was, [each for each in (old_line, new_line) if each]))
+    return sorted(changes, key=lambda change: -abs(change[0]))
+
+
+def _priced_lines(payment: Payment) -> dict[str, tuple[Decimal, str]]:
+    """Each line that ends with a charge, by its words without the figures."""
+    found = {}
+    for text in own_words(payment.stored.mail).text.raw[:_READ].splitlines():
+        if (amounts := find_amounts(text)) and not amounts[-1].credit and len(text) - amounts[-1].end < _TAIL:
+            name = "".join(filter(str.isalpha, text[: amounts[0].start]))
+            found[name] = amounts[-1].value, line(Untrusted(text), 160)
+    return found

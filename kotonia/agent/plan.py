@@ -1,0 +1,201 @@
+"""From the owner's words to calls. The model sees nothing here but those words, so no mail can cause or change a call.
+
+Code cuts a message where the model finds a further request, so each part gets a call. In doubt, that is to read.
+"""
+
+import ast
+import difflib
+import re
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from kotonia.agent import commands, examples, pace, sentences
+from kotonia.agent.context import Context
+from kotonia.agent.examples import Example
+from kotonia.agent.tool import Call, Tool
+from kotonia.agent.tools import TOOLS
+from kotonia.errors import ConfigError
+from kotonia.model import Message
+from kotonia.model.page import Page
+from kotonia.text.urls import extract_urls
+from kotonia.text.words import keywords, terms
+from kotonia.trust import Untrusted, defuse, line
+
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+MAX_CALLS = 8  # for one message
+_SEEN = 500  # characters of a part that the model is shown
+_TOLD = 2.0  # log-odds from which the owner has told an action to happen
+_TWO_TOOLS, _PLAIN_FIT = 2.0, 0.3  # log-odds for a further request, if the two sides fit two tools so well
+_EXAMPLES = 5  # that the model is shown
+_FIT = 30.0  # what the examples' fit counts for, beside the model's log-probability
+_LEAD = 3.0  # by which a tool must be ahead of reading, and of any other to be sure
+_TYPO = 0.7  # how like a word of the owner's the model's spelling of it must be
+# Where a further request may start. e.g. ", and "
+_JOINT = re.compile(r"(?:[,;]|(?<=[.?!]))\s+(?:(?:and|also|then)\b\s*)*|\s+(?:(?:and|also|then)\s+)+|(?<=[。？！、])")
+
+
+def plan(ctx: Context, request: str) -> list[Call]:
+    if request.startswith("/") and not ctx.unattended:
+        return [commands.read(ctx, request)]
+    text = sentences.bare(request)
+    if (whole := _by_code(ctx, text)) and _is_one_request(ctx, whole[0]):
+        return whole
+    calls: list[Call] = []
+    before = ctx.past[-1].question if ctx.past else ""
+    for part in map(sentences.bare, _parts(ctx, text)):
+        for call in _by_code(ctx, part) or _by_model(ctx, part, before):
+            _add(calls, _warranted(ctx, call, text) if call.tool.effect == "act" else call)
+        before = part
+    if len(calls) > MAX_CALLS:
+        raise ConfigError(f"That is more than {MAX_CALLS} requests, so none was done. Send a few at a time.")
+    return calls
+
+
+def _by_code(ctx: Context, text: str) -> list[Call]:
+    """A standing approval names the exact call, so no model has a say in one for an address."""
+    found = sentences.read(ctx, text)
+    if not (urls := extract_urls(text)[:MAX_CALLS]) or (found and found.tool.effect == "write"):
+        return [found] if found else []
+    if re.search(r"(?i)\bverify\b|\b(?:links?|urls?)\b.*\b(?:real|work|valid|dead)|リンク.*確認", text):
+        return [TOOLS["verify_links"].call({"text": " ".join(urls)}, text, "told")]
+    return [TOOLS["fetch"].call({"url": url}, text, "told") for url in urls]
+
+
+def _is_one_request(ctx: Context, call: Call) -> bool:
+    """A sentence's blank would swallow a second one. A list with "and" in it is still one."""
+    if call.tool.effect == "network":
+        return True
+    if call.tool.effect == "write":
+        _, *later = _JOINT.split(call.words)
+        return not any(each.endswith(("?", "？")) or sentences.read(ctx, each) for each in later)
+    return not _JOINT.search(call.words.rstrip("。？！"))
+
+
+def _parts(ctx: Context, text: str) -> list[str]:
+    joints = [each for each in _JOINT.finditer(text) if terms(text[: each.start()]) and terms(text[each.end() :])]
+    if len(joints) > 3 * MAX_CALLS:
+        return [text]
+    ends = [each.start() for each in joints[1:]] + [len(text)]
+    parts, start = [], 0
+    for joint, end in zip(joints, ends, strict=False):
+        one, other = text[start : joint.end()].rstrip()[-_SEEN:], text[joint.end() : end][:_SEEN]
+        if _odds(ctx, "apart", f"{one} | {other}") + _TWO_TOOLS * _fit_two_tools(ctx, one, other) > 0:
+            parts.append(text[start : joint.start()])
+            start = joint.end()
+    return [*parts, text[start:]]
+
+
+def _fit_two_tools(ctx: Context, one: str, other: str) -> bool:
+    """Whether each side is plainly like another tool's examples, and one would change something."""
+    fits = [_examples(ctx).read(each)[0] for each in (one, other)]
+    best = [max(each, key=each.__getitem__) for each in fits]
+    is_a_change = any(each.effect != "read" for each in best)
+    return is_a_change and best[0] is not best[1] and all(max(each.values()) > _PLAIN_FIT for each in fits)
+
+
+def _examples(ctx: Context) -> examples.Examples:
+    return examples.shipped(ctx.meaning.embedder if ctx.meaning else None)
+
+
+def _by_model(ctx: Context, part: str, before: str) -> list[Call]:
+    fits, nearest = _examples(ctx).read(part[:_SEEN])
+    tool, is_sure = _chosen(ctx, part, fits, nearest)
+    written = ")"
+    if any(tool.examples.values()):
+        own = [each for each in nearest if each.tool is tool][:_EXAMPLES]
+        turns = [Message("system", WORDS["arguments"])]
+        for each in reversed(own):
+            turns += [_request(each.before, each.request), Message("assistant", f"{tool.name}({each.arguments})")]
+        prompt = [*turns, _request(before, part), Message("assistant", f"{tool.name}(")]
+        (written,) = ctx.model.line_each([prompt], max_tokens=100)
+    calls = []
+    for given in _arguments(f"{tool.name}({written}") or [{}]:
+        own_words = {name: value for name, value in given.items() if _is_own(value, f"{before}\n{part}")}
+        known = {name: value for name, value in own_words.items() if name in tool.schema.model_fields}
+        try:
+            calls.append(tool.call(known, part, "told" if is_sure else "guessed"))
+        except ValidationError:
+            calls.append(_reading(part))
+    return calls
+
+
+def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[Example]) -> tuple[Tool, bool]:
+    """With whether that is sure. A small model alone goes by a tool's name, and the examples alone by the topic."""
+    start = [Message("system", "\n".join([WORDS["choosing"], *(f"{each.name}: {each.meaning}" for each in fits)]))]
+    turns = []
+    for tool in reversed(sorted(fits, key=lambda each: -fits[each])[:_EXAMPLES]):
+        example = next(each for each in nearest if each.tool is tool)
+        turns += [_request("", example.request), Message("assistant", f"Tool: {tool.name}")]
+    ctx.model.prepare(start)
+    prompt = [*start, *turns, _request("", part), Message("assistant", "Tool:")]
+    with pace.measured(ctx):
+        scores = ctx.model.score(prompt, [f" {each.name}" for each in fits])
+    totals = {tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}
+    totals[TOOLS["read"]] += _LEAD
+    best, second = sorted(totals, key=lambda each: -totals[each])[:2]
+    return best, totals[best] - totals[second] > _LEAD
+
+
+def _request(before: str, request: str) -> Message:
+    return Message("user", f"(Before: {_flat(before)})\n{_flat(request)}" if before else _flat(request))
+
+
+def _flat(words: str) -> str:
+    return defuse(line(Untrusted(words), _SEEN))
+
+
+def _arguments(written: str) -> list[dict[str, object]]:
+    """Of each call on the line. None if it is not Python's syntax with plain values."""
+    found = []
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(written)):
+            if isinstance(node, ast.Call):
+                found.append({str(each.arg): ast.literal_eval(each.value) for each in node.keywords})
+    return found
+
+
+def _is_own(value: object, words: str) -> bool:
+    """Whether the owner said it, give or take a typo."""
+    if isinstance(value, list):
+        return all(_is_own(each, words) for each in value)
+    if not isinstance(value, str):
+        return isinstance(value, bool)
+    said = terms(words.lower())
+    new = [each for each in keywords(value) if each not in words.lower()]
+    return all(each.isalpha() and difflib.get_close_matches(each, said, 1, _TYPO) for each in new)
+
+
+def _warranted(ctx: Context, call: Call, message: str) -> Call:
+    """The model reads whether the whole message tells the action to happen. A question never does."""
+    shown = f"{_flat(message)}\n{call.tool.meaning.capitalize()}: {_flat(' '.join(map(str, call.arguments.values())))}"
+    is_question = call.words.endswith(("?", "？"))
+    odds = _odds(ctx, "told", shown)
+    if odds < 0:
+        return _reading(call.words)
+    return call if odds > _TOLD and not is_question else replace(call, warrant="guessed")
+
+
+def _add(calls: list[Call], call: Call) -> None:
+    """A call that only goes on with the one before it, such as "and when is it due?", is part of that."""
+    last = calls[-1] if calls else None
+    adds_nothing = not any(keywords(str(each)) for each in call.arguments.values())
+    if not (last and last.tool is call.tool and (adds_nothing or last.arguments == call.arguments)):
+        calls.append(call)
+    elif call.words != last.words:
+        calls[-1] = replace(last, words=f"{last.words} {call.words}")
+
+
+def _reading(words: str) -> Call:
+    return TOOLS["read"].call({}, words, "guessed")
+
+
+def _odds(ctx: Context, question: str, text: str) -> float:
+    form = WORDS[question]
+    solved = [(example, f"{form['label']}: {answer}") for example, answer in form["examples"]]
+    return Page.taught(form["instruction"], solved, defuse(text)).prepared(ctx.model).odds(ctx.model, form["label"])

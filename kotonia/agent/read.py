@@ -1,0 +1,85 @@
+"""An answer from mail or a page. The model reads and words it, and has no tools; code checks it and cites."""
+
+import math
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from kotonia.agent import pace
+from kotonia.agent.citing import Citing
+from kotonia.agent.context import Context, Result, Source
+from kotonia.agent.sources import fitted
+from kotonia.model.page import Page
+from kotonia.text.sentences import sentence_spans
+from kotonia.trust import Untrusted, defuse, fence, inert, line
+
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+ANSWERED, NEAR = -2.25, -5.0  # log-odds that the sources answer the question: for an answer, and for quoting them
+_WORDED = 12  # tokens read for each that the answer may have
+_EXCHANGES, _SAID = 2, 300  # of the conversation, and characters of each question and answer
+
+
+def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: bool = False) -> Iterator[Result]:
+    """`sources` has the best first. With `is_sure`, the model is not asked whether they hold the answer."""
+    earlier = " ".join(each.question for each in ctx.past[-1:])
+    read = list(fitted(ctx, sources, f"{question} {earlier}", room := pace.room(ctx)))
+    shown, citing = _shown(ctx, read, question), Citing(ctx, read, question)
+    odds = -math.inf if not read else math.inf if is_sure else _odds(ctx, shown)
+    if odds <= ANSWERED:
+        yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
+        return
+    order = WORDS["answer"][ctx.language]
+    if ctx.unattended:
+        order += f" If there is nothing to report, answer only {ctx.quiet.value}"
+    prompt = _page(shown, order).turns
+    pieces: Iterable[str] = ctx.model.generate(prompt, max_tokens=(most := min(room // _WORDED, pace.ANSWER)))
+    if ctx.unattended:
+        pieces = list(pieces)
+        if ctx.quiet.silences(Untrusted("".join(pieces))):
+            yield Result(state="empty")
+            return
+    for sentence in _sentences(pieces, most):
+        if (checked := citing.checked(inert(ctx.quiet.remove(Untrusted(sentence))))) is None:
+            break  # what follows an invention builds on it
+        if checked:
+            yield Result(Untrusted(checked))
+    yield citing.citations()
+
+
+def _odds(ctx: Context, shown: str) -> float:
+    page = _page(shown, WORDS["answered"]).prepared(ctx.model)
+    with pace.measured(ctx):
+        return page.odds(ctx.model, "Answer")
+
+
+def _page(shown: str, order: str) -> Page:
+    return Page.taught(WORDS["instruction"], (), f"{shown}\n{order}")
+
+
+def _shown(ctx: Context, sources: Sequence[Source], question: str) -> str:
+    """Oldest first: a model believes what it read last."""
+    lines = []
+    for source in sorted(sources, key=lambda each: (each.key.isdecimal(), each.day, each.key.zfill(20))):
+        lines.append(fence(Untrusted(f"{source.heading.raw}\n{source.text.raw}"), "email", steady=True))
+        if source.standing:
+            lines.append(f"My note: {source.standing}.")
+    lines.append(f"Today is {ctx.now:%A %d %B %Y}.")
+    for each in ctx.past[-_EXCHANGES:]:
+        if each.question:
+            said = fence(Untrusted(line(each.answer, _SAID)), "answer", steady=True)
+            lines += [f"Earlier question: {defuse(each.question[:_SAID])}", said]
+    return "\n".join([*lines, f"Question: {defuse(question[-2 * _SAID :])}"])
+
+
+def _sentences(pieces: Iterable[str], most: int) -> Iterator[str]:
+    """An answer that runs into the token limit loses its last sentence, which may end inside a number."""
+    pending, count = "", 0
+    for piece in pieces:
+        count += 1
+        pending += piece
+        *whole, _ = sentence_spans(pending) or [(0, 0)]
+        yield from (pending[start:end] for start, end in whole)
+        pending = pending[whole[-1][1] :] if whole else pending
+    if count < most:
+        yield pending

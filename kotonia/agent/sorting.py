@@ -1,0 +1,41 @@
+"""Closed questions about one mail, for a list or a sum. Each is asked alone, so a mail can sway no line but its own."""
+
+import tomllib
+from pathlib import Path
+
+from kotonia.agent.context import Context
+from kotonia.cards.trim import own_words
+from kotonia.model.cached import digest
+from kotonia.model.page import Page
+from kotonia.store import cards
+from kotonia.store.mail import StoredMail
+from kotonia.trust import Untrusted, defuse, fence, line
+
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+_SHOWN = 300  # characters of a mail
+
+
+def is_about(ctx: Context, stored: StoredMail, words: str) -> bool:
+    return _odds(ctx, stored, WORDS["is_for"].format(defuse(words))) > 0
+
+
+def rhythm(ctx: Context, stored: StoredMail) -> str | None:
+    """Every "week", "month" or "year", if it is a subscription."""
+    subscription, utility = (WORDS["is_for"].format(WORDS[each]) for each in ("subscription", "utility"))
+    if (odds := _odds(ctx, stored, subscription)) <= 0 or odds < _odds(ctx, stored, utility):
+        return None
+    return max(("month", "year", "week"), key=lambda each: _odds(ctx, stored, WORDS["every"].format(each)))
+
+
+def _odds(ctx: Context, stored: StoredMail, label: str) -> float:
+    """The answer is kept with the mail."""
+    mail = stored.mail
+    head = f"From: {line(mail.sender_name or mail.sender, 60)}\nSubject: {line(mail.subject, 100)}"
+    shown = fence(Untrusted(f"{head}\n{line(own_words(mail).text, _SHOWN)}"), "email", steady=True)
+    page = Page.taught(WORDS["instruction"], WORDS["examples"], shown)
+    key = digest(ctx.model.name, *page.question(label))
+    if (odds := cards.answer(ctx.db, stored.id, key)) is None:
+        odds = page.prepared(ctx.model).odds(ctx.model, label)
+        cards.save_answer(ctx.db, stored.id, key, odds)
+    return odds

@@ -1,0 +1,99 @@
+"""Mail as something to answer from: with its whole thread, and cut to what the model has room for."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from kotonia.agent.context import Context, Source
+from kotonia.cards.occurrences import invited_at
+from kotonia.cards.trim import own_words
+from kotonia.store import items, search, threads
+from kotonia.store.mail import StoredMail
+from kotonia.text import passages
+from kotonia.text.amounts import find_amounts
+from kotonia.text.dates import find_dates, find_times
+from kotonia.text.wording import money
+from kotonia.text.words import stems
+from kotonia.trust import Untrusted, inert, line
+
+READ = 30_000  # characters of a mail
+PASSAGE = 300  # characters
+_SHARES = 3  # among which the room is divided, if there is that much mail
+_FRAME, _LEAST = 20, 60  # tokens of a fence, and the fewest of a text that are worth reading
+
+
+def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Source:
+    """Without `whole`, quoted history is left out."""
+    mail, day, is_doubtful = stored.mail, ctx.day(stored.mail.date), bool(ctx.items.warnings(stored))
+    who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
+    who = who or line(mail.sender_name, 60) or line(Untrusted(mail.sender.raw[-60:]))
+    heading = f"From: {who}\nDate: {day:%d %B %Y}\nSubject: {line(mail.subject, 120)}"
+    if start := invited_at(mail, ctx.config.zone):  # the model cannot convert a zone
+        heading += f"\nStarts, in my time zone: {start:%A %d %B %Y, %H:%M}"
+    text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
+    lines, errands = ctx.lines(), [each for each in items.of_mail(ctx.db, stored.id) if each.is_errand]
+    open_errands = [f"    {lines.item(each)}" for each in errands if not each.closed]  # an answer may name only one
+    citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands]))
+    standing = "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored)
+    return Source(str(stored.id), citation, Untrusted(heading), text, day, standing=standing, is_doubtful=is_doubtful)
+
+
+def thread_of(ctx: Context, stored: StoredMail) -> list[StoredMail]:
+    """The mail, and then its thread and what followed it, newest first. A stranger who cites it is no part of it."""
+    ids = {stored.id}
+    for other in search.load(ctx.db, threads.members(ctx.db, stored)):
+        earlier, later = sorted((stored, other), key=lambda each: each.arrived)
+        if later.outgoing or ctx.items.senders.takes_part(earlier, later):
+            ids.add(other.id)
+    unfollowed = list(ids)
+    while unfollowed:
+        new = set(threads.same_matter(ctx.db, unfollowed.pop())) - ids
+        ids |= new
+        unfollowed += new
+    others = search.load(ctx.db, ids - {stored.id})
+    return [stored, *sorted(others, key=lambda each: (each.arrived, each.id), reverse=True)]
+
+
+def fitted(ctx: Context, sources: Iterable[Source], words: str, room: int) -> Iterator[Source]:
+    """In their order, until so many tokens are used. None takes more than its share while others wait."""
+    waiting, whole = list(sources), room
+    repeats = Counter(each for source in waiting for each in set(_passages(source)))
+    for at, source in enumerate(waiting):
+        head = _FRAME + ctx.model.count(source.heading.raw)
+        if (share := min(room, max(whole // _SHARES, room // (len(waiting) - at))) - head) < _LEAST:
+            return
+        text = _shortened(ctx, source, words, share, repeats)
+        room -= head + ctx.model.count(text)
+        yield replace(source, text=Untrusted(text))
+
+
+def _passages(source: Source) -> list[str]:
+    return passages.split(inert(source.text), PASSAGE)
+
+
+def _standing(ctx: Context, stored: StoredMail) -> str:
+    for item in items.of_mail(ctx.db, stored.id):
+        if item.is_bill and item.mail_id == stored.id and not item.perhaps_paid:
+            owed = f", and I owe {money(item.amount.value, item.amount.currency)}" if item.amount else ""
+            return "that bill is settled" if item.closed else f"that bill is still unpaid{owed}"
+    return ""
+
+
+def scores(source: Source, words: str) -> dict[str, float]:
+    """Each of its sentences counts for having the words, for a sum, a day or a time, and for being early."""
+    found = list(dict.fromkeys(_passages(source)))
+    fits, scored = passages.relevance(words, [stems(each) for each in found]), {}
+    for at, each in enumerate(found):
+        has_a_value = find_amounts(each) or find_dates(each, source.day) or find_times(each)
+        scored[each] = fits[at] + 0.3 * bool(has_a_value) - 0.3 * at / len(found)
+    return scored
+
+
+def _shortened(ctx: Context, source: Source, words: str, tokens: int, repeats: Counter[str]) -> str:
+    """What other mails have too is mostly small print."""
+    text = inert(source.text).strip()
+    if (count := ctx.model.count(text)) <= tokens:
+        return text
+    scored = scores(source, words)
+    order = passages.ranked([score - 0.2 * (repeats[each] > 1) for each, score in scored.items()])
+    return "\n".join(passages.within(passages.size(text) * tokens // count, list(scored), order, passages.size))

@@ -1,0 +1,211 @@
+"""Sums. Code adds the cards' facts. Each line shows its mail, and what is left out is named."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+
+from kotonia.agenda.bills import owed, total
+from kotonia.agenda.lines import Lines
+from kotonia.agent import payments, sorting, target
+from kotonia.agent.context import Change, Context, Result
+from kotonia.agent.payments import Payment
+from kotonia.agent.retrieve import retrieve
+from kotonia.agent.tool import Line, tool
+from kotonia.agent.tools.lists import account_named, listed, period, spelled
+from kotonia.agent.tools.reading import read
+from kotonia.store import items
+from kotonia.text.amounts import find_amounts
+from kotonia.text.wording import money
+from kotonia.text.words import has, key_stems
+from kotonia.trust import Untrusted, line
+
+_CHANGES = 3  # items of a bill that are shown
+_YEAR = timedelta(days=400)  # with room for a late renewal
+_A_MONTH = {"week": Decimal(52) / 12, "month": Decimal(1), "year": Decimal(1) / 12}
+
+
+@tool(
+    "read",
+    "/bills",
+    sentences=["which bills are unpaid", "how much do I owe", "how much do I owe {period}"],
+    examples={
+        "what do I owe all in": "",
+        "list my open invoices with a total": "",
+        "what must I pay this week?": 'when="this week"',
+        "unpaid ones in the office account": 'account="office"',
+        "まだ払ってない請求は全部でいくら？": "",
+        "what bills are still unpaid": "",
+        "add up everything I have to pay this month": 'when="this month"',
+        "今月振り込まないといけないお金は？": 'when="今月"',
+        "支払いが残っているものをリストで見せて": "",
+        "anything overdue money wise": "",
+        "how much do I still have to pay in total": "",
+    },
+    served=True,
+)
+def bills(ctx: Context, when: Line = "", account: Line = "") -> Iterator[Result]:
+    """All unpaid bills, and their sum."""
+    lines, span = ctx.lines(), period(ctx, when, back=False)
+    yield from listed(ctx, lines, owed(lines, span[1] if span else date.max, account_named(ctx, account)))
+
+
+@tool(
+    "read",
+    "/spent [DAYS]",
+    examples={
+        "what did I spend last month": 'when="last month"',
+        "how much have I paid Dunmore in all": 'on="Dunmore"',
+        "total for taxis in March?": 'on="taxis", when="March"',
+        "what goes out by direct debit this month": 'when="this month"',
+        "先月は本にいくら使った？": 'on="本", when="先月"',
+        "how much went on music apps in April": 'on="music apps", when="April"',
+        "先月の支払いは合計いくらだった？": 'when="先月"',
+    },
+)
+def spent(ctx: Context, days: int = 30, when: Line = "", on: Line = "") -> Iterator[Result | Change]:
+    """Add up all that was paid in a period, to someone or for a kind of thing."""
+    lines, today = ctx.lines(), ctx.now.date()
+    span = period(ctx, when, back=True) or (today - (_YEAR if key_stems(on) else timedelta(days)), today)
+    found = [each for each in payments.since(ctx, span[0], "paid") if span[0] <= each.day <= span[1]]
+    counted, repeated = payments.once_each(payments.matching(ctx, found, on) if key_stems(on) else found)
+    if key_stems(on) and not counted:  # the cards may have missed it
+        yield from read(ctx, on)
+        return
+    text = lines.section(ctx.say("paid_in", spelled(ctx, span)), counted, lambda each: each.line(lines))
+    text = (
+        [*text, total(lines, [each.amount for each in counted])]
+        if text
+        else [ctx.say("no_payment", spelled(ctx, span))]
+    )
+    yield from listed(ctx, lines, text + lines.section(ctx.say("repeated"), repeated, lambda each: each.line(lines)))
+
+
+@tool(
+    "read",
+    examples={
+        "hotel + the ferry, whats that come to": 'things=["hotel", "ferry"]',
+        "sum of Leon's invoice, the taxi and the vet pls": """things=["Leon's invoice", "taxi", "vet"]""",
+        "what do rent and the phone cost together?": 'things=["rent", "phone"]',
+        "course plus books, what did all that cost": 'things=["course", "books"]',
+        "total of the vet bill and the kennel": 'things=["vet bill", "kennel"]',
+        "ガス代と修理代、合わせていくら？": 'things=["ガス代", "修理代"]',
+        "the train and the tickets together come to what": 'things=["train", "tickets"]',
+    },
+)
+def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result]:
+    """Add up the prices of two or more things that you name."""
+    lines, missing, text = ctx.lines(), [], []
+    left = {each.stored.id: each for each in payments.since(ctx, ctx.now.date() - _YEAR, "price", "paid", "owed")}
+    counted = []
+    for thing in things:
+        name = line(Untrusted(thing), 60)
+        if found := next(
+            iter(payments.matching(ctx, [left[each.id] for each in retrieve(ctx, thing, left)[:3]], thing)), None
+        ):
+            counted.append(left.pop(found.stored.id).amount)
+            text.append(f"{name}: {found.line(lines)}")
+        else:
+            missing.append(ctx.say("no_price", name))
+    text += [total(lines, counted)] if counted else []
+    yield Result.of(lines, text + lines.section(lines.say("not_counted"), missing, str))
+
+
+@tool(
+    "read",
+    "/subscriptions",
+    examples={
+        "which subscriptions do I have?": "",
+        "what am I charged for every month": "",
+        "my memberships and streaming, monthly total": "",
+        "サブスクは毎月いくら？": "",
+        "list my recurring payments": "",
+    },
+)
+def subscriptions(ctx: Context) -> Iterator[Result]:
+    """What you pay again and again, and its sum for a month."""
+    lines, today = ctx.lines(), ctx.now.date()
+    latest = {each.payee: each for each in payments.since(ctx, today - _YEAR, "paid")}
+    rhythms = {each: sorting.rhythm(ctx, each.stored) for each in latest.values()}
+    current = {each: by for each, by in rhythms.items() if by and (today - each.day).days < 46 / _A_MONTH[by]}
+    text = [f"{ctx.say(f'every_{by}')} {each.line(lines)}" for each, by in current.items()]
+    monthly = [each.times(_A_MONTH[by]) for each, by in current.items()]
+    text.append(ctx.say("a_month", total(lines, monthly)) if monthly else ctx.say("no_subscription"))
+    payees = {each.payee for each in current}
+    new = [each for each in payments.since(ctx, today - timedelta(60), "price") if each.payee in payees]
+    yield from listed(ctx, lines, text + lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines)))
+
+
+@tool(
+    "read",
+    "/prices",
+    examples={
+        "has anything gone up in price?": "",
+        "値上げされたものはどれ？": "",
+        "which of my bills got more expensive": "",
+    },
+)
+def prices(ctx: Context) -> Iterator[Result]:
+    """List all prices and regular bills that have changed."""
+    lines, text = ctx.lines(), []
+    found = payments.since(ctx, ctx.now.date() - timedelta(100), "paid", "owed", "price")
+    for last in {each.payee: each for each in found}.values():
+        if (before := last.forerunner(found)) and before.amount.value != last.amount.value:
+            text += _compared(lines, ctx, before, last)
+    yield from listed(ctx, lines, text or [ctx.say("no_change")])
+
+
+@tool(
+    "read",
+    examples={
+        "why is the phone bill higher than last time?": 'about="phone bill"',
+        "how come the power costs so much more": 'about="power"',
+        "compare this water bill with the previous one": 'about="water bill"',
+        "by how much did the insurance go up": 'about="insurance"',
+        "電話代はなぜ上がったの": 'about="電話代"',
+        "水道代、先月よりどうして高い？": 'about="水道代"',
+    },
+)
+def compare(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
+    """Why one bill is higher or lower than the one before."""
+    lines, found = ctx.lines(), payments.since(ctx, ctx.now.date() - _YEAR, "paid", "owed", "price")
+    number = target.mail(ctx, about).number
+    meant = {each.payee for each in found if each.stored.id == number}
+    pairs = [(before, each) for each in found if each.payee in meant and (before := each.forerunner(found))]
+    changes = payments.changed_lines(*pairs[-1]) if pairs else []
+    text = _compared(lines, ctx, *pairs[-1]) if pairs else []
+    for change, quoted in changes[:_CHANGES]:
+        text += [ctx.say("of_which", _signed(ctx, change, pairs[-1][1])), *(f"    | {each}" for each in quoted)]
+    if text:
+        yield Result.of(lines, text)
+    if not changes:
+        yield from read(ctx, about)
+
+
+@tool(
+    "read",
+    examples={
+        "sent the roofer $200 of it so far": 'about="roofer"',
+        "I've paid half the choir fee": 'about="choir fee"',
+        "paid part of the tax, rest next month": 'about="tax"',
+        "修理代のうち1万円だけ払った": 'about="修理代"',
+        "I only paid some of the invoice": 'about="invoice"',
+    },
+)
+def part_paid(ctx: Context, about: Line = "") -> Iterator[Result]:
+    """You have paid only a part of a bill: what is left."""
+    lines, open_bills = ctx.lines(), [each for each in items.not_closed(ctx.db) if each.kind == "owed"]
+    for bill in items.find(ctx.db, target.item(ctx, about, open_bills).number)[:1]:
+        text = [ctx.say("stays_open"), lines.item(bill)]
+        if whole := bill.amount:
+            parts = [each.value for each in find_amounts(ctx.words) if each.value < whole.value]
+            parts += [whole.value / 2] if has(ctx.words, "half", "半") else []
+            text += [ctx.say("leaves", money(whole.value - part, whole.currency)) for part in parts[:1]]
+        yield Result.of(lines, text)
+
+
+def _compared(lines: Lines, ctx: Context, before: Payment, last: Payment) -> list[str]:
+    return [_signed(ctx, last.amount.value - before.amount.value, last), before.line(lines), last.line(lines)]
+
+
+def _signed(ctx: Context, change: Decimal, payment: Payment) -> str:
+    return ctx.say("up" if change >= 0 else "down", money(abs(change), payment.amount.currency))

@@ -1,0 +1,1 @@
+"""The checklist's scheduled tasks: which are due, and their reports."""

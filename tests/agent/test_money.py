@@ -1,0 +1,85 @@
+"""Lists and sums of the facts about money."""
+
+from datetime import date
+
+from tests.agents import Owner, model
+from tests.items import FORGED, bill, came, fact, sent
+
+
+def paid(db, amount, subject, sender="till@shop.example", **more):
+    return came(db, subject, sender, kind="receipt", alert=False, amount=amount, **more)
+
+
+def by_words(label, mail):
+    """A model for which a mail is for whatever it names."""
+    wanted = label.partition('"')[2].partition('"')[0] or label.split()[4].rstrip("?")
+    return wanted.replace("a subscription or membership", "plan") in mail
+
+
+def asks(db, home, request, plan="read()"):
+    return Owner(db, home, model(plan=plan, sorts=by_words)).say(request)
+
+
+def test_named_things_are_added_by_currency_and_no_mail_counts_twice(db, home):
+    ferry, _ = paid(db, "40.50 GBP", "Your ferry"), paid(db, "9000 JPY", "Your ryokan")
+    paid(db, "900 GBP", "Your ferry", mail={"authentication": FORGED})
+    answer = asks(db, home, "ferry, ferry, ryokan, piano", 'add_up(things=["ferry", "ferry", "ryokan", "piano"])')
+    assert answer.startswith(f"ferry: [{ferry}]")
+    assert answer.endswith(
+        "Total: 40.50 GBP + 9,000 JPY\nNot in the total\nferry: no price found\npiano: no price found"
+    )
+
+
+def test_what_was_spent_goes_by_the_day_on_which_the_money_moved(db, home):
+    paid(db, "10 GBP", "Your taxi", days=20)
+    paid(db, "20 GBP", "Your lamp", days=10)
+    paid(db, "40 GBP", "Your taxi", days=40)
+    came(db, "Gas", "a@gas.example", days=5, facts=[fact("paid", "Gas", "80 GBP", due=date(2026, 12, 9))])
+    bill(db, "160 GBP", days=10)
+    assert asks(db, home, "spending in November", "spent()").endswith("Total: 30.00 GBP")
+    assert asks(db, home, "spending this month", "spent()").endswith("Total: 80.00 GBP")
+    assert asks(db, home, "taxi costs", 'spent(on="taxi")').endswith("Total: 50.00 GBP")
+    assert asks(db, home, "piano costs", 'spent(on="piano")').startswith("I found nothing")
+
+
+def test_a_second_mail_about_one_payment_is_listed_apart(db, home):
+    _, shipped = paid(db, "20 GBP", "Your order", days=4), paid(db, "20 GBP", "It has shipped", days=2)
+    assert f"Total: 20.00 GBP\nNot in the total, as each seems a second mail about one of those\n[{shipped}]" in asks(
+        db, home, "/spent"
+    )
+
+
+def test_subscriptions_count_once_each_by_the_month_until_they_stop(db, home):
+    for days, amount in ((35, "9 GBP"), (5, "10 GBP")):
+        paid(db, amount, "Your month plan", "a@tunes.example", days=days)
+    paid(db, "120 GBP", "Your year plan", "a@cloud.example", days=200)
+    paid(db, "7 GBP", "Your month plan", "a@gone.example", days=90)
+    paid(db, "500 GBP", "Your sofa")
+    assert asks(db, home, "/subscriptions").endswith("Total: 20.00 GBP a month")
+    assert asks(db, home, "/prices").startswith("Up by 1.00 GBP")
+
+
+def test_a_higher_bill_is_explained_by_the_lines_that_changed(db, home):
+    lines = "Standing charge £10.00\nWater, {} m3 £{}\n{}Total £{}\nWin up to £50 in our draw today"
+    bill(db, "40 GBP", days=31, mail={"text": lines.format(15, "30.00", "", "40.00")})
+    bill(db, "67 GBP", mail={"text": lines.format(16, "32.00", "New meter £25.00\n", "67.00")})
+    first, _, _, *reasons = asks(db, home, "why is water dearer", 'compare(about="water")').splitlines()
+    assert first == "Up by 27.00 GBP"
+    assert [each.strip(" |") for each in reasons] == [
+        *("In one item: Up by 25.00 GBP", "New meter £25.00"),
+        *("In one item: Up by 2.00 GBP", "Water, 15 m3 £30.00", "Water, 16 m3 £32.00"),
+    ]
+
+
+def test_a_bill_that_the_owner_replied_to_is_still_in_the_total(db, home):
+    bill(db, "40 GBP")
+    sent(db, "Is the dyed paper in stock?", "desk@paper.example", re=bill(db, "900 GBP", "desk@paper.example"))
+    assert asks(db, home, "/bills").endswith("(900.00 GBP, you replied)\nTotal: 940.00 GBP")
+
+
+def test_the_bills_of_one_account_say_that_there_are_others(db, home):
+    home.config.write_text("".join(f'[[accounts]]\nname = "{name}"\nmaildir = "{name}"\n' for name in ("job", "flat")))
+    bill(db, "40 GBP", arrival={"account": "flat"})
+    bill(db, "900 GBP", "desk@printer.example", arrival={"account": "job"})
+    answer = asks(db, home, "unpaid ones for the flat", 'bills(account="flat")')
+    assert answer.endswith("Total: 40.00 GBP\nThat is the account flat alone. Bills in your other accounts: 1.")
