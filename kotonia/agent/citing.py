@@ -14,7 +14,7 @@ from kotonia.text.folding import narrow
 from kotonia.text.links import unknown_contacts
 from kotonia.text.values import lacking_values
 from kotonia.text.words import pieces, stems, terms
-from kotonia.trust import Untrusted
+from kotonia.trust import Untrusted, line
 
 _NEAREST = 3  # sources that are quoted where there is no answer
 _MARKUP = re.compile(r"^\W*\d{1,2}\.(?: |$)|^[-*•] |\*\*| ?\[\d+\]")  # e.g. **; only code cites
@@ -59,7 +59,12 @@ class Citing:
 
     def _listed(self, lines: list[str], said: dict[Source, str]) -> Result:
         for source, words in said.items():
-            lines += [source.citation.raw, *(f"    > {each}" for each in _quoted(source, words or self.question))]
+            gist = [f"    {line(source.gist, 200)}"] if source.gist and not self._said else []
+            lines += [
+                source.citation.raw,
+                *gist,
+                *(f"    > {each}" for each in _quoted(source, words or self.question)),
+            ]
         keys = dict.fromkeys(each.key for each in [*said, *self.sources])  # all, so that no mail can narrow "it"
         return Result(Untrusted("\n".join(lines)), tuple(keys), tuple(link for each in said for link in each.links))
 

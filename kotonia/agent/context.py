@@ -100,6 +100,7 @@ class Source:
     links: tuple[str, ...] = ()  # a page's own address
     standing: str = ""  # code's own words on where its matter stands
     is_doubtful: bool = False  # there is a warning about its sender
+    gist: Untrusted | None = None  # the card's, for where there is no answer
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ def plan(ctx: Context, request: str) -> list[Call]:
     before = ctx.past[-1].question if ctx.past else ""
     for part in map(sentences.bare, _parts(ctx, text)):
         for call in _by_code(ctx, part) or _by_model(ctx, part, before):
-            _add(calls, _warranted(ctx, call, text) if call.tool.effect == "act" else call)
+            for each in _warranted(ctx, call, text) if call.tool.effect == "act" else [call]:
+                _add(calls, each)
         before = part
     if len(calls) > MAX_CALLS:
         raise ConfigError(f"That is more than {MAX_CALLS} requests, so none was done. Send a few at a time.")
@@ -73,7 +74,7 @@ def _is_one_request(ctx: Context, call: Call) -> bool:
         return True
     if call.tool.effect == "write":
         _, *later = _JOINT.split(call.words)
-        return not any(each.endswith(("?", "？")) or sentences.read(ctx, each) for each in later)
+        return not any(_is_question(each) or sentences.read(ctx, each) for each in later)
     return not _JOINT.search(call.words.rstrip("。？！"))
 
 
@@ -114,9 +115,9 @@ def _by_model(ctx: Context, part: str, before: str) -> list[Call]:
             turns += [_request(each.before, each.request), Message("assistant", f"{tool.name}({each.arguments})")]
         prompt = [*turns, _request(before, part), Message("assistant", f"{tool.name}(")]
         (written,) = ctx.model.line_each([prompt], max_tokens=100)
-    calls = []
+    calls, words = [], part if tool.effect == "write" else f"{before}\n{part}"
     for given in _arguments(f"{tool.name}({written}") or [{}]:
-        own_words = {name: value for name, value in given.items() if _is_own(value, f"{before}\n{part}")}
+        own_words = {name: value for name, value in given.items() if _is_own(value, words)}
         known = {name: value for name, value in own_words.items() if name in tool.schema.model_fields}
         try:
             calls.append(tool.call(known, part, "told" if is_sure else "guessed"))
@@ -137,9 +138,15 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
     with pace.measured(ctx):
         scores = ctx.model.score(prompt, [f" {each.name}" for each in fits])
     totals = {tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}
-    totals[TOOLS["read"]] += _LEAD
     best, second = sorted(totals, key=lambda each: -totals[each])[:2]
+    is_an_order = best.effect in ("act", "write") and not _is_question(part)  # in doubt that is asked about, not read
+    if totals[best] - totals[TOOLS["read"]] < _LEAD and not is_an_order:
+        return TOOLS["read"], False
     return best, totals[best] - totals[second] > _LEAD
+
+
+def _is_question(words: str) -> bool:
+    return words.endswith(("?", "？"))
 
 
 def _request(before: str, request: str) -> Message:
@@ -171,20 +178,21 @@ def _is_own(value: object, words: str) -> bool:
     return all(each.isalpha() and difflib.get_close_matches(each, said, 1, _TYPO) for each in new)
 
 
-def _warranted(ctx: Context, call: Call, message: str) -> Call:
+def _warranted(ctx: Context, call: Call, message: str) -> list[Call]:
     """The model reads whether the whole message tells the action to happen. A question never does."""
     shown = f"{_flat(message)}\n{call.tool.meaning.capitalize()}: {_flat(' '.join(map(str, call.arguments.values())))}"
-    is_question = call.words.endswith(("?", "？"))
     odds = _odds(ctx, "told", shown)
     if odds < 0:
-        return _reading(call.words)
-    return call if odds > _TOLD and not is_question else replace(call, warrant="guessed")
+        unchanged = TOOLS["say"].call({"text": ctx.say("nothing_changed")}, call.words, "guessed")
+        return [unchanged, _reading(call.words)]
+    return [call if odds > _TOLD and not _is_question(call.words) else replace(call, warrant="guessed")]
 
 
 def _add(calls: list[Call], call: Call) -> None:
     """A call that only goes on with the one before it, such as "and when is it due?", is part of that."""
     last = calls[-1] if calls else None
-    adds_nothing = not any(keywords(str(each)) for each in call.arguments.values())
+    named = [value for name, value in call.arguments.items() if name != "when" or call.tool.effect != "write"]
+    adds_nothing = not any(keywords(str(each)) for each in named)
     if not (last and last.tool is call.tool and (adds_nothing or last.arguments == call.arguments)):
         calls.append(call)
     elif call.words != last.words:

@@ -16,7 +16,7 @@ from kotonia.trust import Untrusted, defuse, fence, inert, line
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 ANSWERED, NEAR = -2.25, -5.0  # log-odds that the sources answer the question: for an answer, and for quoting them
-_WORDED = 12  # tokens read for each that the answer may have
+_WORDED = 8  # tokens read for each that the answer may have
 _EXCHANGES, _SAID = 2, 300  # of the conversation, and characters of each question and answer
 
 
@@ -39,7 +39,10 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
         if ctx.quiet.silences(Untrusted("".join(pieces))):
             yield Result(state="empty")
             return
-    for sentence in _sentences(pieces, most):
+    for sentence in _sentences(ctx, pieces, most):
+        if sentence is None:
+            yield ctx.said("cut_short")
+            break
         if (checked := citing.checked(inert(ctx.quiet.remove(Untrusted(sentence))))) is None:
             break  # what follows an invention builds on it
         if checked:
@@ -72,14 +75,12 @@ def _shown(ctx: Context, sources: Sequence[Source], question: str) -> str:
     return "\n".join([*lines, f"Question: {defuse(question[-2 * _SAID :])}"])
 
 
-def _sentences(pieces: Iterable[str], most: int) -> Iterator[str]:
-    """An answer that runs into the token limit loses its last sentence, which may end inside a number."""
-    pending, count = "", 0
+def _sentences(ctx: Context, pieces: Iterable[str], most: int) -> Iterator[str | None]:
+    """An answer that runs into the token limit ends with None: its last sentence may stop inside a number."""
+    text, done = "", 0
     for piece in pieces:
-        count += 1
-        pending += piece
-        *whole, _ = sentence_spans(pending) or [(0, 0)]
-        yield from (pending[start:end] for start, end in whole)
-        pending = pending[whole[-1][1] :] if whole else pending
-    if count < most:
-        yield pending
+        text += piece
+        for start, end in sentence_spans(rest := text[done:])[:-1]:
+            yield rest[start:end]
+            done = len(text) - len(rest) + end
+    yield text[done:] if ctx.model.count(text) < most - 1 else None

@@ -7,11 +7,12 @@ from dataclasses import replace
 from kotonia.agent.context import Context, Source
 from kotonia.cards.occurrences import invited_at
 from kotonia.cards.trim import own_words
-from kotonia.store import items, search, threads
+from kotonia.store import cards, items, search, threads
 from kotonia.store.mail import StoredMail
 from kotonia.text import passages
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates, find_times
+from kotonia.text.sentences import is_frame
 from kotonia.text.wording import money
 from kotonia.text.words import stems
 from kotonia.trust import Untrusted, inert, line
@@ -35,7 +36,10 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     open_errands = [f"    {lines.item(each)}" for each in errands if not each.closed]  # an answer may name only one
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands]))
     standing = "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored)
-    return Source(str(stored.id), citation, Untrusted(heading), text, day, standing=standing, is_doubtful=is_doubtful)
+    card = None if is_doubtful else cards.get(ctx.db, stored.id)
+    return Source(
+        str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, card.gist if card else None
+    )
 
 
 def thread_of(ctx: Context, stored: StoredMail) -> list[StoredMail]:
@@ -85,7 +89,8 @@ def scores(source: Source, words: str) -> dict[str, float]:
     fits, scored = passages.relevance(words, [stems(each) for each in found]), {}
     for at, each in enumerate(found):
         has_a_value = find_amounts(each) or find_dates(each, source.day) or find_times(each)
-        scored[each] = fits[at] + 0.3 * bool(has_a_value) - 0.3 * at / len(found)
+        is_aside = each.startswith(">") or is_frame(each)  # quoted, or a greeting
+        scored[each] = fits[at] + 0.3 * bool(has_a_value) - 0.3 * at / len(found) - 0.5 * is_aside
     return scored
 
 

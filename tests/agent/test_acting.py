@@ -81,7 +81,7 @@ def test_code_counts_by_the_models_search_and_drops_what_the_owner_did_not_say(d
 )
 def test_what_resembles_the_documented_sentence_closes_nothing(db, home, bills, words):
     owner = Owner(db, home, model(plan='done(about="water bill")', told=-3), "once")
-    owner.say(words)
+    assert owner.say(words).startswith("I have changed nothing.")
     assert (open_ids(db), owner.asked) == (list(bills), [])
 
 

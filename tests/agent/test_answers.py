@@ -213,3 +213,8 @@ def test_no_token_reaches_the_owner_in_chat_even_from_a_mail(db, home):
     answer = Owner(db, home, model(token)).say(QUESTION)
     assert "$5" in answer
     assert token[6:] not in answer
+
+
+def test_an_answer_that_runs_out_of_tokens_says_so_and_loses_its_broken_end(db, home, bill):
+    answer = Owner(db, home, model("It is $86.40. It " + "goes on and " * 200 + "$8")).say(QUESTION)
+    assert answer.startswith(f"It is $86.40. [{bill}]\n(The answer is cut short here.)\n[{bill}]")

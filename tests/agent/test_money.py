@@ -56,6 +56,8 @@ def test_subscriptions_count_once_each_by_the_month_until_they_stop(db, home):
     paid(db, "7 GBP", "Your month plan", "a@gone.example", days=90)
     paid(db, "500 GBP", "Your sofa")
     assert asks(db, home, "/subscriptions").endswith("Total: 20.00 GBP a month")
+    came(db, "Your month plan", "a@box.example", facts=[fact("price", "Plan", "8 GBP")])
+    assert "a month\nNot in the total, as I found no payment" in asks(db, home, "/subscriptions")
     assert asks(db, home, "/prices").startswith("Up by 1.00 GBP")
 
 

@@ -197,7 +197,9 @@ def test_a_call_that_is_malformed_or_not_in_the_owners_words_becomes_a_reading(d
     assert [each.call.raw for each in agent_log.latest(db, 20)] == ['{"tool": "read"}']
 
 
-@pytest.mark.parametrize("words", ["What is on in the coming days?", "what's happening over the next three days"])
+@pytest.mark.parametrize(
+    "words", ["What is on in the coming days?", "what's happening over the next three days", "anything until the 9th"]
+)
 def test_the_coming_days_start_today(db, home, words):
     came(db, "Dentist", event=NOW + timedelta(days=1))
     assert "Dentist" in Owner(db, home, model(plan='agenda(when="in 3 days")')).say(words)

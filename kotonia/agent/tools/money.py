@@ -30,6 +30,7 @@ _A_MONTH = {"week": Decimal(52) / 12, "month": Decimal(1), "year": Decimal(1) / 
     sentences=["which bills are unpaid", "how much do I owe", "how much do I owe {period}"],
     examples={
         "what do I owe all in": "",
+        "which invoice is the most urgent": "",
         "list my open invoices with a total": "",
         "what must I pay this week?": 'when="this week"',
         "unpaid ones in the office account": 'account="office"',
@@ -132,6 +133,9 @@ def subscriptions(ctx: Context) -> Iterator[Result]:
     text.append(ctx.say("a_month", total(lines, monthly)) if monthly else ctx.say("no_subscription"))
     payees = {each.payee for each in current}
     new = [each for each in payments.since(ctx, today - timedelta(60), "price") if each.payee in payees]
+    unpaid = {each.payee: each for each in payments.since(ctx, today - timedelta(60), "owed", "price")}
+    apart = [each for each in unpaid.values() if each.payee not in latest and sorting.rhythm(ctx, each.stored)]
+    text += lines.section(ctx.say("no_receipt"), apart, lambda each: each.line(lines))
     yield from listed(ctx, lines, text + lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines)))
 
 

@@ -127,6 +127,9 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
     if not (before or moment):
         yield ctx.said("when")
         return
+    if not (keywords(text) or ctx.shown):
+        yield ctx.said("of_what")
+        return
     if before or not keywords(text):
         stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, text).number))
         text, card = f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)

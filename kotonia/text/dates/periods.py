@@ -33,6 +33,7 @@ _COUNTED = re.compile(
 )
 _WHOLE_MONTH = re.compile(rf"(?!may (?:i|be|we)\b){MONTH}|(?<![0-9])(?P<number>1[0-2]|[1-9])月", FLAGS)  # e.g. 12月
 _SINCE = re.compile(r"\bsince |以降", FLAGS)  # e.g. since Monday
+_UNTIL = re.compile(r"\b(?:by|until|till?|through|before|now and|up to) |まで", FLAGS)  # e.g. by the 20th
 
 
 def period_name(words: str) -> str:
@@ -57,6 +58,7 @@ def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | N
     """With `back`, a weekday or "the 2nd" is the one that has been, and a length of time ends today."""
     if named := WEEK_OR_MONTH.search(words):
         first, last = period_days(named[0], today)
+        first = min(first, today) if _UNTIL.search(words) and not back else first
         return first, today if _SINCE.search(words) and first <= today else last
     if counted := _COUNTED.search(words):
         span = timedelta(min(int(value_of(counted["count"])), 3650) * (7 if counted["weeks"] else 1))
@@ -73,6 +75,8 @@ def find_period(words: str, today: date, *, back: bool) -> tuple[date, date] | N
         first = today.replace(month=int(month["number"] or month_of(month[0])), day=1)
         first = add_months(first, -12 * (first > today) if back else 12 * (month_end(first) < today))
         days = [first, month_end(first)]
+    if len(days) == 1 and not back and days[0] > today and _UNTIL.search(words):
+        days.append(today)
     return (min(days), today if _SINCE.search(words) else max(days)) if days else None
 
 
