@@ -76,7 +76,7 @@ def test_a_near_miss_is_marked_as_wanted_during_a_run(home, db, app):
 def test_no_forged_altered_expired_or_doubled_press_changes_anything(home, db, app):
     (one, push), (other, _), (last, last_push) = (pushed(home, db, app) for _ in range(3))
     now, key = datetime.now(UTC), phone.signing_key(db)
-    request = approvals.add(db, Untrusted("{}"), "a task", "pending", now, exposed=False)
+    request = approvals.add(db, Untrusted("{}"), "a task", "pending", now)
     good = next(action["body"] for action in push["actions"] if action["label"] == "Done")
     bad = [
         Signer(b"another key", "ntfy").token(Button("", "done", other), now),

@@ -93,7 +93,7 @@ def test_a_reply_to_an_alert_is_about_its_mail(home, db, bot, running):
 
 def test_a_tasks_approval_shows_the_whole_call_or_has_no_buttons(home, db, bot, running):
     for query in ("x" * 3900, "trains to Leeds"):
-        number = approvals.add(db, Untrusted(query), "a task", "pending", NOW, exposed=True)
+        number = approvals.add(db, Untrusted(query), "a task", "pending", NOW)
         alerts.add(db, "approval", f"approval:{number}", Untrusted("May I?"), Untrusted(query))
     outbox.deliver(db, load_config(home), NOW)
     assert "reply_markup" not in bot.said("xxxx")
