@@ -55,7 +55,7 @@ class Lines:
     def cited_with_facts(self, stored: StoredMail) -> str:
         """A mail that an answer rests on, with where its matter stands."""
         found, card = items.of_mail(self.items.db, stored.id), cards.get(self.items.db, stored.id)
-        notes = [say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))]
+        notes = [say("dated", self._arrived(stored))]
         bill = next((item for item in found if item.is_bill and item.mail_id == stored.id), None)
         if bill:
             state = f"settled_{bill.closed}" if bill.closed else "unknown" if bill.perhaps_paid else "unpaid"
@@ -72,7 +72,7 @@ class Lines:
 
     def with_fact(self, stored: StoredMail, fact: Fact) -> str:
         """As that mail states it."""
-        dated = say("dated", day(stored.arrived.astimezone(self.items.config.zone).date()))
+        dated = say("dated", self._arrived(stored))
         return self._about(stored, stored.mail.subject, [_stated(fact), dated])
 
     def fact(self, fact: Fact, item: Item | None) -> str:
@@ -98,7 +98,7 @@ class Lines:
         return f"{self.say('called_off') if planned.called_off else when} {text}"
 
     def mail(self, stored: StoredMail, due: date | None = None) -> str:
-        when = day(stored.arrived.astimezone(self.items.config.zone).date())
+        when = self._arrived(stored)
         facts = [say("sent", when) if stored.outgoing else when, due and say("due", day(due))]
         return self._about(stored, stored.mail.subject, facts)
 
@@ -109,6 +109,9 @@ class Lines:
         """Nothing, if there is nothing to list."""
         more = [self.say("more", len(things) - most)] if len(things) > most else []
         return [heading, *map(write, things[:most]), *more] if things else []
+
+    def _arrived(self, stored: StoredMail) -> Words:
+        return day(stored.arrived.astimezone(self.items.config.zone).date())
 
     def _about(self, stored: StoredMail, text: Untrusted, facts: Sequence[object]) -> str:
         return self._line(stored.id, stored, text, facts, self.items.warnings(stored))

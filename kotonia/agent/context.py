@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from functools import cached_property
 from typing import Literal
 
@@ -18,6 +18,7 @@ from kotonia.notify.buttons import Consent
 from kotonia.store.conversations import Exchange
 from kotonia.store.db import Db
 from kotonia.store.runs import Report
+from kotonia.text.dates import parse_when
 from kotonia.trust import QuietToken, Untrusted
 
 
@@ -86,6 +87,13 @@ class Context:
 
     def day(self, moment: datetime) -> date:
         return moment.astimezone(self.now.tzinfo).date()
+
+    def midnight(self, day: date) -> datetime:
+        return datetime.combine(day, time(), self.now.tzinfo)
+
+    def moment(self, when: str) -> datetime | None:
+        """The time that a call names, or else, outside a command, that the owner's words do."""
+        return parse_when(when, self.now) or (None if self.is_command else parse_when(self.words, self.now))
 
 
 @dataclass(frozen=True)

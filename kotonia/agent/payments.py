@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 
 from kotonia.agenda.lines import Lines
@@ -52,9 +52,7 @@ class Payment:
 def since(ctx: Context, first: date, *types: FactType) -> list[Payment]:
     """Oldest first. Mail with a sender warning is in no sum."""
     found = []
-    for stored in search.load(
-        ctx.db, cards.with_sums(ctx.db, datetime.combine(first - _NOTICE, time(), ctx.now.tzinfo))
-    ):
+    for stored in search.load(ctx.db, cards.with_sums(ctx.db, ctx.midnight(first - _NOTICE))):
         card = cards.get(ctx.db, stored.id)
         for fact in reversed(card.of(*types) if card and not ctx.items.warnings(stored) else []):
             day = fact.day or ctx.day(stored.mail.date)

@@ -1,6 +1,5 @@
 """An answer from mail or a page. The model reads and words it, and has no tools; code checks it and cites."""
 
-import math
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,9 +23,11 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     """`sources` has the best first. With `is_sure`, the model is not asked whether they hold the answer."""
     earlier = " ".join(each.question for each in ctx.past[-1:])
     read = list(fitted(ctx, sources, f"{question} {earlier}", room := pace.room(ctx)))
+    if not read:
+        yield ctx.said("no_answer")
+        return
     shown, citing = _shown(ctx, read, question), Citing(ctx, read, question)
-    odds = -math.inf if not read else math.inf if is_sure else _odds(ctx, shown)
-    if odds <= ANSWERED:
+    if not is_sure and (odds := _odds(ctx, shown)) <= ANSWERED:
         yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
         return
     order = WORDS["answer"][ctx.language]

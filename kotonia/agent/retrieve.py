@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 
 from kotonia.agenda.query import open_ids
 from kotonia.agent.context import Context
@@ -70,7 +70,7 @@ def _dated(ctx: Context, words: str) -> dict[int, float]:
         return {}
     first, last = period
     if last < today:
-        since, until = (datetime.combine(each, time(), ctx.now.tzinfo) for each in (first, last + timedelta(1)))
+        since, until = ctx.midnight(first), ctx.midnight(last + timedelta(1))
         ids = search.ids(ctx.db, Query(since=since, until=until), 10 * FOUND)
     else:
         ids = items.mail_ids(ctx.db, *(each.id for each in items.events(ctx.db, first, last)))

@@ -18,7 +18,6 @@ from kotonia.notify.clock import local
 from kotonia.store import items, mail, search
 from kotonia.store.items import Item
 from kotonia.text.amounts import find_amounts
-from kotonia.text.dates import parse_when
 from kotonia.trust import Untrusted, line
 
 _IDS = re.compile(r"all|[\d ,-]+")  # e.g. 3-7, 9
@@ -212,8 +211,7 @@ def _open(ctx: Context) -> Sequence[Item]:
 
 
 def _moment(ctx: Context, when: str) -> datetime:
-    found = parse_when(when, ctx.now) or (not ctx.is_command and parse_when(ctx.words, ctx.now))
-    return found or ctx.actions.moment(when or "tomorrow")
+    return ctx.moment(when) or ctx.actions.moment(when or "tomorrow")
 
 
 def _change(ctx: Context, meant: Target, outcome: str, act: Callable[[int], object]) -> Change:

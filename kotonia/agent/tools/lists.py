@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 from kotonia.agenda import brief as briefs
 from kotonia.agenda import catching_up, query
@@ -51,7 +51,7 @@ LISTED, FOUND = 30, 10
 def brief(ctx: Context, when: Line = "") -> Iterator[Result]:
     """Where things stand: all that is new or needs attention."""
     lines, days = ctx.lines(), period(ctx, when, back=True)
-    since = midnight(ctx, days[0]) if days else ctx.now - timedelta(days=1)
+    since = ctx.midnight(days[0]) if days else ctx.now - timedelta(days=1)
     text = briefs.written(lines, briefs.gather(ctx.items, since), is_seen=ctx.is_seen)
     yield from listed(ctx, lines, [*text, *_caveats(ctx)])
 
@@ -96,7 +96,7 @@ def todo(ctx: Context) -> Iterator[Result]:
 @tool("read", "/missed [DAYS]")
 def missed(ctx: Context, days: int = 1) -> Iterator[Result]:
     """Alerts since yesterday, or for that many days."""
-    lines, start, text = ctx.lines(), midnight(ctx, ctx.now.date() - timedelta(days)), []
+    lines, start, text = ctx.lines(), ctx.midnight(ctx.now.date() - timedelta(days)), []
     for alert in reversed(alerts.since(ctx.db, start)):
         if alert.kind != "digest":
             head = lines.mail(mail_store.get(ctx.db, alert.mail_id)) if alert.mail_id else f"- {line(alert.title)}"
@@ -149,7 +149,7 @@ def list_mail(
         wanted = replace(wanted, among=[found for each in addresses for found in _with(ctx, each, sent=sent)])
         shown.append(" OR ".join(f"{'to' if sent else 'from'}:{line(Untrusted(each), 60)}" for each in addresses))
     if span := (today - timedelta(days), today) if ctx.is_command else period(ctx, when, back=True):
-        wanted = replace(wanted, since=midnight(ctx, span[0]), until=midnight(ctx, span[1] + timedelta(1)))
+        wanted = replace(wanted, since=ctx.midnight(span[0]), until=ctx.midnight(span[1] + timedelta(1)))
         shown.append(spelled(ctx, span))
     ids = index.ids(ctx.db, wanted)
     heading = ctx.say("mails", len(ids)) + (f" ({' '.join(shown)})" if shown else "")  # so that a misreading is seen
@@ -175,7 +175,7 @@ def list_mail(
 def unanswered(ctx: Context, days: int = 30) -> Iterator[Result]:
     """Who waits for an answer from you."""
     lines, rows = ctx.lines(), dict[int, str]()
-    for stored in ctx.items.unanswered(midnight(ctx, ctx.now.date() - timedelta(days))):
+    for stored in ctx.items.unanswered(ctx.midnight(ctx.now.date() - timedelta(days))):
         asking = [each for each in items.of_mail(ctx.db, stored.id) if each.asks_reply]
         rows |= {each.id: lines.explained(each) for each in asking if each.closed in (None, "lapsed")}
         if not (cards.get(ctx.db, stored.id) or asking or ctx.items.warnings(stored)):  # it may be a request
@@ -288,10 +288,6 @@ def period(ctx: Context, when: str, *, back: bool) -> tuple[date, date] | None:
 
 def spelled(ctx: Context, span: tuple[date, date]) -> str:
     return " – ".join(day(each).to(ctx.language) for each in dict.fromkeys(span))
-
-
-def midnight(ctx: Context, when: date) -> datetime:
-    return datetime.combine(when, time(), ctx.now.tzinfo)
 
 
 def account_named(ctx: Context, words: str) -> str | None:

@@ -67,16 +67,14 @@ def spent(ctx: Context, days: int = 30, when: Line = "", on: Line = "") -> Itera
     """Add up all that was paid in a period, to someone or for a kind of thing."""
     lines, today = ctx.lines(), ctx.now.date()
     span = period(ctx, when, back=True) or (today - (_YEAR if key_stems(on) else timedelta(days)), today)
-    found = [each for each in payments.since(ctx, span[0], "paid") if span[0] <= each.day <= span[1]]
+    found = [each for each in payments.since(ctx, span[0], "paid") if each.day <= span[1]]
     counted, repeated = payments.once_each(payments.matching(ctx, found, on) if key_stems(on) else found)
     if key_stems(on) and not counted:  # the cards may have missed it
         yield from read(ctx, on)
         return
     text = lines.section(ctx.say("paid_in", spelled(ctx, span)), counted, lambda each: each.line(lines))
-    text = (
-        [*text, total(lines, [each.amount for each in counted])]
-        if text
-        else [ctx.say("no_payment", spelled(ctx, span))]
+    text.append(
+        total(lines, [each.amount for each in counted]) if counted else ctx.say("no_payment", spelled(ctx, span))
     )
     yield from listed(ctx, lines, text + lines.section(ctx.say("repeated"), repeated, lambda each: each.line(lines)))
 
@@ -100,9 +98,8 @@ def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result]:
     counted = []
     for thing in things:
         name = line(Untrusted(thing), 60)
-        if found := next(
-            iter(payments.matching(ctx, [left[each.id] for each in retrieve(ctx, thing, left)[:3]], thing)), None
-        ):
+        nearest = [left[each.id] for each in retrieve(ctx, thing, left)[:3]]
+        if found := next(iter(payments.matching(ctx, nearest, thing)), None):
             counted.append(left.pop(found.stored.id).amount)
             text.append(f"{name}: {found.line(lines)}")
         else:
@@ -132,8 +129,9 @@ def subscriptions(ctx: Context) -> Iterator[Result]:
     monthly = [each.times(_A_MONTH[by]) for each, by in current.items()]
     text.append(ctx.say("a_month", total(lines, monthly)) if monthly else ctx.say("no_subscription"))
     payees = {each.payee for each in current}
-    new = [each for each in payments.since(ctx, today - timedelta(60), "price") if each.payee in payees]
-    unpaid = {each.payee: each for each in payments.since(ctx, today - timedelta(60), "owed", "price")}
+    recent = payments.since(ctx, today - timedelta(60), "owed", "price")
+    new = [each for each in recent if each.fact.type == "price" and each.payee in payees]
+    unpaid = {each.payee: each for each in recent}
     apart = [each for each in unpaid.values() if each.payee not in latest and sorting.rhythm(ctx, each.stored)]
     text += lines.section(ctx.say("no_receipt"), apart, lambda each: each.line(lines))
     yield from listed(ctx, lines, text + lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines)))
@@ -175,11 +173,12 @@ def compare(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
     number = target.mail(ctx, about).number
     meant = {each.payee for each in found if each.stored.id == number}
     pairs = [(before, each) for each in found if each.payee in meant and (before := each.forerunner(found))]
-    changes = payments.changed_lines(*pairs[-1]) if pairs else []
-    text = _compared(lines, ctx, *pairs[-1]) if pairs else []
-    for change, quoted in changes[:_CHANGES]:
-        text += [ctx.say("of_which", _signed(ctx, change, pairs[-1][1])), *(f"    | {each}" for each in quoted)]
-    if text:
+    changes = []
+    if pairs:
+        before, last = pairs[-1]
+        changes, text = payments.changed_lines(before, last), _compared(lines, ctx, before, last)
+        for change, quoted in changes[:_CHANGES]:
+            text += [ctx.say("of_which", _signed(ctx, change, last)), *(f"    | {each}" for each in quoted)]
         yield Result.of(lines, text)
     if not changes:
         yield from read(ctx, about)

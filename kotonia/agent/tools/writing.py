@@ -123,7 +123,7 @@ def remember(ctx: Context, text: Line = "") -> Iterator[Change]:
 def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | Result]:
     """Set a reminder."""
     before = None if ctx.is_command else _BEFORE.search(ctx.words)
-    moment = parse_when(when, ctx.now) or (None if ctx.is_command else parse_when(ctx.words, ctx.now))
+    moment = ctx.moment(when)
     if not (before or moment):
         yield ctx.said("when")
         return
