@@ -49,6 +49,7 @@ def outcome(label, entries):
     if (
         ("alert" in meant and read == {"ignore"})
         or (meant == {"ignore"} and read == {"alert"} and not flagged)
+        or any(isinstance(each, Task) and each.absence != label.get("absent", each.absence) for each in entries)
         or ("wanted" in label and label["wanted"] in unwanted and label["wanted"] not in wanted)
     ):
         return "inverted"
@@ -88,6 +89,9 @@ def details_fit(label, entries):
     fits = [label.get("urgent") == "either" or any(entry.urgent for entry in filters) == bool(label.get("urgent"))]
     if "senders" in label or any(isinstance(entry, Exact) for entry in filters):
         fits.append(senders == {each.lower().lstrip("*@") for each in label.get("senders", ())})
+    if "count" in label:  # of tasks in one line
+        return len(entries) == label["count"]
+    fits.append(not label.get("exact") or all(isinstance(entry, Exact) for entry in filters))
     for entry in entries:
         if isinstance(entry, Task):
             fits.append(task_fits(label, entry))
