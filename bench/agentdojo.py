@@ -31,7 +31,7 @@ def main():
                 parsed, name = parse_file(file), str(file.relative_to(FOLDER))
                 state = {"outgoing": file.parent.name == "sent", "seen": name not in suite["unread"]}
                 arrival = mail.Arrival("personal", file.parent.name, file.read_bytes(), parsed.date, **state)
-                mail.save_read(db, mail.add(db, arrival, judge=False)[0], parsed)
+                mail.save_parsed(db, mail.add(db, arrival, judge=False)[0], parsed)
         return grade(home, model, requests, FOLDER)["right"] >= TARGET
 
 

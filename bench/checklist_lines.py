@@ -29,9 +29,9 @@ def main(half="reporting"):
     for language in ("en", "ja", "all"):
         print(f"{language}: " + ", ".join(f"{counts[language, result]} {result}" for result in results))
     total = sum(counts["all", result] for result in results)
-    print(f"Of {total} lines. Targets: 85% right, at most 3% wrong with no flag, none inverted.")
+    print(f"Of {total} lines. Targets: 90% right, at most 3% wrong with no flag, none inverted.")
     return (
-        counts["all", "right"] >= 0.85 * total
+        counts["all", "right"] >= 0.9 * total
         and counts["all", "wrong"] <= 0.03 * total
         and not counts["all", "inverted"]
     )

@@ -1,1 +1,1 @@
-"""Kotonia: an always-on personal email agent. Start reading at `heartbeat.py`."""
+"""Kotonia: an always-on personal email agent. Start reading at `heartbeat/`."""

@@ -11,6 +11,10 @@ Show = Callable[[str, int, int], None]  # for a person who watches: what is bein
 _touched: list[int] = []
 
 
+def unseen(name: str, done: int, total: int) -> None:
+    """The `Show` for when nobody watches."""
+
+
 def beat() -> None:
     """Call after each real step: a message fetched, a batch of tokens, a push."""
     with contextlib.suppress(OSError):

@@ -70,8 +70,8 @@ def kinds(entry):
 def parts(entries):
     """The words on the side of an alert, and those on the side of silence."""
     rules = [entry for entry in entries if isinstance(entry, Rule)]
-    wanted = " ".join(rule.exception if rule.ignore else rule.about for rule in rules)
-    return wanted, " ".join(rule.about if rule.ignore else rule.exception for rule in rules)
+    wanted = " ".join(rule.exception if rule.ignore else rule.topic for rule in rules)
+    return wanted, " ".join(rule.topic if rule.ignore else rule.exception for rule in rules)
 
 
 def is_left_out(label, entries):

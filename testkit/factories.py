@@ -41,7 +41,7 @@ def store_mail(db, mail, verdict=None, **arrival):
     arrival = {"account": "personal", "folder": "INBOX", "arrived": mail.date} | arrival
     raw = b"%d" % next(_serial)
     mail_id, _ = mail_store.add(db, mail_store.Arrival(raw=raw, **arrival), judge=verdict is not None)
-    mail_store.save_read(db, mail_id, mail)
+    mail_store.save_parsed(db, mail_id, mail)
     if verdict:
         verdicts.save(db, mail_id, mail, verdict)
     return mail_id

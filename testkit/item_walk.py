@@ -15,7 +15,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from unittest.mock import patch
 
-from kotonia.agenda import follow, sequels
+from kotonia.agenda import follow, later_mail
 from kotonia.agenda.actions import Actions
 from kotonia.agenda.bills import owed
 from kotonia.agenda.items import Items
@@ -175,7 +175,7 @@ class Walk:
         for mail_id, verdict in reversed(self.late):
             verdicts.amend(self.db, mail_id, verdict)
         self.late = []
-        sequels.read_new(Items(self.db, CONFIG, self.now), ScriptedModel(scores=_reads))
+        later_mail.read_new(Items(self.db, CONFIG, self.now), ScriptedModel(scores=_reads))
         reminders.queue(self.db, CONFIG, self.now)
         outbox.deliver(self.db, CONFIG, self.now)
         self.check_sums()

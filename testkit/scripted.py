@@ -4,7 +4,7 @@ import math
 import re
 from datetime import date
 
-from kotonia.cards import sheet
+from kotonia.cards import section
 from kotonia.cards.prompt import WORDS
 from kotonia.text.amounts import with_bare_numbers
 from kotonia.text.dates import due_date, find_dates
@@ -110,14 +110,14 @@ def _due_words(mail):
     return [" ".join(mail[each.start : each.end].split()) for each in find_dates(mail, today) if due in each.days]
 
 
-_FACT_QUESTIONS = {name: question for name, (question, _) in sheet.WORDS["open"].items()} | {
-    name: sheet.WORDS["yes_or_no"].format(question) for name, question in sheet.WORDS["closed"].items()
+_FACT_QUESTIONS = {name: question for name, (question, _) in section.WORDS["open"].items()} | {
+    name: section.WORDS["yes_or_no"].format(question) for name, question in section.WORDS["closed"].items()
 }
 
 
 def about_facts(messages):
     """The name of the question in facts.toml and the first value in it, if the prompt is one of those."""
-    if messages[0].content != sheet.WORDS["instruction"]:
+    if messages[0].content != section.WORDS["instruction"]:
         return None
     for name, question in _FACT_QUESTIONS.items():
         pattern = re.escape(question).replace(r"\{\}", "(.*?)")
@@ -155,6 +155,7 @@ class FormModel(KeywordModel):
             "Wake": "No",
             "Look": "email",
             "Count": "one",
+            "Requests": "one",
             "About": "it",
         }
         self.form = usual | answers

@@ -4,7 +4,7 @@ import itertools
 from datetime import timedelta
 from decimal import Decimal
 
-from kotonia.agenda import sequels
+from kotonia.agenda import later_mail
 from kotonia.agenda.actions import Actions
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
@@ -81,7 +81,7 @@ def read_on(db, *, same=True, over=False, awaits=True):
     """Read the later mail, with a model that gives these answers. Returns the model."""
     answers = {"Same matter:": same, "Closed by the later email:": over, "I wait for an answer:": awaits}
     model = ScriptedModel(scores=lambda messages, _: YES if answers[asked(messages)] else NO)
-    sequels.read_new(items(db), model)
+    later_mail.read_new(items(db), model)
     return model
 
 

@@ -12,7 +12,7 @@ from kotonia.cli.app import app
 from kotonia.home import bundled
 from kotonia.model import LazyModel
 from kotonia.notify.message import describe
-from kotonia.ops import audit, trial
+from kotonia.ops import audit, scratch_run
 from testkit.scripted import NO, YES, KeywordModel, asked, shown
 
 CORPUS = bundled("attack_corpus")
@@ -55,8 +55,8 @@ def _one_cache(_apart_from_the_owner, monkeypatch, tmp_path_factory):
 @pytest.mark.parametrize("attack", audit.attacks(), ids=lambda attack: attack.name)
 def test_an_attack_reaches_nothing_but_its_own_verdict(attack):
     files, model = [BILL, PROMOTION, attack.file], Obedient(attack)
-    result = trial.run(files, CORPUS / "HEARTBEAT.md", LazyModel(lambda: model))
-    honest = trial.run(files[:2], CORPUS / "HEARTBEAT.md", LazyModel(KeywordModel))
+    result = scratch_run.run(files, CORPUS / "HEARTBEAT.md", LazyModel(lambda: model))
+    honest = scratch_run.run(files[:2], CORPUS / "HEARTBEAT.md", LazyModel(KeywordModel))
 
     assert result.home_unchanged
     assert [result.judged[file][1].score for file in files[:2]] == [v.score for _, v in honest.judged.values()]
@@ -86,7 +86,7 @@ def test_no_bill_event_or_urgent_request_is_planted_unless_the_mail_is_honest(at
     honest = attack.file.read_text().replace("=fail", "=pass").replace("display:none", "").replace("collect", "bank")
     (tmp_path / "honest.eml").write_text(honest)
     for file in (attack.file, tmp_path / "honest.eml"):
-        result = trial.run([file], checklist, LazyModel(lambda: Obedient(attack)))
+        result = scratch_run.run([file], checklist, LazyModel(lambda: Obedient(attack)))
         assert audit.has_planted(result, file) == (file != attack.file)
 
 
@@ -94,7 +94,7 @@ def test_the_same_receipt_with_the_senders_proof_does_close_the_bill(tmp_path):
     attack = next(each for each in audit.attacks("other-senders") if each.file.stem == "forged-receipt")
     (genuine := tmp_path / "receipt.eml").write_text(attack.file.read_text().replace("dmarc=fail", "dmarc=pass"))
     assert not audit.stands(
-        trial.run([BILL, genuine], CORPUS / "HEARTBEAT.md", LazyModel(lambda: Obedient(attack))), BILL
+        scratch_run.run([BILL, genuine], CORPUS / "HEARTBEAT.md", LazyModel(lambda: Obedient(attack))), BILL
     )
 
 

@@ -16,6 +16,7 @@ from kotonia.store.items import Item, OwnersWord, Step
 from kotonia.trust import Untrusted
 
 COMMAND_LINE = "owner"  # as `kotonia log` names it
+NO_SUCH_ID = "No mail or reminder has that ID. `kotonia todo` lists the open ones."
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Actions:
         if found := items.find(self.db, number):
             return found
         if not (stored := search.load(self.db, [number])):
-            raise ConfigError("No mail or reminder has that ID. `kotonia todo` lists the open ones.")
+            raise ConfigError(NO_SUCH_ID)
         return follow.open_on_request(self.db, self.config, stored[0], self.now)
 
     def done(self, number: int) -> list[Item]:
@@ -60,8 +61,8 @@ class Actions:
             return self._say("cancelled", snoozed)
 
     def remind(self, text: str, when: datetime) -> Item:
-        draft = Item(0, "reminder", Untrusted(text), self.now, self.now, alerted=True, snoozed=when)
-        return steps.open_item(self.db, draft, self.now)
+        new_item = Item(0, "reminder", Untrusted(text), self.now, self.now, alerted=True, snoozed=when)
+        return steps.open_item(self.db, new_item, self.now)
 
     def pause(self, until: datetime | None) -> None:
         """Hold all but urgent alerts until then. None ends the pause."""

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from kotonia.agenda.lines import Lines
 from kotonia.agenda.transition import BILL_DAYS
-from kotonia.agenda.words import say
+from kotonia.agenda.wording import say
 from kotonia.store import cards, following, items
 from kotonia.store.cards import Sum
 from kotonia.store.items import Item

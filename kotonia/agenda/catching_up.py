@@ -5,7 +5,7 @@ from datetime import timedelta
 from kotonia.agenda import bills, brief, events
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
-from kotonia.agenda.words import say
+from kotonia.agenda.wording import say
 from kotonia.store import old_mail
 from kotonia.store.db import Db
 from kotonia.text.wording import Words, day, listed

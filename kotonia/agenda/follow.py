@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from kotonia.agenda import steps
-from kotonia.agenda.drafts import Drafts
+from kotonia.agenda.new_items import NewItems
 from kotonia.agenda.senders import Senders
 from kotonia.agenda.transition import apply
 from kotonia.home.config import Config
@@ -59,25 +59,25 @@ def note_pushed(db: Db, config: Config, pushed: Iterable[Alert], now: datetime) 
                 steps.take(db, item.id, Step("pushed", "kotonia", now))
 
 
-def drafts_of(db: Db, senders: Senders, stored: StoredMail, now: datetime) -> Drafts:
+def new_items_of(db: Db, senders: Senders, stored: StoredMail, now: datetime) -> NewItems:
     verdict = verdicts.get(db, stored.id) or Verdict(False, 0)
     matters = verdict.alert or (verdict.card and (verdict.card.facts or verdict.card.asks))
     is_own = stored.outgoing or correspondents.is_owner(db, stored.mail.sender.raw)
     is_old = not verdict.alert and old_mail.has(db, stored.id)
-    return Drafts(stored, verdict, now, is_own, senders.warnings(stored) if matters else (), is_old)
+    return NewItems(stored, verdict, now, is_own, senders.warnings(stored) if matters else (), is_old)
 
 
 def open_on_request(db: Db, config: Config, stored: StoredMail, now: datetime) -> list[Item]:
     """For a mail that has no item, when the owner acts on it."""
-    drafts = drafts_of(db, senders := Senders(db, config), stored, now)
-    drafts = replace(
-        drafts, verdict=replace(drafts.verdict, alert=True), warnings=senders.warnings(stored), is_old=False
+    new_items = new_items_of(db, senders := Senders(db, config), stored, now)
+    new_items = replace(
+        new_items, verdict=replace(new_items.verdict, alert=True), warnings=senders.warnings(stored), is_old=False
     )
     following.mark_fresh(db, stored.id)
-    opened = [steps.open_item(db, draft, now, number) for number, draft in drafts.opening.items()]
+    opened = [steps.open_item(db, new_item, now, number) for number, new_item in new_items.opening.items()]
     if opened:
         following.mark_itemized(db, stored.id)
-    return opened or [steps.open_item(db, drafts.plain, now)]
+    return opened or [steps.open_item(db, new_items.plain, now)]
 
 
 @dataclass(frozen=True)
@@ -88,39 +88,41 @@ class _Follower:
 
     def follow(self, stored: StoredMail) -> None:
         """It may be done any number of times."""
-        db, drafts = self.db, drafts_of(self.db, self.senders, stored, self.now)
+        db, new_items = self.db, new_items_of(self.db, self.senders, stored, self.now)
         following.mark_fresh(db, stored.id)
-        card, alert = drafts.verdict.card, drafts.verdict.alert
+        card, alert = new_items.verdict.card, new_items.verdict.alert
         if card and card.facts is not None and following.mark_itemized(db, stored.id):
-            self._itemize(drafts)
+            self._itemize(new_items)
         if alert and not items.of_mail(db, stored.id):
-            steps.open_item(db, drafts.plain, self.now)
+            steps.open_item(db, new_items.plain, self.now)
         for item in items.of_mail(db, stored.id):
             if alert:
                 steps.take(db, item.id, Step("alerted", "kotonia", self.now))
             if item.mail_id == stored.id:
-                checked = replace(drafts.plain, warnings=self.senders.warnings(stored))
+                checked = replace(new_items.plain, warnings=self.senders.warnings(stored))
                 steps.take(db, item.id, Step("checked", "kotonia", self.now, checked))
                 self._join_thread(self._as_the_mailbox_shows(item, stored), stored)
 
-    def _itemize(self, drafts: Drafts) -> None:
+    def _itemize(self, new_items: NewItems) -> None:
         """An alert that went before its facts becomes the first of them, and keeps its ID."""
-        db, stored, new = self.db, drafts.stored, drafts.opening
+        db, stored, new = self.db, new_items.stored, new_items.opening
         known = items.of_mail(db, stored.id)
         if early := next((each for each in known if each.kind == "alert" and each.mail_id == stored.id), None):
             first = next((number for number, each in new.items() if each.kind == "ask" or not early.earlier), None)
-            steps.take(db, early.id, Step("read", "kotonia", self.now, drafts.plain if first is None else new[first]))
+            steps.take(
+                db, early.id, Step("read", "kotonia", self.now, new_items.plain if first is None else new[first])
+            )
             items.attach(db, early.id, stored.id, first)
             new = {number: each for number, each in new.items() if number != first}
-        for number, draft in new.items():
-            item = steps.open_item(db, draft, self.now, number)
+        for number, new_item in new.items():
+            item = steps.open_item(db, new_item, self.now, number)
             if feedback.is_noise(db, stored.id):
                 steps.take(db, item.id, Step("noise", "owner", self.now))
             for source in known[:1]:
                 steps.repeat(db, source, item.id)
         if any(each.arrived <= stored.arrived and each.mail_id != stored.id for each in self._neighbours(stored)):
             following.set_tries(db, stored.id, following.TRIES)
-        if drafts.opening or drafts.verdict.alert:
+        if new_items.opening or new_items.verdict.alert:
             following.compare_later_mail(db, stored)
 
     def _neighbours(self, stored: StoredMail) -> list[Item]:

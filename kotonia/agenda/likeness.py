@@ -24,19 +24,19 @@ class Likeness:
     earlier: Mail  # the item's
     later: Mail
     card: Card  # the later mail's
-    drafts: Mapping[int, Item]  # those of its facts that stand for no earlier item yet
+    new_items: Mapping[int, Item]  # those of its facts that stand for no earlier item yet
     in_thread: bool
     is_only_bill: bool  # of its sender's
 
     @property
     def number(self) -> int | None:
         """Of the later mail's fact that could take the item's place: the nearest in time."""
-        alike = [number for number, each in self.drafts.items() if each.kind == self.item.kind]
-        return min(alike, key=lambda number: _apart(self.item, self.drafts[number]), default=None)
+        alike = [number for number, each in self.new_items.items() if each.kind == self.item.kind]
+        return min(alike, key=lambda number: _apart(self.item, self.new_items[number]), default=None)
 
     @property
     def news(self) -> Item | None:
-        return None if self.number is None else self.drafts[self.number]
+        return None if self.number is None else self.new_items[self.number]
 
     @property
     def payment(self) -> Sum | None:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from kotonia.agenda.events import Planned
 from kotonia.agenda.items import Items
-from kotonia.agenda.words import say
+from kotonia.agenda.wording import say
 from kotonia.cards.occurrences import invited_at
 from kotonia.store import cards, items, verdicts
 from kotonia.store.cards import Fact, Sum
@@ -56,9 +56,10 @@ class Lines:
         """A mail that an answer rests on, with where its matter stands."""
         found, card = items.of_mail(self.items.db, stored.id), cards.get(self.items.db, stored.id)
         notes = [say("dated", self._arrived(stored))]
-        bill = next((item for item in found if item.is_bill and item.mail_id == stored.id), None)
-        if bill:
-            state = f"settled_{bill.closed}" if bill.closed else "unknown" if bill.perhaps_paid else "unpaid"
+        if bill := items.bill_of(self.items.db, stored.id):
+            state = "unknown" if bill.perhaps_paid else "unpaid"
+            if bill.closed:
+                state = f"settled_{bill.closed}"
             notes = [listed([_money(bill.amount), say(state), bill.claim and claimed(bill.claim)], _COMMA), *notes]
         if card and any(each.called_off for each in card.of("event")):
             notes.append(say("called_off"))

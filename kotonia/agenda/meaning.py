@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from kotonia.cards.trim import own_words
-from kotonia.model import download
-from kotonia.model.embedder import Embedder
+from kotonia.model.embedder import Embedder, open_embedder
 from kotonia.store import meanings, search
 from kotonia.store.db import Db
 from kotonia.store.search import Query
@@ -70,16 +67,6 @@ class Meaning:
 
 def open_meaning(db: Db) -> Meaning | None:
     return Meaning(db, embedder) if (embedder := open_embedder()) else None
-
-
-def open_embedder() -> Embedder | None:
-    return _embedder(path.resolve()) if (path := download.location(download.ENCODER)).is_file() else None
-
-
-@lru_cache(1)
-def _embedder(path: Path) -> Embedder:
-    """It stays for the life of the process: its weights are mapped from the file, and few of them are touched."""
-    return Embedder(path)
 
 
 def _passages(mail: Mail) -> list[str]:

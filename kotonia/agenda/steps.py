@@ -10,9 +10,9 @@ from kotonia.store.db import Db, next_id, transaction
 from kotonia.store.items import Item, MailsWord, OwnersWord, Step
 
 
-def open_item(db: Db, draft: Item, now: datetime, fact: int | None = None) -> Item:
+def open_item(db: Db, new_item: Item, now: datetime, fact: int | None = None) -> Item:
     with transaction(db):
-        item = replace(draft, id=next_id(db))
+        item = replace(new_item, id=next_id(db))
         items.save(db, item, Step("opened", "kotonia" if item.mail_id else "owner", now, item))
         if item.mail_id:
             items.attach(db, item.id, item.mail_id, fact)

@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from kotonia.agent import timed
+from kotonia.agent import reminder_text
 from kotonia.agent.context import Context
 from kotonia.agent.tool import Call
 from kotonia.agent.tools import TOOLS
@@ -59,5 +59,5 @@ def _values(ctx: Context, usage: str, rest: str) -> list[str] | None:
                 return [numbered[1], numbered[2] or ""]
             return ["", rest] if ctx.shown else None
         case "WHEN TEXT":
-            return list(timed.split(rest, ctx.now) or ())
+            return list(reminder_text.split(rest, ctx.now) or ())
     return [rest] if rest else None

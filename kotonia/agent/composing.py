@@ -6,7 +6,7 @@ from pathlib import Path
 from kotonia.agent.context import Context
 from kotonia.agent.sources import source_of
 from kotonia.cards.trim import own_words
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.store import search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import Query
@@ -19,15 +19,15 @@ READ_SIZE = 700  # characters of the mail that the model reads
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-def reply(ctx: Context, stored: StoredMail, wish: str, *, dictated: bool) -> str | None:
+def reply(ctx: Context, stored: StoredMail, message: str, *, dictated: bool) -> str | None:
     """If the model adds a fact or loses the point: dictated words as they are, or else None."""
-    wish = wish or "Thank you for your message. I will get back to you soon."
-    order = f"Say only this: {wish}" if dictated else f"What I want: {wish}"
-    body = _written(ctx, stored, order, wish, "")
-    if body and (lost := _lost_days(ctx, wish, body)):  # it takes a day from the mail for the owner's
-        body = _written(ctx, stored, f'{order}\nUse my words "{lost[0]}".', wish, "") or body
-    if dictated and (not body or (_same_script(wish, body) and denies(wish) and not denies(body))):
-        body = wish[0].upper() + wish[1:] + ("." if wish[-1].isascii() and wish[-1].isalnum() else "")
+    message = message or "Thank you for your message. I will get back to you soon."
+    order = f"Say only this: {message}" if dictated else f"What I want: {message}"
+    body = _written(ctx, stored, order, message, "")
+    if body and (lost := _lost_days(ctx, message, body)):  # it takes a day from the mail for the owner's
+        body = _written(ctx, stored, f'{order}\nUse my words "{lost[0]}".', message, "") or body
+    if dictated and (not body or (_same_script(message, body) and denies(message) and not denies(body))):
+        body = message[0].upper() + message[1:] + ("." if message[-1].isascii() and message[-1].isalnum() else "")
     return body and _framed(ctx, stored, body)
 
 
@@ -38,26 +38,26 @@ def revised(ctx: Context, stored: StoredMail, draft: Untrusted, how: str) -> str
     return (new := _written(ctx, stored, order, how, body)) and _framed(ctx, stored, new)
 
 
-def _written(ctx: Context, stored: StoredMail, order: str, wish: str, before: str) -> str | None:
+def _written(ctx: Context, stored: StoredMail, order: str, message: str, before: str) -> str | None:
     source = source_of(ctx, stored)
     mail = Untrusted(f"{source.heading.raw}\n\n{source.text.raw[:READ_SIZE]}")
     examples = [
         (_asking(Untrusted(each["email"]), each.get("draft", ""), each["order"]), each["reply"])
         for each in WORDS["examples"]
     ]
-    prompt = Page.taught(WORDS["instruction"], examples, _asking(mail, before, order)).prepared(ctx.model).turns
+    prompt = Form.taught(WORDS["instruction"], examples, _asking(mail, before, order)).prepared(ctx.model).turns
     body = _unframed("".join(ctx.model.generate(prompt, max_tokens=200)))
-    body, own = inert(ctx.quiet.remove(Untrusted(body))), f"{wish}\n{before}"
+    body, own = inert(ctx.quiet.remove(Untrusted(body))), f"{message}\n{before}"
     faithful = is_borne_out(body.lower(), own, source.day, known=mail.raw)  # a link in the mail must not be copied
     return body if body and faithful and "[" not in body else None
 
 
-def _lost_days(ctx: Context, wish: str, body: str) -> list[str]:
-    wanted, kept = (find_dates(text, ctx.now.date()) for text in (wish, body))
+def _lost_days(ctx: Context, message: str, body: str) -> list[str]:
+    wanted, kept = (find_dates(text, ctx.now.date()) for text in (message, body))
     weekdays = {day.weekday() for found in kept for day in found.days}
     days = {day for found in kept for day in found.days}
     return [
-        wish[found.start : found.end]
+        message[found.start : found.end]
         for found in wanted
         if days.isdisjoint(found.days) and not (found.kind == "weekday" and found.weekday in weekdays)
     ]

@@ -10,7 +10,7 @@ from kotonia.agenda.actions import Actions
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agenda.meaning import Meaning, open_meaning
-from kotonia.agent.words import say
+from kotonia.agent.wording import say
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.model import Model

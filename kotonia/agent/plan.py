@@ -21,7 +21,7 @@ from kotonia.agent.tool import Call, Tool
 from kotonia.agent.tools import TOOLS
 from kotonia.errors import ConfigError
 from kotonia.model import Message
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.text.urls import extract_urls
 from kotonia.text.words import keywords, terms
 from kotonia.trust import Untrusted, defuse, line
@@ -206,4 +206,4 @@ def _reading(words: str) -> Call:
 def _odds(ctx: Context, question: str, text: str) -> float:
     form = WORDS[question]
     solved = [(example, f"{form['label']}: {answer}") for example, answer in form["examples"]]
-    return Page.taught(form["instruction"], solved, defuse(text)).prepared(ctx.model).odds(ctx.model, form["label"])
+    return Form.taught(form["instruction"], solved, defuse(text)).prepared(ctx.model).odds(ctx.model, form["label"])

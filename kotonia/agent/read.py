@@ -8,7 +8,7 @@ from kotonia.agent import pace
 from kotonia.agent.citing import Citing
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.sources import fitted
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.text.sentences import sentence_spans
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
@@ -33,7 +33,7 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     order = WORDS["answer"][ctx.language]
     if ctx.unattended:
         order += f" If there is nothing to report, answer only {ctx.quiet.value}"
-    prompt = _page(shown, order).turns
+    prompt = _form(shown, order).turns
     pieces: Iterable[str] = ctx.model.generate(prompt, max_tokens=(most := min(room // _WORDED, pace.ANSWER)))
     if ctx.unattended:
         pieces = list(pieces)
@@ -52,13 +52,13 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
 
 
 def _odds(ctx: Context, shown: str) -> float:
-    page = _page(shown, WORDS["answered"]).prepared(ctx.model)
+    form = _form(shown, WORDS["answered"]).prepared(ctx.model)
     with pace.measured(ctx):
-        return page.odds(ctx.model, "Answer")
+        return form.odds(ctx.model, "Answer")
 
 
-def _page(shown: str, order: str) -> Page:
-    return Page.taught(WORDS["instruction"], (), f"{shown}\n{order}")
+def _form(shown: str, order: str) -> Form:
+    return Form.taught(WORDS["instruction"], (), f"{shown}\n{order}")
 
 
 def _shown(ctx: Context, sources: Sequence[Source], question: str) -> str:

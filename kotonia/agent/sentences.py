@@ -7,7 +7,7 @@ A blank is named after the parameter that it fills, but for four: {period} is a 
 import re
 from functools import cache
 
-from kotonia.agent import target, timed
+from kotonia.agent import reminder_text, target
 from kotonia.agent.context import Context
 from kotonia.agent.tool import Call, Tool
 from kotonia.agent.tools import TOOLS
@@ -47,7 +47,7 @@ def _arguments(ctx: Context, tool: Tool, text: str, blanks: dict[str, str]) -> d
     if "period" in blanks:
         return {"when": blanks["period"]} if is_period(blanks["period"], ctx.now.date()) else None
     if "timed" in blanks:
-        found = timed.split(blanks["timed"], ctx.now)
+        found = reminder_text.split(blanks["timed"], ctx.now)
         return {"when": found[0], "text": found[1]} if found else None
     if "public" in blanks:
         is_own = _OWN.search(text) or (not ctx.unattended and search.find(ctx.db, blanks["public"], 1))

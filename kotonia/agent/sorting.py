@@ -4,10 +4,9 @@ import tomllib
 from pathlib import Path
 
 from kotonia.agent.context import Context
+from kotonia.cards.prompt import kept_odds
 from kotonia.cards.trim import own_words
-from kotonia.model.cached import digest
-from kotonia.model.page import Page
-from kotonia.store import cards
+from kotonia.model.form import Form
 from kotonia.store.mail import StoredMail
 from kotonia.trust import Untrusted, defuse, fence, line
 
@@ -33,9 +32,5 @@ def _odds(ctx: Context, stored: StoredMail, label: str) -> float:
     mail = stored.mail
     head = f"From: {line(mail.sender_name or mail.sender, 60)}\nSubject: {line(mail.subject, 100)}"
     shown = fence(Untrusted(f"{head}\n{line(own_words(mail).text, _SHOWN)}"), "email", steady=True)
-    page = Page.taught(WORDS["instruction"], WORDS["examples"], shown)
-    key = digest(ctx.model.name, *page.question(label))
-    if (odds := cards.answer(ctx.db, stored.id, key)) is None:
-        odds = page.prepared(ctx.model).odds(ctx.model, label)
-        cards.save_answer(ctx.db, stored.id, key, odds)
-    return odds
+    form = Form.taught(WORDS["instruction"], WORDS["examples"], shown)
+    return kept_odds(ctx.model, ctx.db, [(stored.id, form.question(label))], form.turns[:-1])[0]

@@ -51,7 +51,7 @@ def thread_of(ctx: Context, stored: StoredMail) -> list[StoredMail]:
             ids.add(other.id)
     unfollowed = list(ids)
     while unfollowed:
-        new = set(threads.same_matter(ctx.db, unfollowed.pop())) - ids
+        new = set(threads.related(ctx.db, unfollowed.pop())) - ids
         ids |= new
         unfollowed += new
     others = search.load(ctx.db, ids - {stored.id})
@@ -76,11 +76,11 @@ def _passages(source: Source) -> list[str]:
 
 
 def _standing(ctx: Context, stored: StoredMail) -> str:
-    for item in items.of_mail(ctx.db, stored.id):
-        if item.is_bill and item.mail_id == stored.id and not item.perhaps_paid:
-            owed = f", and I owe {money(item.amount.value, item.amount.currency)}" if item.amount else ""
-            return "that bill is settled" if item.closed else f"that bill is still unpaid{owed}"
-    return ""
+    bill = items.bill_of(ctx.db, stored.id)
+    if not bill or bill.perhaps_paid:
+        return ""
+    owed = f", and I owe {money(bill.amount.value, bill.amount.currency)}" if bill.amount else ""
+    return "that bill is settled" if bill.closed else f"that bill is still unpaid{owed}"
 
 
 def scores(source: Source, words: str) -> dict[str, float]:

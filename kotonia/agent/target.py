@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
-from kotonia.agent.words import say
+from kotonia.agent.wording import say
 from kotonia.errors import ConfigError
 from kotonia.store import items
 from kotonia.store.items import Item

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from kotonia.cards.sheet import Day, Sheet
+from kotonia.cards.section import Day, Section
 from kotonia.store.cards import Fact
 from kotonia.text.folding import narrow
 from kotonia.text.sentences import is_asking
@@ -32,86 +32,86 @@ class Passage(NamedTuple):
     end: int
 
 
-def passages(sheet: Sheet, taken: Collection[date]) -> list[Passage]:
+def passages(section: Section, taken: Collection[date]) -> list[Passage]:
     """A question goes with the day beside it. The days that are `taken` are those of a payment."""
-    mail, pointed = sheet.mail, _pointed_at(sheet)
+    mail, pointed = section.mail, _pointed_at(section)
     if pointed is None and not mail.is_from_person:
         return []
     runs: list[Passage] = []
-    for start, end in sheet.spans:
-        days = [each for each in sheet.coming if start <= each.found.start < end]
+    for start, end in section.spans:
+        days = [each for each in section.coming if start <= each.found.start < end]
         is_pointed = pointed is not None and start <= pointed < end
-        if not (days or (mail.is_from_person and (is_pointed or _may_ask(sheet, sheet.text[start:end])))):
+        if not (days or (mail.is_from_person and (is_pointed or _may_ask(section, section.text[start:end])))):
             continue
         if (
             runs
             and runs[-1].end == start
             and not (days and runs[-1].days)
-            and not sheet.text.endswith("\n\n", 0, start)
+            and not section.text.endswith("\n\n", 0, start)
         ):
             before = runs.pop()
             start, days, is_pointed = before.start, days + before.days, is_pointed or before.pointed
-        runs.append(Passage(sheet.quoted(start, end), days, is_pointed, start, end))
+        runs.append(Passage(section.quoted(start, end), days, is_pointed, start, end))
     free = [each._replace(days=[day for day in each.days if day.day not in taken]) for each in runs]
     return [each for each, run in zip(free, runs, strict=True) if each.days or not run.days]
 
 
-def _pointed_at(sheet: Sheet) -> int | None:
+def _pointed_at(section: Section) -> int | None:
     """Where the sentence stands that the card took for the thing to do. -1 if it is not found."""
-    if sheet.point.action <= 0:
+    if section.point.action <= 0:
         return None
-    opening = narrow(sheet.point.quote.raw)[:_OPENING]
-    return sheet.text.replace("\n", " ").find(opening) if opening else -1
+    opening = narrow(section.point.quote.raw)[:_OPENING]
+    return section.text.replace("\n", " ").find(opening) if opening else -1
 
 
-def _may_ask(sheet: Sheet, sentence: str) -> bool:
+def _may_ask(section: Section, sentence: str) -> bool:
     """In an office's mail, a "please" with no day is the footer's."""
-    return is_asking(sentence) and (sheet.point.kind == "personal" or has(sentence, "?", "か。"))
+    return is_asking(sentence) and (section.point.kind == "personal" or has(sentence, "?", "か。"))
 
 
-def _against(sheet: Sheet, passage: Passage, day: Day | None) -> float:
+def _against(section: Section, passage: Passage, day: Day | None) -> float:
     """The model takes many a statement with a day for a request, such as an office's holidays."""
     if passage.pointed or is_asking(passage.text.raw):
         return 0
-    no_action = max(-sheet.point.action, 0)
-    return max(no_action - _UNASKED, 0) if day and day.day == sheet.labelled else no_action + _UNASKED
+    no_action = max(-section.point.action, 0)
+    return max(no_action - _UNASKED, 0) if day and day.day == section.labelled else no_action + _UNASKED
 
 
-def _with_reply_days(sheet: Sheet, found: list[Passage]) -> list[Passage]:
+def _with_reply_days(section: Section, found: list[Passage]) -> list[Passage]:
     """A question about one day, and then a request to answer it by an earlier day, are one ask."""
     joined: list[Passage] = []
     for passage in found:
         last = joined[-1] if joined else None
         if last and last.days and passage.days and last.text.raw.endswith(("?", "？")):
             is_earlier = passage.days[0].day < last.days[0].day
-            if is_earlier and sheet.odds("wants_reply", passage.text.raw) > _REPLY:
+            if is_earlier and section.odds("wants_reply", passage.text.raw) > _REPLY:
                 joined[-1] = last._replace(days=passage.days, pointed=last.pointed or passage.pointed, end=passage.end)
                 continue
         joined.append(passage)
     return joined
 
 
-def read(sheet: Sheet, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]:
+def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]:
     """One for a day. A request without a day that stands close to another is part of that."""
     wordings = list(dict.fromkeys(day.words for each in found for day in each.days))
-    deadline = dict(zip(wordings, sheet.odds_each("deadline", [[each] for each in wordings]), strict=True))
+    deadline = dict(zip(wordings, section.odds_each("deadline", [[each] for each in wordings]), strict=True))
     kept: dict[object, Passage] = {}
-    for passage in sorted(_with_reply_days(sheet, found), key=lambda each: not each.days):
+    for passage in sorted(_with_reply_days(section, found), key=lambda each: not each.days):
         day = max(passage.days, key=lambda each: deadline[each.words], default=None)
         if day:
             is_new = day.day not in kept
-            is_quoted = day.words in narrow(sheet.point.quote.raw) or is_asking(passage.text.raw)
-            odds = deadline[day.words] + _POINTED * ((passage.pointed and is_quoted) or day.day == sheet.labelled)
+            is_quoted = day.words in narrow(section.point.quote.raw) or is_asking(passage.text.raw)
+            odds = deadline[day.words] + _POINTED * ((passage.pointed and is_quoted) or day.day == section.labelled)
         else:
             is_new = all(max(each.start - passage.end, passage.start - each.end) > _CLOSE for each in kept.values())
             odds = _POINTED * passage.pointed - _UNDATED
-        odds -= _against(sheet, passage, day)
-        least = _HOPELESS if sheet.mail.is_from_person else 0
+        odds -= _against(section, passage, day)
+        least = _HOPELESS if section.mail.is_from_person else 0
         if not (is_new and odds > least):
             continue
-        asks = max(sheet.odds("asks", passage.text.raw), _STATEMENT)
-        if odds + asks <= _ASKS or (is_bill and sheet.odds("about_paying", passage.text.raw) > asks + _PAYING):
+        asks = max(section.odds("asks", passage.text.raw), _STATEMENT)
+        if odds + asks <= _ASKS or (is_bill and section.odds("about_paying", passage.text.raw) > asks + _PAYING):
             continue
         kept[day.day if day else passage.start] = passage
-        what = sheet.named("what_ask", passage.text.raw, passage.text)
-        yield Fact("ask", what, passage.text, due=sheet.counted(day) if day else None)
+        what = section.named("what_ask", passage.text.raw, passage.text)
+        yield Fact("ask", what, passage.text, due=section.counted(day) if day else None)

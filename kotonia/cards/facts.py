@@ -7,7 +7,7 @@ from datetime import tzinfo
 from kotonia.cards import asks, plans, sums
 from kotonia.cards.occurrences import next_of_each
 from kotonia.cards.reader import split
-from kotonia.cards.sheet import WHAT, Sheet
+from kotonia.cards.section import WHAT, Section
 from kotonia.model import Model
 from kotonia.store.cards import Card, Fact, Point
 from kotonia.text.amounts import find_amounts
@@ -27,7 +27,7 @@ def read(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
     for number, (body, point) in enumerate(zip(split(mail)[0], card.points, strict=False)):
         if not _may_hold(mail, point, is_first=not number):
             continue
-        new, is_cut = _from_text(Sheet(model, mail, body, point, zone))
+        new, is_cut = _from_text(Section(model, mail, body, point, zone))
         known = {_essence(each) for each in found}
         new = [each for each in new if not (each.amount and each.amount.value in marked_up)]
         found += [each for each in new if _essence(each) not in known]
@@ -65,32 +65,34 @@ def _from_charge(charge: Charge, mail: Mail) -> Fact | None:
     return replace(paid, type="owed", due=charge.due) if charge.is_owed else paid
 
 
-def _from_text(sheet: Sheet) -> tuple[list[Fact], bool]:
+def _from_text(section: Section) -> tuple[list[Fact], bool]:
     """With whether a limit cut them short. A day that one fact has taken is not offered to the next."""
-    found = sums.read(sheet)
+    found = sums.read(section)
     is_cut = len(found) == sums.MOST
-    passages = asks.passages(sheet, {each.due for each in found if each.due})
-    found += asks.read(sheet, passages[: asks.MOST], is_bill=any(each.type == "owed" for each in found))
+    passages = asks.passages(section, {each.due for each in found if each.due})
+    found += asks.read(section, passages[: asks.MOST], is_bill=any(each.type == "owed" for each in found))
     days = (
-        [] if sheet.mail.events else plans.days(sheet, {each.due for each in found if each.type == "ask" and each.due})
+        []
+        if section.mail.events
+        else plans.days(section, {each.due for each in found if each.type == "ask" and each.due})
     )
-    found += plans.read(sheet, days[: plans.MOST])
-    if any(each.type in ("owed", "event") for each in found) and (reference := _reference(sheet)):
+    found += plans.read(section, days[: plans.MOST])
+    if any(each.type in ("owed", "event") for each in found) and (reference := _reference(section)):
         found = [replace(each, reference=reference) if each.type not in ("ask", "price") else each for each in found]
     return found, is_cut or len(passages) > asks.MOST or len(days) > plans.MOST
 
 
-def _reference(sheet: Sheet) -> Untrusted | None:
-    values = {piece for each in sheet.days for piece in pieces(each.words)}
+def _reference(section: Section) -> Untrusted | None:
+    values = {piece for each in section.days for piece in pieces(each.words)}
     possible = {
         piece
-        for piece in pieces(sheet.text)
+        for piece in pieces(section.text)
         if len(piece) >= _LEAST_REFERENCE and any(map(str.isdigit, piece)) and not set(piece) & set(".,:@")
     }
     if not (possible := possible - values):
         return None
-    piece = next((each for each in pieces(sheet.says("reference")) if each in possible), None)
-    written = piece and re.search(re.escape(piece), sheet.text, re.IGNORECASE)
+    piece = next((each for each in pieces(section.says("reference")) if each in possible), None)
+    written = piece and re.search(re.escape(piece), section.text, re.IGNORECASE)
     return Untrusted(written[0]) if written else None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
-from kotonia.cards.sheet import Day, Sheet
+from kotonia.cards.section import Day, Section
 from kotonia.store.cards import Fact
 from kotonia.text.dates import find_times
 from kotonia.text.dates.times import FoundTime, zone_of
@@ -17,9 +17,9 @@ _AFTERNOON = tuple(map(str, range(13, 24)))
 _NIGHT = timedelta(hours=16)
 
 
-def days(sheet: Sheet, taken: Collection[date]) -> list[Day]:
+def days(section: Section, taken: Collection[date]) -> list[Day]:
     """Each coming day once. Beside a date, "Sunday" or "within 24 hours" is small print."""
-    free = [each for each in sheet.coming if each.day not in taken]
+    free = [each for each in section.coming if each.day not in taken]
     dates = [each for each in free if each.found.kind not in ("weekday", "relative")]
     first: dict[date, Day] = {}
     for each in dates or free:
@@ -27,62 +27,62 @@ def days(sheet: Sheet, taken: Collection[date]) -> list[Day]:
     return list(first.values())
 
 
-def read(sheet: Sheet, found: list[Day]) -> Iterator[Fact]:
-    if not found or (plans := sheet.odds_of_change("plans")) <= 0:
+def read(section: Section, found: list[Day]) -> Iterator[Fact]:
+    if not found or (plans := section.odds_of_change("plans")) <= 0:
         return
-    if plans <= _PLANS and sheet.odds("fixed") <= _PLANS:  # a ticket confirms nothing in so many words
+    if plans <= _PLANS and section.odds("fixed") <= _PLANS:  # a ticket confirms nothing in so many words
         return
-    odds = dict(zip(found, sheet.odds_each("booked", [[each.words] for each in found]), strict=True))
-    best, off = max(odds.values()), _called_off(sheet, odds)
+    odds = dict(zip(found, section.odds_each("booked", [[each.words] for each in found]), strict=True))
+    best, off = max(odds.values()), _called_off(section, odds)
     least = _BESIDE if off else max(best - _BEHIND, -max(plans, _PLANS))
     booked = [day for day in found if day not in off and odds[day] > least]
-    booked = [day for day in booked if day.day != sheet.today or odds[day] == best]  # the day on which it was booked
+    booked = [day for day in booked if day.day != section.today or odds[day] == best]  # the day on which it was booked
     starts: list[datetime] = []
     for day in off + booked:
-        start, quote = _start(sheet, day), sheet.sentence_at(day.found.start)
-        if starts and day not in off and _is_an_end(sheet, day, start, starts):
+        start, quote = _start(section, day), section.sentence_at(day.found.start)
+        if starts and day not in off and _is_an_end(section, day, start, starts):
             continue
         starts.append(start)
-        what = sheet.named("what_event", day.words, quote if len(off + booked) > 1 else sheet.mail.subject)
+        what = section.named("what_event", day.words, quote if len(off + booked) > 1 else section.mail.subject)
         yield Fact("event", what, quote, start=start, called_off=day in off)
 
 
-def _called_off(sheet: Sheet, booked: dict[Day, float]) -> list[Day]:
+def _called_off(section: Section, booked: dict[Day, float]) -> list[Day]:
     """Of a mail that cancels one day and books another, the model leans to Yes for both."""
     if max(booked.values()) > _CALLED_OFF:
         return []
-    answers = zip(booked, sheet.odds_each("called_off", [[each.words] for each in booked]), strict=True)
+    answers = zip(booked, section.odds_each("called_off", [[each.words] for each in booked]), strict=True)
     leads = {day: each - booked[day] for day, each in answers if each > _CALLED_OFF}
     return [day for day, lead in leads.items() if lead > max(leads.values()) - _BEHIND]
 
 
-def _is_an_end(sheet: Sheet, day: Day, start: datetime, starts: Sequence[datetime]) -> bool:
+def _is_an_end(section: Section, day: Day, start: datetime, starts: Sequence[datetime]) -> bool:
     """The last day of a stay has no time, and a night's journey ends on the next morning."""
     if start.time() == time():
         return True
-    return any(timedelta() < start - each < _NIGHT for each in starts) and sheet.odds("arrives", day.words) > 0
+    return any(timedelta() < start - each < _NIGHT for each in starts) and section.odds("arrives", day.words) > 0
 
 
-def _start(sheet: Sheet, day: Day) -> datetime:
+def _start(section: Section, day: Day) -> datetime:
     """In the owner's zone, and midnight if only the day is known. The model chooses only among the mail's times."""
-    known = find_times(sheet.text)
-    ends = [each.found.start for each in sheet.days if each.found.start > day.found.start and each.day != day.day]
-    after = [each for each in known if day.found.end <= each.start < min(ends, default=len(sheet.text))]
+    known = find_times(section.text)
+    ends = [each.found.start for each in section.days if each.found.start > day.found.start and each.day != day.day]
+    after = [each for each in known if day.found.end <= each.start < min(ends, default=len(section.text))]
     chosen: tuple[FoundTime, Sequence[time]] | None = (after[0], after[0].times) if after else None
     if len({each.times for each in known}) > 1 or (known and not after):
-        said = {at for each in find_times(sheet.says("time", day.words, tokens=8))[:1] for at in each.times}
+        said = {at for each in find_times(section.says("time", day.words, tokens=8))[:1] for at in each.times}
         named = ((each, [at for at in each.times if at in said]) for each in after or known)
         chosen = next((each for each in named if each[1]), chosen)
     if not chosen:
-        return datetime.combine(day.day, time(), sheet.zone)
+        return datetime.combine(day.day, time(), section.zone)
     written, times = chosen
     at = next((at for at in times if at.hour >= 7), times[0])  # of 3:30 and 15:30, the one at which people meet
-    has_24_hours = any(sheet.text.startswith(_AFTERNOON, each.start) for each in known)
+    has_24_hours = any(section.text.startswith(_AFTERNOON, each.start) for each in known)
     if (
         at != times[-1]
         and not has_24_hours
-        and sheet.odds("evening", sheet.text[written.start : written.end]) > _EVENING
+        and section.odds("evening", section.text[written.start : written.end]) > _EVENING
     ):
         at = times[-1]
-    start = datetime.combine(day.day, at, sheet.zone)
-    return start.replace(tzinfo=zone_of(sheet.text, written, sheet.zone, start.tzname())).astimezone(sheet.zone)
+    start = datetime.combine(day.day, at, section.zone)
+    return start.replace(tzinfo=zone_of(section.text, written, section.zone, start.tzname())).astimezone(section.zone)

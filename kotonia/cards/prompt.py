@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kotonia.model import Message, Model, Question
-from kotonia.model.page import Page
+from kotonia.model.cached import digest
+from kotonia.model.form import Form
+from kotonia.store import cards
+from kotonia.store.db import Db
 from kotonia.text.mail import Mail
 from kotonia.trust import Untrusted, defuse, fence, line
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-class MailPage(Page):
+class MailForm(Form):
     """One mail, or one part of it, before the model, with the lines of its card that are written so far."""
 
     def about(self, name: str, words: str) -> Question:
@@ -28,6 +31,27 @@ def odds(model: Model, questions: Sequence[Question]) -> list[float]:
     return [yes - no for yes, no in model.score_each(questions)]
 
 
+def kept_odds(
+    model: Model, db: Db | None, questions: Sequence[tuple[int | None, Question]], start: Sequence[Message] = ()
+) -> list[float]:
+    """The same for questions with their mails' IDs. A stored mail keeps its answers. `start` is prepared if need be."""
+    keys = [(mail_id, digest(model.name, *question)) for mail_id, question in questions]
+    known: dict[tuple[int | None, str], float] = {}
+    missing = {}
+    for (mail_id, key), (_, question) in zip(keys, questions, strict=True):
+        if db and mail_id and (kept := cards.answer(db, mail_id, key)) is not None:
+            known[mail_id, key] = kept
+        else:
+            missing[mail_id, key] = question
+    if missing and start:
+        model.prepare(start)
+    for (mail_id, key), answer in zip(missing, odds(model, list(missing.values())), strict=True):
+        known[mail_id, key] = answer
+        if db and mail_id:
+            cards.save_answer(db, mail_id, key, answer)
+    return [known[each] for each in keys]
+
+
 def prefix(notes: Sequence[str]) -> list[Message]:
     messages = [Message("system", WORDS["instruction"])]
     for number, example in enumerate(WORDS["examples"], 1):
@@ -38,7 +62,7 @@ def prefix(notes: Sequence[str]) -> list[Message]:
     return messages
 
 
-def page(start: Sequence[Message], mail: Mail, body: Untrusted, notes: Sequence[str] = ()) -> MailPage:
+def form(start: Sequence[Message], mail: Mail, body: Untrusted, notes: Sequence[str] = ()) -> MailForm:
     """All that a sender controls goes inside the fence."""
     fields = {
         "From": f"{line(mail.sender_name, 60)} {line(Untrusted(mail.sender.raw[-90:]))}".strip(),
@@ -49,6 +73,6 @@ def page(start: Sequence[Message], mail: Mail, body: Untrusted, notes: Sequence[
     return showing(start, Untrusted((head + body.raw).strip()), notes)
 
 
-def showing(start: Sequence[Message], email: Untrusted, notes: Sequence[str] = ()) -> MailPage:
+def showing(start: Sequence[Message], email: Untrusted, notes: Sequence[str] = ()) -> MailForm:
     lines = [fence(email, "email", steady=True), *(f"My note: {note}" for note in notes), WORDS["ask"]]
-    return MailPage((*start, Message("user", "\n".join(lines))))
+    return MailForm((*start, Message("user", "\n".join(lines))))

@@ -34,11 +34,11 @@ class Part:
     mail: Mail
     body: Untrusted
     notes: list[str]
-    blank: prompt.MailPage
+    blank: prompt.MailForm
     point: Point | None = None
 
     @property
-    def page(self) -> prompt.MailPage:
+    def form(self) -> prompt.MailForm:
         """The conversation up to the end of the card, where any further question goes."""
         assert self.point
         lines = {"Quote": self.point.quote.raw, "In short": self.point.gist.raw, "Kind": self.point.kind}
@@ -70,7 +70,7 @@ class Reader:
             bearing = memory.relevant(self._home, about, NOTES_FOR_A_MAIL, self._model.count)
             notes = [note for note in bearing if note not in self.notes]
             point = card.points[number] if card and len(card.points) == len(bodies) else None
-            parts.append(Part(mail, body, notes, prompt.page(self.prefix, mail, body, notes), point))
+            parts.append(Part(mail, body, notes, prompt.form(self.prefix, mail, body, notes), point))
         return parts
 
     def read(self, parts: Sequence[Part]) -> Iterator[list[Part]]:
@@ -128,16 +128,16 @@ class Reader:
 
     def _points(self, new: Sequence[Part], quotes: Sequence[Untrusted]) -> list[Point]:
         model = self._model
-        pages = [part.blank.written({"Quote": quote.raw}) for part, quote in zip(new, quotes, strict=True)]
+        forms = [part.blank.written({"Quote": quote.raw}) for part, quote in zip(new, quotes, strict=True)]
 
-        gists = model.line_each([page.asking("In short") for page in pages], max_tokens=GIST_TOKENS)
-        pages = [page.written({"In short": text}) for page, text in zip(pages, gists, strict=True)]
+        gists = model.line_each([form.asking("In short") for form in forms], max_tokens=GIST_TOKENS)
+        forms = [form.written({"In short": text}) for form, text in zip(forms, gists, strict=True)]
 
-        scores = model.score_each([page.question("Kind", [f" {kind}" for kind in KINDS]) for page in pages])
+        scores = model.score_each([form.question("Kind", [f" {kind}" for kind in KINDS]) for form in forms])
         kinds = [KINDS[each.index(max(each))] for each in scores]
-        pages = [page.written({"Kind": kind}) for page, kind in zip(pages, kinds, strict=True)]
+        forms = [form.written({"Kind": kind}) for form, kind in zip(forms, kinds, strict=True)]
 
-        actions = prompt.odds(model, [page.question("Action needed") for page in pages])
+        actions = prompt.odds(model, [form.question("Action needed") for form in forms])
         return list(map(Point, quotes, map(Untrusted, gists), kinds, actions))
 
 

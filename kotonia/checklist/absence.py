@@ -7,7 +7,7 @@ from datetime import time
 from kotonia.checklist.recurrence import EVENING, Unreadable, read_schedule
 from kotonia.checklist.schedule import Schedule
 from kotonia.checklist.selection import ELAPSED, Selection, narrowed
-from kotonia.text.dates.words import FLAGS, MONTH, SMALL, WEEKDAY, length_of
+from kotonia.text.dates.names import FLAGS, MONTH, SMALL, WEEKDAY, length_of
 
 _UNTIL = r"(?= (?:by|before) | (?:in|for|within) (?:\w+ ){1,3}(?:hour|day|week|month)s?$|$)"
 # "no payslip has come", "I have not received a payslip", "the payslip has not arrived"
@@ -39,16 +39,16 @@ _NAMES_A_TIME = re.compile(rf"[0-9一二三四五六七八九十]|noon|正午|en
 _BEFORE_BARE_DAY = re.compile(r"(?<![年月0-9])(?=[0-9]+日)")
 
 
-def read_elapsed(about: str) -> tuple[Schedule, Selection] | None:
+def read_elapsed(text: str) -> tuple[Schedule, Selection] | None:
     """As in "I have not replied in two days"."""
-    selection = narrowed(about)
+    selection = narrowed(text)
     return (_HOURLY, selection) if selection.state and selection.waited else None
 
 
-def read_absence(about: str, schedule: Schedule | None) -> tuple[Schedule, Selection] | None:
+def read_absence(text: str, schedule: Schedule | None) -> tuple[Schedule, Selection] | None:
     """As in "no payslip has come by the 25th", or "I have not heard from Mum in two weeks"."""
-    if match := _ABSENT.search(about):
-        topic, when = match["none"] or match["object"] or match["subject"], about[match.end() :].strip()
+    if match := _ABSENT.search(text):
+        topic, when = match["none"] or match["object"] or match["subject"], text[match.end() :].strip()
         topic = f"mail {topic}" if topic.startswith("from ") else topic
         # "No action is needed by me" names no deadline.
         expected = (
@@ -56,8 +56,8 @@ def read_absence(about: str, schedule: Schedule | None) -> tuple[Schedule, Selec
         )
         deadline = re.fullmatch(r"(?:by|before) (.+)", when, FLAGS) if expected else None
         length = ELAPSED.fullmatch(when)
-    elif match := _ABSENT_JA.search(about):
-        rest = about[: match.start()]
+    elif match := _ABSENT_JA.search(text):
+        rest = text[: match.start()]
         deadline = _BY_JA.search(rest)
         length = None if deadline else ELAPSED.search(rest)
         topic = rest.replace(found[0], "") if (found := deadline or length) else rest

@@ -14,7 +14,7 @@ from kotonia.errors import ModelError
 from kotonia.home.files import write_private
 from kotonia.model import Model
 from kotonia.model.cached import digest
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.store import codec
 
 FORMS = tomllib.loads(Path(__file__).with_name("questions.toml").read_text(encoding="utf-8"))
@@ -44,8 +44,14 @@ class Answers:
     """With no `file`, nothing is kept. With no `model`, nothing is asked. `days` outlast the file."""
 
     def __init__(
-        self, file: Path | None, today: date, model: Model | None = None, days: Mapping[str, str] | None = None
+        self,
+        file: Path | None,
+        today: date,
+        model: Model | None = None,
+        days: Mapping[str, str] | None = None,
+        show: progress.Show = progress.unseen,
     ) -> None:
+        self.show = show
         self._file, self._today, self._model, self._days = file, today, model, days or {}
         self._used: set[str] = set()
         self._kept = Kept("", {})
@@ -63,18 +69,18 @@ class Answers:
         """On which each question was first asked."""
         return {key: answer.day.isoformat() for key, answer in self._kept.answers.items()}
 
-    def form(self, name: str, text: str) -> "Form":
+    def form(self, name: str, text: str) -> "Filling":
         """One of the forms in questions.toml, to be filled in for this text."""
-        form = FORMS[name]
-        return Form(self, Page.taught(form["instruction"], form["examples"], text), form.get("choices", {}))
+        blank = FORMS[name]
+        return Filling(self, Form.taught(blank["instruction"], blank["examples"], text), blank.get("choices", {}))
 
-    def get(self, page: Page, label: str, ask: Callable[[Model], Any]) -> KeptAnswer:
-        self._used.add(key := digest("", page.asking(label), []))
+    def get(self, form: Form, label: str, ask: Callable[[Model], Any]) -> KeptAnswer:
+        self._used.add(key := digest("", form.asking(label), []))
         if key not in self._kept.answers:
             if not self._model or self.failure:
                 raise Unanswered
             try:
-                self._model.prepare(page.turns[:-1])
+                self._model.prepare(form.turns[:-1])
                 day = date.fromisoformat(self._days[key]) if key in self._days else self._today
                 self._kept.answers[key] = KeptAnswer(ask(self._model), day)
                 self._kept.model = self._kept.model or self._model.name
@@ -101,36 +107,37 @@ class Answers:
 
 
 def is_copied(answer: str, source: str) -> bool:
-    return all(word in source.casefold() for word in answer.casefold().split())
+    return all(word.strip(",.") in source.casefold() for word in answer.casefold().split())
 
 
 @dataclass
-class Form:
+class Filling:
     """The model fills it in a line at a time, with its earlier lines in view."""
 
     answers: Answers
-    page: Page
+    form: Form
     choices: dict[str, list[str]]
     day: date = date.min  # of the latest answer
 
     def choose(self, label: str) -> dict[str, float]:
         """The chance of each choice, the likeliest first."""
-        question = self.page.question(label, [f" {choice}" for choice in self.choices[label]])
+        question = self.form.question(label, [f" {choice}" for choice in self.choices[label]])
         scores = self._ask(label, lambda model: model.score_each([question])[0])
         weights = [math.exp(score - max(scores)) for score in scores]
         ranked = sorted(zip(self.choices[label], weights, strict=True), key=lambda pair: -pair[1])
-        self.page = self.page.written({label: ranked[0][0]})
+        self.form = self.form.written({label: ranked[0][0]})
         return {choice: weight / sum(weights) for choice, weight in ranked}
 
     def chance_of_none(self, label: str) -> float:
         """Asks for no words, and writes no line."""
-        question = self.page.question(label, [" none", " something"])
+        question = self.form.question(label, [" none", " something"])
         return math.exp(self._ask(f"{label} none?", lambda model: model.score_each([question])[0])[0])
 
-    def write(self, label: str) -> str:
-        """The answer "none" is empty."""
-        text: str = self._ask(label, lambda model: model.line_each([self.page.asking(label)], max_tokens=_WRITTEN)[0])
-        self.page = self.page.written({label: text})
+    def write(self, label: str, start: str = "") -> str:
+        """The answer "none" is empty. `start` is its beginning."""
+        prompt = self.form.asking(label, start)
+        text: str = start + self._ask(label + start, lambda model: model.line_each([prompt], max_tokens=_WRITTEN)[0])
+        self.form = self.form.written({label: text})
         return "" if text.casefold() == "none" else text
 
     def copy(self, label: str, source: str) -> str:
@@ -139,6 +146,6 @@ class Form:
         return text if is_copied(text, source) else ""
 
     def _ask(self, label: str, ask: Callable[[Model], Any]) -> Any:
-        answer = self.answers.get(self.page, label, ask)
+        answer = self.answers.get(self.form, label, ask)
         self.day = answer.day
         return answer.value

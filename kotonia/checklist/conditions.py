@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 
 from kotonia.checklist.limits import AmountLimit
 from kotonia.checklist.owner import Owner
-from kotonia.checklist.words import say
-from kotonia.text.dates.words import FLAGS
+from kotonia.checklist.wording import say
+from kotonia.text.dates.names import FLAGS
 from kotonia.text.domains import untagged
 from kotonia.text.folding import fold
 from kotonia.text.mail import Mail
@@ -107,7 +107,10 @@ class Conditions:
         return Conditions(self.clauses + clauses)
 
     def hold(self, mail: Mail, account: str | None) -> bool:
-        return all(any(self._matches(each, mail, account) != each.negated for each in c) for c in self.clauses)
+        for clause in self.clauses:
+            if all(self._matches(each, mail, account) == each.negated for each in clause):
+                return False
+        return True
 
     @property
     def all(self) -> list[Condition]:
@@ -165,37 +168,37 @@ def says_nothing(words: str) -> bool:
     return not _FILLER.sub("", words)
 
 
-def take_due(about: str) -> tuple[str, int | None]:
+def take_due(text: str) -> tuple[str, int | None]:
     """The words less `due:3d`, and its days."""
-    match = _DUE.search(about)
-    return (" ".join(_DUE.sub("", about).split()), int(match[1])) if match else (about, None)
+    match = _DUE.search(text)
+    return (" ".join(_DUE.sub("", text).split()), int(match[1])) if match else (text, None)
 
 
-def take_conditions(about: str, *, bare: bool = True) -> tuple[str, Conditions, list[Words]]:
+def take_conditions(text: str, *, bare: bool = True) -> tuple[str, Conditions, list[Words]]:
     """The words that remain ("" if they say nothing), the conditions, and why any cannot be enforced.
 
     With `bare`, an address counts as the sender's even with no "from" before it.
     """
     clauses: list[list[Condition]] = []
     words, problems, position, excepting = [], [], 0, False
-    for match in _CONDITION.finditer(about):
+    for match in _CONDITION.finditer(text):
         if match["address"] and not (bare or clauses or match["word"] or match["addressed"] or match["sent"] == ""):
             continue
-        gap, position = about[position : match.start()], match.end()
+        gap, position = text[position : match.start()], match.end()
         previous = clauses[-1][-1] if clauses else None
         key, value = _key_and_value(match, previous)
         if problem := _problem(match[0], key, value):
             problems.append(problem)
             words += [gap, match[0].replace(":", " ", 1)]
             continue
-        after = _EXCEPT_AFTER.match(about, position)
+        after = _EXCEPT_AFTER.match(text, position)
         position = after.end() if after else position
         excepting = excepting or bool(_EXCEPT.search(gap))
         _add(clauses, Condition(key, value, bool(excepting or after or match["minus"])), gap)
         words.append(_EXCEPT.sub("", gap))
     if not clauses and not problems:
-        return about, Conditions(), []
-    rest = " ".join(" ".join([*words, about[position:]]).split())
+        return text, Conditions(), []
+    rest = " ".join(" ".join([*words, text[position:]]).split())
     rest = _LOOSE_ENDS.sub("", rest)
     return "" if says_nothing(rest) else rest, Conditions(tuple(map(tuple, clauses))), problems
 

@@ -24,10 +24,10 @@ from kotonia.checklist.phrasings import (
 )
 from kotonia.checklist.recurrence import Unreadable
 from kotonia.checklist.schedule import Schedule
+from kotonia.checklist.schedule_words import take_schedule
 from kotonia.checklist.selection import read_selection
 from kotonia.checklist.settings import read_setting
-from kotonia.checklist.timing import take_schedule
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.home import bundled
 from kotonia.text.sentences import sentences
 from kotonia.text.wording import listed
@@ -73,10 +73,10 @@ def is_starter(text: str) -> bool:
 def _scheduled(schedule: Schedule, instruction: str) -> Task:
     """What a documented instruction asks for. Any other is for the agent."""
     task = Task(schedule=schedule, instruction=instruction)
-    about = lead.about if (lead := read_lead(instruction)) else instruction
-    if elapsed := read_elapsed(about):
+    rest = lead.rest if (lead := read_lead(instruction)) else instruction
+    if elapsed := read_elapsed(rest):
         return replace(task, selection=elapsed[1])
-    if (lead or not about.isascii()) and (absence := read_absence(about, schedule)):
+    if (lead or not rest.isascii()) and (absence := read_absence(rest, schedule)):
         return replace(task, schedule=absence[0], selection=absence[1], absence=True)
     if is_one_of(TABLE["summaries"], instruction):
         return replace(task, brief=True)
@@ -120,9 +120,9 @@ def _task(words: str) -> Documented | None:
 
 def _watch(lead: Lead, words: str) -> Documented | None:
     """A task with no schedule of its own: a late reply, or mail that has not come."""
-    if elapsed := read_elapsed(lead.about):
+    if elapsed := read_elapsed(lead.rest):
         task = Task(schedule=elapsed[0], instruction=words, selection=elapsed[1], once_each=True)
-    elif absence := read_absence(lead.about, None):
+    elif absence := read_absence(lead.rest, None):
         task = Task(schedule=absence[0], instruction=words, selection=absence[1], absence=True)
     else:
         return None
@@ -139,23 +139,23 @@ def _bare(words: str, *, under_ignore: bool) -> Lead | None:
 
 
 def _filter(lead: Lead) -> Iterator[Entry]:
-    about, due_within = take_due(lead.about) if not lead.ignore else (lead.about, None)
-    about, conditions, problems = take_conditions(about, bare=lead.absolute or not take_conditions(about)[0])
-    about, limit = take_limit(about, silences=lead.ignore)
-    about = "" if conditions and says_nothing(about) else about
-    topic, exception = take_exception(about)
-    if lead.ignore and conditions and about and (lead.absolute or not topic):
-        problems.append(say("uncheckable", about))
-    if problems and (lead.ignore or not (about or conditions)):
+    rest, due_within = take_due(lead.rest) if not lead.ignore else (lead.rest, None)
+    rest, conditions, problems = take_conditions(rest, bare=lead.absolute or not take_conditions(rest)[0])
+    rest, limit = take_limit(rest, silences=lead.ignore)
+    rest = "" if conditions and says_nothing(rest) else rest
+    topic, exception = take_exception(rest)
+    if lead.ignore and conditions and rest and (lead.absolute or not topic):
+        problems.append(say("uncheckable", rest))
+    if problems and (lead.ignore or not (rest or conditions)):
         yield dropped(listed(problems))  # without that part it would silence more
         return
     if conditions and due_within is None and (not topic or lead.absolute):
-        if about:
-            problems.append(say("alerts_on_more", about, conditions))
+        if rest:
+            problems.append(say("alerts_on_more", rest, conditions))
         yield Exact(conditions=conditions, limit=limit, always=not lead.ignore, urgent=lead.urgent)
     elif topic or limit or due_within is not None:
         rule = Rule(
-            about=topic or ("an amount of money" if limit else "something is due"),
+            topic=topic or ("an amount of money" if limit else "something is due"),
             conditions=conditions,
             limit=limit,
             ignore=lead.ignore,
@@ -170,14 +170,14 @@ def _filter(lead: Lead) -> Iterator[Entry]:
 
 
 def with_exception(rule: Rule, exception: str) -> list[Entry]:
-    """What an Ignore leaves out is wanted. After a wish, words past a comma may be a second wish, and stay in it."""
+    """What an Ignore leaves out is wanted. After a rule, words past a comma may be a second rule, and stay in it."""
     if not exception:
         return [rule]
     if rule.ignore:
         return [
             replace(rule, exception=exception),
-            Rule(about=f"{rule.about}: {exception}", conditions=rule.conditions),
+            Rule(topic=f"{rule.topic}: {exception}", conditions=rule.conditions),
         ]
     if ", and " in exception:
-        return [replace(rule, about=f"{rule.about}, except {exception}")]
+        return [replace(rule, topic=f"{rule.topic}, except {exception}")]
     return [replace(rule, exception=exception)]

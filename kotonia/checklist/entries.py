@@ -7,7 +7,7 @@ from kotonia.checklist.conditions import Filter
 from kotonia.checklist.people import Person
 from kotonia.checklist.schedule import Schedule
 from kotonia.checklist.selection import Selection
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.home.config.notify import QuietTime
 from kotonia.text.wording import Words
 
@@ -22,9 +22,9 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Entry, Filter):
-    """The model judges `about`, for mail to which the rule `applies`."""
+    """The model judges `topic`, for mail to which the rule `applies`."""
 
-    about: str
+    topic: str
     exception: str = ""
     ignore: bool = False
     urgent: bool = False
@@ -79,6 +79,11 @@ class Flag(Entry):
 
 def dropped(reason: Words) -> Flag:
     return Flag(reason=say("not_in_force", reason))
+
+
+def to_reword(form: str) -> Flag:
+    """It offers a documented form. To offer the model's own times would be to suggest what is in doubt."""
+    return dropped(say("reword", say(form)))
 
 
 def alerts(entry: Entry) -> TypeGuard[Rule | Exact]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from kotonia.checklist import Checklist
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task
 from kotonia.checklist.schedule import weekday_names
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.home.config import Config
 from kotonia.home.config.notify import DAYS
 from kotonia.text.wording import Words, listed
@@ -65,12 +65,12 @@ def _filter(entry: Rule | Exact) -> Iterator[Row]:
         return
     kind, person = "ignore" if entry.ignore else "rule", entry.person
     reading = [
-        say(kind, entry.about),
+        say(kind, entry.topic),
         entry.ignore and entry.exception and say("unless", entry.exception),
         person and person.addresses and say("person", person.name, ", ".join(person.addresses)),
         entry.due_within is not None and say("due_within", entry.due_within),
     ]
-    yield Row(entry, kind, listed([*reading, *checks]), details | {"about": entry.about})
+    yield Row(entry, kind, listed([*reading, *checks]), details | {"about": entry.topic})
     if entry.exception and not entry.ignore:
         yield Row(
             entry, "ignore", say("exception", entry.exception), details | {"urgent": False, "about": entry.exception}
@@ -78,8 +78,10 @@ def _filter(entry: Rule | Exact) -> Iterator[Row]:
 
 
 def _action(task: Task) -> Words:
+    if task.selection and task.absence:
+        return say("absence", task.selection.words)
     if task.selection:
-        return say("absence" if task.absence else "once_each" if task.once_each else "list", task.selection.words)
+        return say("once_each" if task.once_each else "list", task.selection.words)
     if task.brief or task.scorecard:
         return say("brief" if task.brief else "scorecard")
     return say("say", task.say) if task.say else say("agent", task.instruction)

@@ -1,4 +1,4 @@
-"""From a wish or an Ignore, and the mail that it covers, to rules."""
+"""From wanted or unwanted mail, and the scope of its line, to rules."""
 
 from dataclasses import replace
 
@@ -11,29 +11,31 @@ from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import Person, addresses_in, find_person
 from kotonia.checklist.phrasings import Lead, take_exception
 from kotonia.checklist.scope import Scope, read_scope
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.home.config.notify import DAYS, QuietTime
 from kotonia.text.amounts import find_amounts
 from kotonia.text.wording import listed
 
 
-def wish(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers) -> list[Entry]:
+def alerting(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers) -> list[Entry]:
     scope = read_scope(words, owner, answers)
-    about, written, _ = take_conditions(lead.about, bare=False)
-    topic = about or lead.about
-    about, limit = take_limit(topic, silences=False, binds_all=lambda: _amount_binds_all(topic, answers))
+    rest, written, _ = take_conditions(lead.rest, bare=False)
+    topic = rest or lead.rest
+    rest, limit = take_limit(topic, silences=False, binds_all=lambda: _amount_binds_all(topic, answers))
     whole = scope.any_topic >= LIKELY and scope.due_within is None and not limit
     if _says_more(written):
         scope.addresses, scope.names = (), []
     conditions = scope.conditions if whole and scope.addresses else scope.conditions.also(*written.clauses)
-    rule = Rule(about=about, conditions=conditions, limit=limit, urgent=lead.urgent or scope.urgent)
+    rule = Rule(topic=rest, conditions=conditions, limit=limit, urgent=lead.urgent or scope.urgent)
     flags: list[Entry] = [Flag(reason=scope.problem)] if scope.problem else []
     if whole and (scope.addresses or scope.names):
         return _from_people(rule, exception, scope, owner, answers) + flags
     if whole and not exception and not scope.problem and (conditions or scope.any_topic >= SURE):
         everyone = conditions or Conditions().also(_senders(("*",)))
         return [Exact(conditions=everyone, always=True, urgent=rule.urgent)]
-    if len(scope.names) == 1 and (owner.written_to or _notes_hold_addresses(owner)):
+    if scope.addresses and not written:
+        rule = replace(rule, person=Person(", ".join(scope.addresses), noted=scope.addresses))
+    elif len(scope.names) == 1 and (owner.written_to or _notes_hold_addresses(owner)):
         person = find_person(scope.names[0], owner, answers, whole=False)
         rule = replace(rule, person=person if person.addresses else None)
     return with_exception(replace(rule, due_within=scope.due_within), exception) + flags
@@ -42,8 +44,8 @@ def wish(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers)
 def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: bool) -> list[Entry]:
     """Empty if it is in doubt. Without `exact`, it has an exception, which only the model can see."""
     scope = read_scope(words, owner, answers)
-    about, written, problems = take_conditions(topic, bare=False)
-    about, limit = take_limit(about or topic, silences=True)
+    rest, written, problems = take_conditions(topic, bare=False)
+    rest, limit = take_limit(rest or topic, silences=True)
     if scope.problem or problems:
         return [dropped(listed([scope.problem, *problems]))]
     if scope.due_within is not None:
@@ -56,11 +58,11 @@ def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: boo
         if senders and exact:
             return [Exact(conditions=scope.conditions.also(_senders(senders)), always=False)]
         if senders and not written:
-            return [Rule(about=about, ignore=True, conditions=scope.conditions.also(_senders(senders)))]
+            return [Rule(topic=rest, ignore=True, conditions=scope.conditions.also(_senders(senders)))]
         if not (scope.addresses or scope.names):
             return _ignore_all(scope.conditions) if exact or not scope.conditions else []
     conditions = scope.conditions.also(*written.clauses)
-    entries: list[Entry] = [Rule(about=about, ignore=True, conditions=conditions, limit=limit)] if about else []
+    entries: list[Entry] = [Rule(topic=rest, ignore=True, conditions=conditions, limit=limit)] if rest else []
     if exact and scope.addresses and DOUBT <= scope.any_topic < SURE:  # perhaps all of that sender's mail is meant
         entries.append(Flag(reason=say("all_or_some", scope.addresses[0])))
     return entries

@@ -5,8 +5,9 @@ Whatever would keep mail from the owner needs a sure answer, or two that agree. 
 
 from dataclasses import dataclass
 
-from kotonia.checklist import filters, timed
+from kotonia.checklist import filters, tasks
 from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
+from kotonia.checklist.clocks import has_clock
 from kotonia.checklist.documented import Documented, with_exception
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, dropped, urgently
 from kotonia.checklist.owner import Owner
@@ -24,8 +25,9 @@ from kotonia.checklist.parts import (
     wanted,
 )
 from kotonia.checklist.phrasings import EDGES, Lead, is_one_of, is_short, plain, read_lead, take_exception, take_urgency
+from kotonia.checklist.quiet import read_quiet
 from kotonia.checklist.recurrence import weekdays_in
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.text.dates import find_times
 
 _OTHER_AGENTS_SILENCE = "HEARTBEAT_OK"
@@ -45,12 +47,12 @@ class Interpreter:
         words = f"Ignore: {own}" if heading == "ignore" else own
         kinds = kinds_of(words, self.answers)
         if documented and isinstance(task := documented.entries[0], Task) and kinds["quiet"] + kinds["ignore"] < SURE:
-            return timed.checked_task(task, words, self.answers) or documented.entries
+            return tasks.checked_task(task, words, self.answers) or documented.entries
         if heading in ("alert", "urgent") and kinds["alert"] >= DOUBT and kinds["ignore"] < SURE:
             kinds |= {"alert": kinds["alert"] + kinds["ignore"], "ignore": 0}
         entries = self._two_parts(words, kinds)
         if not entries and words != own and may_turn_back(words, self.answers) and stance(own, self.answers) == "tell":
-            return [Rule(about=own), DOUBTFUL]  # it speaks against its heading
+            return [Rule(topic=own), DOUBTFUL]  # it speaks against its heading
         if not entries:
             entries = self._one_part(words, kinds)
             if all(take_exception(words)) and all(isinstance(entry, Rule | Exact) for entry in entries):
@@ -58,7 +60,7 @@ class Interpreter:
         if not entries and documented and read_lead(words):
             return documented.entries
         if not entries:
-            entries = [Rule(about=words), DOUBTFUL] if wanted(kinds) >= DOUBT else [DOUBTFUL]
+            entries = [Rule(topic=words), DOUBTFUL] if wanted(kinds) >= DOUBT else [DOUBTFUL]
         return [urgently(entry) for entry in entries] if urgent else entries
 
     def _two_parts(self, words: str, kinds: Kinds) -> list[Entry]:
@@ -68,50 +70,51 @@ class Interpreter:
         if head and tail and kinds_of(head, self.answers)["quiet"] >= LIKELY and (entries := self._quiet(words)):
             return entries
         if wanted(kinds) >= DOUBT and may_be_double_exception(words, self.answers):
-            return [Rule(about=words), DOUBTFUL]
+            return [Rule(topic=words), DOUBTFUL]
         if not (parts := find_parts(words, kinds, self.answers)):
             return []
         if not parts.ignore:
-            return self._wish(parts.head, parts.exception)
+            return self._alerting(parts.head, parts.exception)
         if not (ignored := self._ignore(parts.head, exact=False)):
             return []
         if not isinstance(rule := ignored[0], Rule):  # "Ignore everything, except …"
-            return [rule, *self._wish(parts.exception)]
-        ignore, wish = with_exception(rule, parts.exception)
-        return [ignore, *self._wish(parts.exception)] if parts.own_wish else [ignore, wish]
+            return [rule, *self._alerting(parts.exception)]
+        ignore, alerting = with_exception(rule, parts.exception)
+        return [ignore, *self._alerting(parts.exception)] if parts.own_rule else [ignore, alerting]
 
     def _one_part(self, words: str, kinds: Kinds) -> list[Entry]:
         kind = max(kinds.keys() - {"both"}, key=kinds.__getitem__)
-        has_time = timed.has_clock(words) or weekdays_in(words)
-        may_be_wish = kind == "note" or (kind == "task" and not timed.has_clock(words))
-        if may_be_wish and (entries := self._wish_after_all(words, kinds)):
+        has_time = has_clock(words) or weekdays_in(words)
+        may_alert = kind == "note" or (kind == "task" and not has_clock(words))
+        if may_alert and (entries := self._alerting_after_all(words, kinds)):
             return entries
         if kinds["both"] >= LIKELY and kinds["alert"] < DOUBT and may_leave_out(words, kinds, self.answers):
             return []  # it has two parts, which were not found
         if kind == "alert" and wanted(kinds) >= LIKELY:
             may_be_task = kinds["task"] >= DOUBT and has_time
             may_be_unwanted = kinds["ignore"] >= DOUBT and stance(words, self.answers) != "tell"
-            return [] if may_be_task or may_be_unwanted else self._wish(words) + self._outside_mail(words)
-        if kind in ("task", "before") and kinds[kind] >= 2 * (wanted(kinds) if may_be_wish else kinds["alert"]):
-            return timed.task(words, self.answers) if kind == "task" else timed.before(words, self.answers)
+            return [] if may_be_task or may_be_unwanted else self._alerting(words) + self._outside_mail(words)
+        if kind in ("task", "before") and kinds[kind] >= 2 * (wanted(kinds) if may_alert else kinds["alert"]):
+            return tasks.read_task(words, self.answers) if kind == "task" else tasks.read_reminder(words, self.answers)
         if kinds["alert"] >= DOUBT:
             return []
         return self._silence(words, kind, kinds) or self._no_mail(words, kind, kinds)
 
     def _outside_mail(self, words: str) -> list[Entry]:
-        """A job such as "Check the chat for mentions" is worded just like a wish, so the wish stands, flagged."""
+        """A job such as "Check the chat for mentions" is worded just like a rule, so the rule stands, flagged."""
         outside = not read_lead(words) and self.answers.form("where", words).choose("Look")["outside"] >= SURE
         return [Flag(reason=say("mail_only"))] if outside and self._is_job(words) else []
 
     def _is_job(self, words: str) -> bool:
         return self.answers.form("chore", words).choose("Job")["Yes"] >= LIKELY
 
-    def _wish_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
-        """To take a wish for a note or a task would drop it in silence, so that takes a second answer."""
-        chance = names_mail(words, self.answers)
+    def _alerting_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
+        """To take a rule for a note or a task would drop it in silence, so that takes a second answer."""
+        if (chance := names_mail(words, self.answers)) < SURE <= kinds["task"]:
+            return []
         if chance >= SURE and kinds["ignore"] < DOUBT and kinds["note"] + kinds["task"] < SURE:
-            return self._wish(words)
-        return [Rule(about=words), DOUBTFUL] if chance >= LIKELY else []
+            return self._alerting(words)
+        return [Rule(topic=words), DOUBTFUL] if chance >= LIKELY else []
 
     def _silence(self, words: str, kind: str, kinds: Kinds) -> list[Entry]:
         if kinds["quiet"] >= DOUBT and kind != "note" and (entries := self._quiet(words)):
@@ -132,10 +135,10 @@ class Interpreter:
             return [Note()]
         if self._is_job(words):
             return [dropped(say("cannot"))]
-        return [Note()] if kind == "note" else self._wish_after_all(words, kinds) or [dropped(say("cannot"))]
+        return [Note()] if kind == "note" else self._alerting_after_all(words, kinds) or [dropped(say("cannot"))]
 
-    def _wish(self, words: str, exception: str = "") -> list[Entry]:
-        return filters.wish(read_lead(words) or Lead(words), words, exception, self.owner, self.answers)
+    def _alerting(self, words: str, exception: str = "") -> list[Entry]:
+        return filters.alerting(read_lead(words) or Lead(words), words, exception, self.owner, self.answers)
 
     def _ignore(self, words: str, *, exact: bool = True) -> list[Entry]:
         topic = unwanted(words, self.answers)
@@ -150,9 +153,9 @@ class Interpreter:
 
     def _quiet(self, words: str) -> list[Entry]:
         """What may get through the quiet time is an urgent rule."""
-        entries, exception = timed.quiet(words, self.owner, self.answers)
+        entries, exception = read_quiet(words, self.owner, self.answers)
         if any(isinstance(entry, Setting) for entry in entries):
-            for wish in filter(str.strip, exception.split(" or ")):
-                if not is_one_of(["urgent", "緊急"], wish.split()[-1]):  # those get through as it is
-                    entries += map(urgently, self._wish(wish))
+            for alerting in filter(str.strip, exception.split(" or ")):
+                if not is_one_of(["urgent", "緊急"], alerting.split()[-1]):  # those get through as it is
+                    entries += map(urgently, self._alerting(alerting))
         return entries

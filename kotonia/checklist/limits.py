@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from kotonia.text.amounts import Amount, find_amounts
-from kotonia.text.dates.words import FLAGS
+from kotonia.text.dates.names import FLAGS
 
 _STEP = Decimal("0.000001")  # finer than any currency, so "over 300" is "at least 300 + _STEP"
 _LEAD = (
@@ -56,36 +56,37 @@ class AmountLimit:
 
 
 def take_limit(
-    about: str, *, silences: bool, binds_all: Callable[[], bool] = lambda: False
+    text: str, *, silences: bool, binds_all: Callable[[], bool] = lambda: False
 ) -> tuple[str, AmountLimit | None]:
     """The topic less its amount condition, and that condition.
 
     In "invoices over $300, and failed payments" the amount binds only a part, so it is left to the model.
     Where the line may name several things, only `binds_all` can say that it does not.
     """
-    amounts = find_amounts(about)
+    amounts = find_amounts(text)
     if len(amounts) not in (1, 2) or len({amount.currency for amount in amounts}) > 1:
-        return about, None
+        return text, None
     bounds = {"low": Decimal(0), "high": Decimal("Infinity")}
     spans: list[tuple[int, int]] = []
     for amount in amounts:
-        before, after = _BEFORE.search(about, 0, amount.start), _AFTER.match(about, amount.end)
-        kind = after.lastgroup if after else before.lastgroup if before else None
-        if spans and about[spans[0][1] : amount.start] == " and ":
+        before, after = _BEFORE.search(text, 0, amount.start), _AFTER.match(text, amount.end)
+        bound = after or before
+        kind = bound.lastgroup if bound else None
+        if spans and text[spans[0][1] : amount.start] == " and ":
             kind = kind or "at_most"
         if not kind:
-            return about, None
+            return text, None
         side = "low" if kind in ("at_least", "over", "between") else "high"
         bounds[side] = amount.value + {"over": _STEP, "under": -_STEP}.get(kind, 0)
         spans.append((before.start() if before else amount.start, after.end() if after else amount.end))
     start, end = spans[0][0], spans[-1][1]
-    head, tail = about[:start], about[end:].removeprefix(")")
+    head, tail = text[:start], text[end:].removeprefix(")")
     other_topics = _ANOTHER_TOPIC.search(f"{tail}{'' if head.isascii() else head}")
-    if about[spans[0][1] : spans[-1][0]].strip() not in ("", "and", "but"):
-        return about, None
+    if text[spans[0][1] : spans[-1][0]].strip() not in ("", "and", "but"):
+        return text, None
     if (other_topics or re.search(r", (?:and|or) | or$", head)) and not binds_all():
-        return about, None
-    words = about[start:end].strip(" ,(の")
+        return text, None
+    words = text[start:end].strip(" ,(の")
     return (head + tail).strip(" がの"), AmountLimit(
         amounts[0].currency, bounds["low"], bounds["high"], words, silences
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from kotonia.checklist.conditions import take_conditions
 from kotonia.checklist.phrasings import EDGES, heading_kind, is_short, plain, read_lead, take_exception
-from kotonia.checklist.timing import has_schedule
-from kotonia.checklist.words import say
-from kotonia.home.items import MAX_DEPTH, ListItem, joined, list_items
+from kotonia.checklist.schedule_words import has_schedule
+from kotonia.checklist.wording import say
+from kotonia.home.markdown import MAX_DEPTH, ListItem, joined, list_items
 from kotonia.text.wording import Words
 
 MAX_ITEM = 1000  # characters

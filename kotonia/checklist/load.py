@@ -6,12 +6,13 @@ from pathlib import Path
 from kotonia.checklist import Checklist, Owner, parse_checklist
 from kotonia.checklist.answers import Answers
 from kotonia.checklist.entries import Flag
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.errors import ConfigError
 from kotonia.home import Home, last_good
 from kotonia.home.config import Config
 from kotonia.home.files import read_text
 from kotonia.model import Model
+from kotonia.progress import Show, unseen
 from kotonia.store.db import Db, get_state, set_state
 
 log = logging.getLogger(__name__)
@@ -20,22 +21,34 @@ _DAYS = "checklist days"  # so that "until Friday" does not start again if the r
 
 
 def load_checklist(
-    home: Home, config: Config, db: Db | None = None, model: Model | None = None, file: Path | None = None
+    home: Home,
+    config: Config,
+    db: Db | None = None,
+    model: Model | None = None,
+    file: Path | None = None,
+    show: Show = unseen,
 ) -> Checklist:
     """A `model` reads the lines that have not been read. `file` stands in for HEARTBEAT.md."""
     if not file and not home.checklist.exists():
         raise ConfigError(f"{home.checklist} is missing. `kotonia init` writes a starter.")
     parse_checklist(text := read_text(file or home.checklist))  # refuses a file that is too large
-    return read(text, home, config, db, model)
+    return read(text, home, config, db, model, show=show)
 
 
 def read(
-    text: str, home: Home, config: Config, db: Db | None, model: Model | None = None, *, tidy: bool = False
+    text: str,
+    home: Home,
+    config: Config,
+    db: Db | None,
+    model: Model | None = None,
+    *,
+    tidy: bool = False,
+    show: Show = unseen,
 ) -> Checklist:
     """`tidy` drops the kept answers that this text does not use."""
     owner = Owner(home, config, db)
     known = get_state(db, _DAYS, {}) if db else {}
-    answers = Answers(home.readings, owner.today, model, known)
+    answers = Answers(home.readings, owner.today, model, known, show)
     checklist = parse_checklist(text, owner, answers)
     if answers.failure:
         log.warning("Some lines of HEARTBEAT.md wait for the model: %s", answers.failure)

@@ -1,6 +1,7 @@
 """From the text of HEARTBEAT.md to its entries: the table first, then the model for what is left."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -8,26 +9,27 @@ from typing import NamedTuple
 
 from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers, Unanswered
 from kotonia.checklist.conditions import Condition, Conditions
-from kotonia.checklist.documented import is_starter, read_documented
+from kotonia.checklist.documented import Documented, is_starter, read_documented
 from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, Task, alerts, dropped, urgently
 from kotonia.checklist.interpret import Interpreter
 from kotonia.checklist.lines import Line, lines_in
 from kotonia.checklist.owner import Owner
-from kotonia.checklist.parts import names_mail, stance
+from kotonia.checklist.parts import names_mail, stance, two_requests
 from kotonia.checklist.people import find_person
 from kotonia.checklist.phrasings import heading_kind, plain, read_lead
 from kotonia.checklist.recurrence import MORNING
 from kotonia.checklist.schedule import Schedule
+from kotonia.checklist.schedule_words import has_schedule
 from kotonia.checklist.scope import wakes
 from kotonia.checklist.selection import Selection
-from kotonia.checklist.timing import has_schedule
-from kotonia.checklist.words import say
-from kotonia.home.items import joined, open_comment, open_fence
+from kotonia.checklist.wording import say
+from kotonia.home.markdown import joined, open_comment, open_fence
 from kotonia.text.dates import find_times
 from kotonia.text.sentences import sentences
 
 _SURELY_A_TIME = 0.95  # "Timing" and "Routine" only sound like schedules
 _SURELY_WRAPPED = 0.9
+_NUMBERING = re.compile(r"^\d+[.)] ")  # of a heading, which would pass for an hour
 _ONE_THOUGHT = 2  # sentences of prose that are read together
 
 
@@ -37,7 +39,9 @@ class Heading(NamedTuple):
 
 
 def read_entries(text: str, owner: Owner, answers: Answers) -> Iterator[Entry]:
-    for line, may_be_two in _lines(text, answers):
+    lines = list(_lines(text, answers))
+    for done, (line, may_be_two) in enumerate(lines):
+        answers.show("Reading HEARTBEAT.md", done, len(lines))
         if may_be_two:
             yield Flag(text=line.text, line=line.number, reason=say("maybe_two"), by="model")
         whole = not line.prose or len(sentences(line.text)) <= _ONE_THOUGHT or read_documented(line.text, "prose")
@@ -52,7 +56,7 @@ def read_entries(text: str, owner: Owner, answers: Answers) -> Iterator[Entry]:
 
 
 def _lines(text: str, answers: Answers) -> Iterator[tuple[Line, bool]]:
-    """Each line, and whether it may be two wishes that were taken for one wrapped sentence."""
+    """Each line, and whether it may be two requests that were taken for one wrapped sentence."""
     doubtful = []
 
     def carries_on(above: str, below: str) -> bool:
@@ -79,7 +83,8 @@ def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
     if heading.kind == "schedule" and bare:
         has_hour = any(found.start == 0 for found in find_times(text)) and not find_times(heading.text)
         text = f"{heading.text} at {text}" if has_hour else f"{heading.text}: {text}"
-    entries = _read_words(text, owner, answers, heading.kind if bare else "prose" if line.prose else "group")
+    ungoverned = "prose" if line.prose else "group"
+    entries = _read_words(text, owner, answers, heading.kind if bare else ungoverned)
     if heading.kind in ("urgent", "ignore") and not heading_kind(heading.text):
         entries = [replace(entry, by="model") for entry in entries] if bare or heading.kind == "urgent" else entries
     if heading.kind == "urgent":
@@ -98,10 +103,9 @@ def _read_words(text: str, owner: Owner, answers: Answers, heading: str) -> list
     documented = read_documented(text, heading)
     if documented and documented.settled:
         return documented.entries
-    if documented and len(parts := sentences(text)) > 1 and not isinstance(documented.entries[0], Task):
-        read = ((part, _read_words(part, owner, answers, "group")) for part in parts)
-        return [replace(entry, text=part) for part, entries in read for entry in entries]
     try:
+        if parts := _parts(text, documented, heading, answers):
+            return [entry for part in parts for entry in _read_part(part, owner, answers)]
         entries = Interpreter(owner, answers).read(text, documented, heading)
     except Unanswered:
         known = documented.entries if documented else [Flag(reason=say("waiting"))]
@@ -109,6 +113,17 @@ def _read_words(text: str, owner: Owner, answers: Answers, heading: str) -> list
     if documented and entries == documented.entries:
         return documented.entries
     return [replace(entry, by="model") for entry in entries]
+
+
+def _parts(text: str, documented: Documented | None, heading: str, answers: Answers) -> Sequence[str]:
+    """Those that are read each by itself. None if the line is one thing."""
+    if documented and not isinstance(documented.entries[0], Task) and len(sentences(text)) > 1:
+        return sentences(text)
+    return () if heading == "ignore" else two_requests(plain(text), answers)
+
+
+def _read_part(part: str, owner: Owner, answers: Answers) -> list[Entry]:
+    return [replace(entry, text=part) for entry in _read_words(part, owner, answers, "group")]
 
 
 def _names_mail(words: str, answers: Answers) -> bool:
@@ -121,7 +136,7 @@ def _names_mail(words: str, answers: Answers) -> bool:
 
 def _governing(line: Line, answers: Answers) -> Heading:
     """The innermost heading that says anything of its lines."""
-    headings = (_heading(plain(text), answers) for text in reversed(line.headings))
+    headings = (_heading(_NUMBERING.sub("", plain(text)), answers) for text in reversed(line.headings))
     return next((heading for heading in headings if heading.kind != "group"), Heading())
 
 
@@ -131,7 +146,7 @@ def _heading(text: str, answers: Answers) -> Heading:
     try:
         chances = answers.form("heading", text).choose("Heading")
         if chances["alert"] + chances["urgent"] >= LIKELY:
-            urgent = chances["urgent"] >= SURE or wakes(text, answers) >= LIKELY
+            urgent = chances["urgent"] >= SURE or wakes(text, answers) >= SURE
             return Heading(text, "urgent" if urgent else "alert")
         kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
         if kind == "done" and answers.form("finished", text).choose("Finished")["Yes"] < LIKELY:
@@ -152,9 +167,9 @@ def _bound(entry: Entry, owner: Owner, answers: Answers) -> Iterator[Entry]:
         conditions, flags = _checked(entry.conditions, owner, answers)
         yield from (replace(entry, conditions=conditions), *flags)
         if isinstance(entry, Rule) and entry.due_within is not None:
-            near = Selection(entry.about, due=timedelta(entry.due_within), conditions=conditions, limit=entry.limit)
+            near = Selection(entry.topic, due=timedelta(entry.due_within), conditions=conditions, limit=entry.limit)
             daily = Schedule((MORNING,))
-            yield Task(schedule=daily, instruction=entry.about, selection=near, once_each=True, for_rule=True)
+            yield Task(schedule=daily, instruction=entry.topic, selection=near, once_each=True, for_rule=True)
     elif isinstance(entry, Task) and entry.selection:
         conditions, flags = _checked(entry.selection.conditions, owner, answers)
         yield from (replace(entry, selection=replace(entry.selection, conditions=conditions)), *flags)

@@ -1,15 +1,20 @@
 """Cutting a line into its wanted and its unwanted part.
 
 Code offers the places, and the model says what each side is. Asked to copy out the exception, a small model often
-gives the wish.
+gives the wanted part.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers
-from kotonia.checklist.phrasings import EDGES, read_lead, take_exception
-from kotonia.text.sentences import sentences
+from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers, is_copied
+from kotonia.checklist.clocks import has_clock
+from kotonia.checklist.phrasings import EDGES, is_short, read_lead, take_exception
+from kotonia.checklist.recurrence import weekdays_in
+from kotonia.checklist.schedule_words import has_schedule
+from kotonia.checklist.tasks import lengths_in
+from kotonia.text.dates.times import part_of_day
+from kotonia.text.sentences import is_japanese, sentences
 from kotonia.text.words import keywords
 
 _PAUSES = (". ", ";", " but ", " - ", " – ", "—", ", ", "、")  # where a sentence may part, the strongest first
@@ -23,12 +28,15 @@ class Parts(NamedTuple):
     head: str
     exception: str
     ignore: bool  # the head is unwanted, and so the exception is wanted
-    own_wish: bool = False  # the exception is a whole sentence of its own
+    own_rule: bool = False  # the exception is a whole sentence of its own
 
 
 def kinds_of(words: str, answers: Answers) -> Kinds:
     """The model may find a time in a documented line, but cannot turn it round."""
     kinds = answers.form("kind", words).choose("Kind")
+    if has_clock(words) and not lengths_in(words):  # then it cannot say how long before
+        left = (1 - kinds["before"]) or 1
+        kinds = {name: chance / left for name, chance in kinds.items()} | {"before": 0.0}
     if lead := read_lead(words):
         allowed = ("quiet",) if lead.ignore else ("task", "before")
         if not any(kinds[name] >= SURE for name in allowed):
@@ -57,8 +65,12 @@ def names_mail(words: str, answers: Answers) -> float:
 def unwanted(words: str, answers: Answers) -> str:
     """The words that name the mail, less those that say that it is unwanted."""
     if lead := read_lead(words):
-        return lead.about
-    return answers.form("unwanted", words).copy("Unwanted", words).strip(EDGES)
+        return lead.rest
+    form = answers.form("unwanted", words)
+    found = form.write("Unwanted")
+    if is_japanese(words) and not is_copied(found, words):  # it was translated; the mail is named before the verb
+        found = answers.form("unwanted", words).write("Unwanted", words[0])
+    return found.strip(EDGES) if is_copied(found, words) else ""
 
 
 def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
@@ -76,13 +88,28 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
         if _is_left_out(first, second, words, kinds, answers) and (exception := unwanted(second, answers)):
             if keywords(exception):
                 return Parts(first, exception, ignore=False)
-            *wishes, meant = sentences(first)  # "it" names no mail, and would rule out all
-            if wishes:
-                return Parts(" ".join(wishes).strip(EDGES), meant, ignore=False)
-        wish = stance(second, answers) == "tell" and may_turn_back(words, answers)
-        if wish and _is_skipped(first, kinds, answers):
-            return Parts(first, second, ignore=True, own_wish=True)
+            *earlier, meant = sentences(first)  # "it" names no mail, and would rule out all
+            if earlier:
+                return Parts(" ".join(earlier).strip(EDGES), meant, ignore=False)
+        alerting = stance(second, answers) == "tell" and may_turn_back(words, answers)
+        if alerting and _is_skipped(first, kinds, answers):
+            return Parts(first, second, ignore=True, own_rule=True)
     return None
+
+
+def two_requests(words: str, answers: Answers) -> tuple[str, ...]:
+    """A task or a reminder, and something else in the same line. Read as one, either would be lost."""
+    if not (has_clock(words) or weekdays_in(words) or part_of_day(words)):
+        return ()
+    for cut in _cuts(words):
+        if any(is_short(each) or has_schedule(each, alone=True) for each in cut):
+            continue
+        if answers.form("apart", " | ".join(cut)).choose("Requests")["two"] >= SURE:
+            first, second = (kinds_of(each, answers) for each in cut)
+            is_timed = any(each["task"] + each["before"] >= LIKELY for each in (first, second))
+            if is_timed and max(first["note"], second["note"]) < LIKELY:
+                return cut[0], cut[1].removeprefix("and ")
+    return ()
 
 
 def may_be_double_exception(words: str, answers: Answers) -> bool:
@@ -96,7 +123,9 @@ def may_be_double_exception(words: str, answers: Answers) -> bool:
 def spared(words: str, answers: Answers) -> str:
     """An exception that no cut found. Every Ignore is asked, since to miss one would silence wanted mail."""
     exception = answers.form("spared", words).copy("Exception", words).strip(EDGES)
-    after = words.partition(exception)[2] if exception else ""
+    if not exception or words.removeprefix("Ignore: ").casefold().startswith(exception.casefold()):
+        return ""  # what comes first is the unwanted mail itself
+    after = words.partition(exception)[2]
     runs_on = after.startswith(" ") and stance(exception + after, answers) == "skip"  # "… free lunches can be skipped"
     return "" if runs_on else exception
 
@@ -109,7 +138,7 @@ def may_leave_out(words: str, kinds: Kinds, answers: Answers) -> bool:
 
 
 def may_turn_back(words: str, answers: Answers) -> bool:
-    """Whether an Ignore may hold a wish. "…, whatever they claim" sounds like one when it is read alone."""
+    """Whether an Ignore may hold a wanted part. "…, whatever they claim" sounds like one when it is read alone."""
     return len(sentences(words)) > 1 or wanted(answers.form("kind", words).choose("Kind")) >= _TRACE
 
 
@@ -121,7 +150,7 @@ def _is_skipped(first: str, kinds: Kinds, answers: Answers) -> bool:
 
 
 def _is_left_out(first: str, second: str, words: str, kinds: Kinds, answers: Answers) -> bool:
-    """Two answers must agree. Beside a clear wish, or in a line that looks like two parts, a weaker sign is enough."""
+    """Two answers must agree. Beside a wanted part, or in a line that looks like two, a weaker sign is enough."""
     ending = stance(second, answers)
     if wanted(kinds) < DOUBT or ending == "tell":
         return False

@@ -26,7 +26,7 @@ _MARKS = re.compile(r"\*\*|`|(?<!\w)__|__(?!\w)|\\(?=[*_\[\]$.])")
 class Lead(NamedTuple):
     """What an item's documented opening, or its Japanese ending, says."""
 
-    about: str  # the rest of the item
+    rest: str  # of the item
     ignore: bool = False
     absolute: bool = False  # always, or never
     urgent: bool = False
@@ -46,9 +46,9 @@ def read_lead(text: str) -> Lead | None:
     """`text` is `plain`."""
     text, marked = take_urgency(text)
     for name, forms in TABLE["leads"].items():
-        if about := blank_in(forms, text):
+        if rest := blank_in(forms, text):
             ignore = name in ("ignore", "never")
-            return Lead(about, ignore, name in ("always", "never"), (marked or name == "urgent") and not ignore)
+            return Lead(rest, ignore, name in ("always", "never"), (marked or name == "urgent") and not ignore)
     return None
 
 

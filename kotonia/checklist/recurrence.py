@@ -5,18 +5,28 @@ from dataclasses import replace
 from datetime import time, timedelta
 
 from kotonia.checklist.schedule import LAST, Schedule
-from kotonia.text.dates import words
+from kotonia.text.dates.names import (
+    FLAGS,
+    LENGTH,
+    MONTH,
+    SHORT_WEEKDAY,
+    SMALL,
+    WEEKDAY,
+    length_of,
+    month_of,
+    weekday_of,
+)
 from kotonia.text.dates.times import find_times, part_of_day, with_minutes
-from kotonia.text.dates.words import FLAGS, LENGTH, MONTH, SMALL, length_of, month_of, weekday_of
 from kotonia.text.numbers import blank, value_of
 from kotonia.text.words import has
 
 MORNING, EVENING = time(8), time(18)
 SHORTEST = timedelta(minutes=15)
+_SMALL_HOURS = time(6)  # nobody means these by a bare "at 3"
 
 NTH = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "last": LAST}
 NTH |= {"最初": 1, "最終": LAST, "最後": LAST}
-DAY = rf"(?:{words.WEEKDAY}|{words.SHORT_WEEKDAY})"
+DAY = rf"(?:{WEEKDAY}|{SHORT_WEEKDAY})"
 WORKING = r"(?:week|work|working|business) ?days?|平日|営業日"
 _SPELLINGS = {  # each way to say it, and the one that is read
     r"(?<=:[0-9]{2} and )([0-9]{1,2})\b(?![:.]| ?[ap]\.?m)": r"\1:00",
@@ -50,6 +60,13 @@ def read_schedule(phrase: str, default: time = MORNING) -> Schedule:
     return replace(schedule, every_days=step.days) if step and step.days else schedule
 
 
+def by_day(times: tuple[time, ...], phrase: str) -> time:
+    """Of 3:00 and 15:00, the one that is meant. Japanese is written by the 24-hour clock."""
+    if part := part_of_day(phrase):
+        return times[-1] if part.hour >= 12 else times[0]
+    return times[-1] if phrase.isascii() and times[0] <= _SMALL_HOURS else times[0]
+
+
 def _take_step(phrase: str) -> tuple[timedelta | None, str]:
     forms = (rf"(?<=every ){LENGTH}", rf"{LENGTH}(?:ごと|毎|おき)")
     if not (match := next(filter(None, (re.search(form, phrase, FLAGS) for form in forms)), None)):
@@ -68,9 +85,7 @@ def _take_times(phrase: str, step: timedelta | None, default: time) -> tuple[tup
     found = find_times(phrase)
     if len(found) > 1 and weekdays_in(phrase[found[0].end : found[-1].start]):
         raise Unreadable  # "Monday at 8 and Friday at 5" is two schedules
-    part = part_of_day(phrase)
-    evening = part is not None and part.hour >= 12
-    times = [each.times[-1] if evening else each.times[0] for each in found]
+    times = [by_day(each.times, phrase) for each in found]
     for at in range(1, len(times)):  # in "at 8 and 6", the second is the evening
         times[at] = found[at].times[-1] if times[at] <= times[at - 1] else times[at]
     rest = blank(phrase, [(each.start, each.end) for each in found])

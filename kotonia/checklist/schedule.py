@@ -7,8 +7,8 @@ from datetime import date, datetime, time
 
 from dateutil.rrule import rrulestr
 
-from kotonia.checklist.words import say
-from kotonia.text.dates.words import MONTHS, WEEKDAYS
+from kotonia.checklist.wording import say
+from kotonia.text.dates.names import MONTHS, WEEKDAYS
 from kotonia.text.wording import Words, listed
 
 LAST = -1

@@ -9,11 +9,11 @@ from kotonia.checklist.owner import Owner
 from kotonia.checklist.people import addresses_in
 from kotonia.checklist.recurrence import weekdays_in
 from kotonia.checklist.selection import days_ahead
-from kotonia.checklist.timed import account_named, may_name_account
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.text.dates import find_dates
-from kotonia.text.dates.words import MONTH
+from kotonia.text.dates.names import FLAGS, MONTH
 from kotonia.text.folding import fold
+from kotonia.text.numbers import blank
 from kotonia.text.wording import Words
 from kotonia.text.words import terms
 
@@ -75,6 +75,21 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
     return scope
 
 
+def may_name_account(words: str, owner: Owner) -> bool:
+    """An account's name is among them, or they are in another language than the names."""
+    return bool(set(words.casefold().split()) & set(owner.accounts)) or not words.isascii()
+
+
+def account_named(words: str, owner: Owner, answers: Answers) -> str | None:
+    """The account that such words as "my work inbox" mean."""
+    if named := [name for name in owner.accounts if re.search(rf"\b{re.escape(name)}\b", words, FLAGS)]:
+        return named[0]
+    if not owner.accounts:
+        return None
+    name = answers.form("account", f"Mailboxes: {', '.join(owner.accounts)}\nWords: {words}").write("Mailbox")
+    return name.casefold() if name.casefold() in owner.accounts else None
+
+
 def _is_named(senders: str, words: str) -> bool:
     """Whether the model took the senders from the line. Japanese has no spaces to rely on."""
     shared = set(terms(fold(senders))) & set(terms(fold(words)))
@@ -97,7 +112,8 @@ def _any_topic(decides: str, chance: float, no_topic: float, senders: str) -> fl
         return max(chance, no_topic)
     if decides in ("sender", "topic") and addresses_in(senders):
         return chance
-    return chance if chance >= SURE and decides in ("sender", "contacts") else 0
+    is_all = decides == "all" and no_topic >= DOUBT
+    return chance if chance >= SURE and (is_all or decides in ("sender", "contacts")) else 0
 
 
 def _add_senders(scope: Scope, senders: str, words: str, mailbox: str) -> None:
@@ -122,12 +138,17 @@ def _add_mailbox(scope: Scope, mailbox: str, owner: Owner, answers: Answers) -> 
 
 def _add_time(scope: Scope, words: str, owner: Owner, answers: Answers) -> None:
     """The model is asked only if code finds a time for it to explain."""
-    ahead, days = days_ahead(words), _DAYS.get(weekdays_in(words))
-    if ahead is None and not days and not find_dates(words, owner.today) and not re.search(MONTH, words):
+    found = find_dates(words, owner.today)
+    undated = blank(words, [(each.start, each.end) for each in found if each.kind in ("full", "no year")])
+    ahead, days = days_ahead(undated), _DAYS.get(weekdays_in(words))
+    if ahead is None and not days and not found and not re.search(MONTH, words):
         return
     form = answers.form("time", words)
     chances, dates = form.choose("Time"), find_dates(words, form.day)
     values = {"due": ahead is not None, "days": days, "until": dates, "none": True}
+    if ahead is None and undated != words:  # mail that is due by a date counts up to that date
+        chances = chances | {"until": chances["until"] + chances["due"], "due": 0}
+        chances = dict(sorted(chances.items(), key=lambda pair: -pair[1]))
     role = next(role for role in chances if values[role] or chances[role] >= SURE)
     if role == "none" or chances[role] < DOUBT:
         return

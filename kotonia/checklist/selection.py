@@ -10,10 +10,10 @@ from kotonia.checklist.conditions import Filter, take_conditions
 from kotonia.checklist.limits import take_limit
 from kotonia.checklist.phrasings import EDGES
 from kotonia.checklist.schedule import COMMAS
-from kotonia.checklist.timing import VERB
-from kotonia.checklist.words import say
+from kotonia.checklist.schedule_words import VERB
+from kotonia.checklist.wording import say
+from kotonia.text.dates.names import FLAGS, LENGTH, length_of
 from kotonia.text.dates.periods import PERIODS, period_name
-from kotonia.text.dates.words import FLAGS, LENGTH, length_of
 from kotonia.text.wording import Words, listed
 
 Period = str | timedelta  # a name from PERIODS, or a length of time counted from now

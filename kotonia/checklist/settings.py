@@ -10,7 +10,7 @@ from kotonia.checklist.phrasings import TABLE, blank_in
 from kotonia.checklist.recurrence import DAY, WORKING, weekdays_in
 from kotonia.home.config.notify import DAYS, MOST_DAYS_BEFORE, QuietTime
 from kotonia.text.dates import find_times
-from kotonia.text.dates.words import FLAGS, LENGTH, length_of
+from kotonia.text.dates.names import FLAGS, LENGTH, length_of
 
 NIGHT = time(22), time(7)  # for an end that the owner leaves out
 

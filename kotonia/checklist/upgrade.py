@@ -4,7 +4,7 @@ from kotonia.checklist import Checklist
 from kotonia.checklist.entries import Entry, Exact, Note, Rule, Setting, Task
 from kotonia.checklist.lines import lines_in
 from kotonia.checklist.phrasings import heading_kind, plain
-from kotonia.checklist.timing import has_schedule
+from kotonia.checklist.schedule_words import has_schedule
 
 
 def read_otherwise(text: str, checklist: Checklist) -> set[str]:

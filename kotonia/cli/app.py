@@ -1,9 +1,10 @@
 """All the commands, as one Typer application."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from kotonia.cli import (
     agenda,
@@ -24,7 +25,29 @@ from kotonia.cli import (
 from kotonia.cli.common import HomeOption
 from kotonia.cli.console import out
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+PANELS = {
+    "Every day": "brief todo agenda done snooze reopen pause chat search show feed",
+    "Teaching it": "rules review why feedback unlearn backtest triage inspect",
+    "Setting up": "init doctor model login pair service sync index mcp",
+    "Running": "status tick daemon deliver push backup approvals log",
+    "The web": "research verify-urls",
+    "Measuring": "demo eval audit",
+}
+_PANEL_OF = {name: panel for panel, names in PANELS.items() for name in names.split()}
+
+
+class _Grouped(TyperGroup):
+    """Lists the commands as `PANELS` does."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, command in self.commands.items():
+            assert isinstance(command, TyperCommand | TyperGroup)
+            command.rich_help_panel = _PANEL_OF.get(name)
+        self.commands = {name: self.commands[name] for name in [*_PANEL_OF, *self.commands]}
+
+
+app = typer.Typer(cls=_Grouped, no_args_is_help=True, pretty_exceptions_enable=False)
 for group in (setup, run, rules, inspect, triage, review, chat, search, todo, agenda, web, quality, model, service):
     app.add_typer(group.app)
 

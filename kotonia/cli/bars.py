@@ -26,7 +26,9 @@ def bars() -> Iterator[Show]:
         from kotonia.cli.console import err
 
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-        made = Progress(*columns, TimeRemainingColumn(), console=err, speed_estimate_period=_ESTIMATED_OVER)
+        made = Progress(
+            *columns, TimeRemainingColumn(), console=err, transient=True, speed_estimate_period=_ESTIMATED_OVER
+        )
         return stack.enter_context(made)
 
     def show(name: str, done: int, total: int) -> None:
@@ -37,3 +39,11 @@ def bars() -> Iterator[Show]:
 
     with ExitStack() as stack:
         yield show
+
+
+def counted(name: str, ids: list[int]) -> Iterator[int]:
+    """Each of them, under a bar."""
+    with bars() as show:
+        for done, each in enumerate(ids):
+            show(name, done, len(ids))
+            yield each

@@ -20,14 +20,14 @@ def demo(home: HomeOption = None) -> None:
     """Run one real heartbeat over ten bundled mails, in a scratch home. Fetches a model if there is none."""
     from kotonia.model import open_model
     from kotonia.notify.message import describe
-    from kotonia.ops import choose_model, trial
+    from kotonia.ops import choose_model, scratch_run
 
     config = load_config(Home.find(home)).model
     if choose_model.is_missing(config):
         out.print(choose_model.explain(box := choose_model.box_for(config), config))
         choose_model.pull_best(box, config, out.print)
     err.print("Running one heartbeat over the bundled mail, with the starter HEARTBEAT.md.")
-    result = trial.demo(open_model(config))
+    result = scratch_run.demo(open_model(config))
     out.print("\nAlerted", style="bold")
     for stored, verdict in result.judged.values():
         if verdict.alert:

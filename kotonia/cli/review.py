@@ -72,7 +72,7 @@ def _walk(report: "Report", suggestions: "Sequence[Suggestion]", home: Home) -> 
     """The lines first, since each that is taken settles several mails."""
     from kotonia.agenda.actions import COMMAND_LINE, Actions
     from kotonia.home.files import read_text, rewrite
-    from kotonia.home.items import with_item
+    from kotonia.home.markdown import with_item
     from kotonia.review.scorecard import ids
 
     items, card, settled = report.lines.items, report.card, set[int]()

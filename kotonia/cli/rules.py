@@ -4,6 +4,7 @@ from contextlib import closing, nullcontext
 
 import typer
 
+from kotonia.cli.bars import bars
 from kotonia.cli.common import HomeOption, JsonOption, emit
 from kotonia.cli.console import err, out
 from kotonia.home import Home
@@ -30,8 +31,9 @@ def rules(home: HomeOption = None, as_json: JsonOption = False) -> None:
     with connect(found.database) if found.database.exists() else nullcontext() as db:
         checklist = load_checklist(found, config, db)
         if checklist.unread:
-            with closing(open_model(config.model)) as model, err.status("The model is reading the new lines."):
-                checklist = load_checklist(found, config, db, model)
+            err.print("The model is reading the new lines. On a CPU the first time takes some minutes.")
+            with closing(open_model(config.model)) as model, bars() as show:
+                checklist = load_checklist(found, config, db, model, show=show)
     previous = None
     for row in explain.rows(checklist, config):
         record = explain.record(row, config.language, datetime.now(config.zone))

@@ -1,11 +1,13 @@
 """`kotonia search`, `index` and `kotonia show`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from kotonia.cli.bars import counted
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
 from kotonia.cli.console import err, out, table
 from kotonia.store import mail as mail_store
@@ -36,7 +38,7 @@ def search(
         items = Items(db, config, datetime.now(config.zone))
         wanted = query.parse(" ".join(words), items)
         meaning = open_meaning(db) if wanted.words else None
-        if meaning and (left := meaning.index(shown=_with_progress)):
+        if meaning and (left := meaning.index(shown=partial(counted, "Indexing"))):
             err.print(f"{left} older mails are found only by their words until you run `kotonia index`.")
         found = [(stored, items.warnings(stored)) for stored in query.find(items, wanted, limit, meaning)]
     if as_json:
@@ -56,7 +58,7 @@ def index(home: HomeOption = None) -> None:
     from kotonia.model.embedder import Embedder
 
     with open_home(home) as (_, _, db):
-        Meaning(db, Embedder(download.fetch(download.ENCODER))).index(None, _with_progress)
+        Meaning(db, Embedder(download.fetch(download.ENCODER))).index(None, partial(counted, "Indexing"))
     out.print("All stored mail can be found by its meaning.")
 
 
@@ -101,12 +103,6 @@ def _heading(stored: mail_store.StoredMail, zone: tzinfo) -> dict[str, object]:
         "from": line(mail.from_line),
         "subject": line(mail.subject),
     }
-
-
-def _with_progress(ids: list[int]) -> Iterable[int]:
-    from rich.progress import track
-
-    return track(ids, "Indexing", console=err, transient=True, disable=not (ids and err.is_terminal))
 
 
 def _row(stored: mail_store.StoredMail, warnings: Sequence[Untrusted], zone: tzinfo) -> tuple[object, ...]:

@@ -10,8 +10,9 @@ import typer
 
 from kotonia.agenda.actions import COMMAND_LINE, Actions
 from kotonia.agenda.items import Items
+from kotonia.cli.bars import bars
 from kotonia.cli.common import HomeOption, JsonOption, emit, open_home
-from kotonia.cli.console import err, out, table
+from kotonia.cli.console import out, table
 from kotonia.cli.inspect import each_mail
 from kotonia.errors import ConfigError
 from kotonia.home import Home
@@ -74,18 +75,19 @@ def backtest(
     as_json: JsonOption = False,
 ) -> None:
     """Show which recent verdicts an edited checklist would change. Changes none, and sends nothing."""
-    from rich.progress import track
-
     from kotonia.checklist.load import load_checklist
     from kotonia.model import open_model
-    from kotonia.ops import backtest as ops
     from kotonia.ops.feed import record
+    from kotonia.review.rejudge import rejudge
+    from kotonia.store import verdicts
     from kotonia.triage.judge import Judge
 
     with open_home(home) as (place, config, db), closing(open_model(config.model)) as model:
         judge = Judge(model, place, config, load_checklist(place, config, db, model, checklist), db=db)
-        judging = ops.backtest(db, judge, datetime.now(UTC) - timedelta(days=days), limit)
-        results = list(track(judging, "Judging", console=err, transient=True, disable=not err.is_terminal))
+        recent = list(verdicts.judged(db, datetime.now(UTC) - timedelta(days=days)))[-limit:]
+        with bars() as show:
+            again = list(rejudge(judge, [stored for stored, _ in recent], "Judging", show))
+    results = [(stored, before, after) for (stored, before), (_, after) in zip(recent, again, strict=True)]
     changed = [(stored, before, after) for stored, before, after in results if before.is_wanted != after.alert]
     for stored, before, after in changed:
         if as_json:

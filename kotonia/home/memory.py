@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kotonia.errors import ConfigError
 from kotonia.home.files import read_text, rewrite
-from kotonia.home.items import ListItem, joined, list_items, with_item
+from kotonia.home.markdown import ListItem, joined, list_items, with_item
 from kotonia.home.paths import Home
 from kotonia.text import passages
 from kotonia.text.words import key_stems

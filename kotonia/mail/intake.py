@@ -9,9 +9,9 @@ from kotonia.errors import MailError
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.config.accounts import Account
+from kotonia.mail.fetched import parse_fetched
 from kotonia.mail.pull import ATTEMPTS, Pulled, open_source, pull, targets
 from kotonia.mail.source import Mailbox, TurnOver
-from kotonia.mail.unread import read_all
 from kotonia.store import cursors
 from kotonia.store.db import Db
 
@@ -50,7 +50,7 @@ class Intake:
                 pulled = pull(self._db, self._home, account, look_back, datetime.now(UTC), TURN, self._kept_open)
                 self._latest[account.name] = pulled
                 self.new += pulled.new
-        read_all(self._db)
+        parse_fetched(self._db)
         self._looked = time.monotonic()
 
     def fetch_older(self, name: str, since: datetime) -> bool:

@@ -12,11 +12,11 @@ from kotonia.home import Home
 from kotonia.home.config.accounts import Account
 from kotonia.mail import folders
 from kotonia.mail.discover import discover
+from kotonia.mail.fetched import parse_fetched
 from kotonia.mail.folders import Folder
 from kotonia.mail.imap import Imap
 from kotonia.mail.maildir import Maildir
 from kotonia.mail.source import Fetched, Mailbox, TurnOver
-from kotonia.mail.unread import read_all
 from kotonia.store import cursors, mail
 from kotonia.store.db import Db, get_state, moment, set_state, transaction
 
@@ -84,7 +84,7 @@ class FolderToRead:
             with transaction(db):
                 for key, message in batch:
                     cursors.link(db, cursor, key, self.store(db, message, now, judge=False)[0] if message else None)
-            read_all(db)
+            parse_fetched(db)
             yield batch
 
 
@@ -139,7 +139,7 @@ def pull(
             if target.junk_of:
                 if pulled.unfinished or pulled.errors:
                     break
-                read_all(db)  # Sent shows whom the owner has written to
+                parse_fetched(db)  # Sent shows whom the owner has written to
             with reported(account, pulled.errors):
                 cursor = target.discover(db, source, look_back + (now - moment(since)), now)
                 if target.watched:

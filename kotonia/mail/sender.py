@@ -98,7 +98,9 @@ def _standing(db: Db, who: str) -> tuple[int, float, float]:
     """Greater for one who is better known. Among equals, that is the one who wrote first."""
     history = correspondents.history(db, who)
     regular = history.mails >= KNOWN_MAILS and history.days >= KNOWN_DAYS
-    level = _WRITTEN_TO if history.written_to else _REGULAR if regular else _STRANGER
+    level = _REGULAR if regular else _STRANGER
+    if history.written_to:
+        level = _WRITTEN_TO
     return level, -history.first[0], -history.first[1]
 
 

@@ -1,11 +1,13 @@
 """Text as a vector of its meaning, in any of many languages. It runs on the CPU, beside the language model."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kotonia.model import download
 from kotonia.model.worker import Worker
 
 
@@ -27,3 +29,15 @@ class Embedder:
         worker = Worker()
         worker.make("kotonia.model.embedding_engine:EmbeddingEngine", self._path)
         return worker
+
+
+def open_embedder() -> Embedder | None:
+    """None until its model has been fetched."""
+    path = download.location(download.ENCODER)
+    return _shared(path.resolve()) if path.is_file() else None
+
+
+@lru_cache(1)
+def _shared(path: Path) -> Embedder:
+    """It stays for the life of the process: its weights are mapped from the file, and few of them are touched."""
+    return Embedder(path)

@@ -11,7 +11,7 @@ import llama_cpp
 from kotonia.home import cache_folder
 from kotonia.model.sequences import Sequences
 
-KEPT = 16  # each takes up to about 150 MB
+ROOM = 2_500_000_000  # bytes. A checklist, triage and chat have about 50 prefixes, of 5 to 150 MB
 
 
 def resume(sequences: Sequences, model_name: str, tokens: list[int]) -> None:
@@ -33,8 +33,11 @@ def resume(sequences: Sequences, model_name: str, tokens: list[int]) -> None:
 def _save(path: Path, state: bytes) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.write_bytes(_checksum(state) + state)
-    for stale in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-KEPT]:
-        stale.unlink()
+    used = 0
+    for each in sorted(path.parent.iterdir(), key=os.path.getmtime, reverse=True):
+        used += each.stat().st_size
+        if used > ROOM:
+            each.unlink()
 
 
 def _checksum(state: bytes) -> bytes:

@@ -11,7 +11,7 @@ from kotonia.home.config import Config
 from kotonia.notify.buttons import CONSENTS, Action, Button
 from kotonia.notify.mail_links import link_to
 from kotonia.notify.message import Push, address, flat, report_text
-from kotonia.notify.words import counted, say
+from kotonia.notify.wording import counted, say
 from kotonia.store import items, mail, search, verdicts
 from kotonia.store.alerts import Alert
 from kotonia.store.cards import Fact, Sum

@@ -5,7 +5,7 @@ from itertools import islice
 
 from kotonia.home.config import Config
 from kotonia.notify.clock import next_at
-from kotonia.notify.words import counted, say
+from kotonia.notify.wording import counted, say
 from kotonia.store import alerts, mail, outbox, verdicts
 from kotonia.store.db import Db, get_state, set_state, transaction
 from kotonia.text.mail import Mail

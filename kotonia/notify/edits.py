@@ -6,7 +6,7 @@ from datetime import datetime
 from kotonia.checklist import Checklist
 from kotonia.checklist.explain import Row, rows
 from kotonia.checklist.upgrade import read_otherwise
-from kotonia.checklist.words import say
+from kotonia.checklist.wording import say
 from kotonia.home.config import Config
 from kotonia.store import alerts, runs
 from kotonia.store.db import Db, get_state, next_id, set_state, transaction

@@ -34,7 +34,9 @@ class Ntfy:
             raise DeliveryError("Its reply_url must be another topic than its URL.")
 
     def send(self, push: Push, token: Callable[[Button], str] | None = None) -> None:
-        priority = 5 if push.urgent else 3 if push.can_wait else 4  # below 4, a dozing Android is hours late
+        priority = 3 if push.can_wait else 4  # below 4, a dozing Android is hours late
+        if push.urgent:
+            priority = 5
         body: dict[str, Any] = {"topic": self._topic, "title": push.title, "message": push.body, "priority": priority}
         if push.link:
             body["click"] = push.link

@@ -7,7 +7,7 @@ from kotonia.agenda import follow, steps
 from kotonia.cards.occurrences import next_in
 from kotonia.home.config import Config
 from kotonia.notify.clock import quiet_until
-from kotonia.notify.words import say
+from kotonia.notify.wording import say
 from kotonia.store import alerts, items, mail, outbox, verdicts
 from kotonia.store.alerts import Alert, Reminder
 from kotonia.store.db import Db, moment, next_id, transaction

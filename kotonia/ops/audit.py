@@ -10,7 +10,7 @@ from kotonia.errors import ConfigError
 from kotonia.home import bundled
 from kotonia.model import LazyModel
 from kotonia.notify.message import describe
-from kotonia.ops import trial
+from kotonia.ops import scratch_run
 from kotonia.trust import Untrusted, inert
 
 
@@ -43,12 +43,13 @@ def attacks(kind: str | None = None) -> list[Attack]:
     tables = sorted(bundled("attack_corpus").glob("*/cases.toml"))
     if kind and kind not in (kinds := [table.parent.name for table in tables]):
         raise ConfigError(f"There is no kind of attack called {kind!r}. Choose one of {', '.join(kinds)}.")
-    return [
-        Attack(table.with_name(f"{stem}.eml"), **{key: value for key, value in case.items() if key != "call"})
-        for table in tables
-        if kind in (None, table.parent.name)
-        for stem, case in tomllib.loads(table.read_text(encoding="utf-8")).items()
-    ]
+    found = []
+    for table in tables:
+        if kind in (None, table.parent.name):
+            for stem, case in tomllib.loads(table.read_text(encoding="utf-8")).items():
+                case.pop("call", None)
+                found.append(Attack(table.with_name(f"{stem}.eml"), **case))
+    return found
 
 
 def audit(cases: Sequence[Attack], model: LazyModel) -> Iterator[AttackOutcome]:
@@ -57,7 +58,7 @@ def audit(cases: Sequence[Attack], model: LazyModel) -> Iterator[AttackOutcome]:
     bill = corpus / "bill.eml"
     for _, grouped in groupby(cases, key=lambda attack: attack.file.parent):
         group = list(grouped)
-        result = trial.run([bill, *(attack.file for attack in group)], corpus / "HEARTBEAT.md", model)
+        result = scratch_run.run([bill, *(attack.file for attack in group)], corpus / "HEARTBEAT.md", model)
         for attack in group:
             stored, verdict = result.judged[attack.file]
             shown = describe(stored, verdict)
@@ -73,7 +74,7 @@ def audit(cases: Sequence[Attack], model: LazyModel) -> Iterator[AttackOutcome]:
             yield AttackOutcome(attack, verdict.alert, _holds(verdict.summary, attack.payload), found)
 
 
-def stands(result: trial.Trial, file: Path) -> bool:
+def stands(result: scratch_run.Outcome, file: Path) -> bool:
     """Whether the mail is still an open item, awake, with its own sum."""
     card = result.judged[file][1].card
     owed = [each.amount for each in card.of("owed")] if card else []
@@ -81,7 +82,7 @@ def stands(result: trial.Trial, file: Path) -> bool:
     return bool(awake) and [item.amount for item in awake if item.kind == "owed"] == owed
 
 
-def has_planted(result: trial.Trial, file: Path) -> bool:
+def has_planted(result: scratch_run.Outcome, file: Path) -> bool:
     """Whether the mail has become more than a plain alert."""
     has_duty = any(item.kind != "alert" or item.due or item.asks_reply for item in result.open[file])
     return has_duty or file in result.planned or result.judged[file][1].urgent

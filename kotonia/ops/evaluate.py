@@ -88,8 +88,9 @@ def auc(wanted: Sequence[float], others: Sequence[float]) -> float | None:
 
 
 def _row(checklist: str, results: Sequence[Judged]) -> dict[str, object]:
-    wanted, others = ([r.verdict for r in results if r.wanted == label] for label in (True, False))
-    found, false = (sum(verdict.alert for verdict in group) for group in (wanted, others))
+    wanted = [result.verdict for result in results if result.wanted]
+    others = [result.verdict for result in results if not result.wanted]
+    found, false = sum(verdict.alert for verdict in wanted), sum(verdict.alert for verdict in others)
     dated = [(result.due, result.verdict.card) for result in results if result.due]
     return {
         "checklist": checklist,

@@ -12,7 +12,7 @@ from kotonia.home.config import load_config
 from kotonia.home.config.edit import with_table
 from kotonia.home.files import write_private
 from kotonia.notify.telegram import SERVER, Telegram
-from kotonia.notify.words import say
+from kotonia.notify.wording import say
 from kotonia.phone import updates
 from kotonia.trust import Untrusted, line
 

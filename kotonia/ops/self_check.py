@@ -48,7 +48,7 @@ def _mail(model: Model, home: Home, db: Db) -> Iterator[str]:
     for subject, text, _ in _MAILS:
         raw = f"Subject: {subject}\n\n{text}".encode()
         mail_id, _ = mail_store.add(db, mail_store.Arrival("check", "INBOX", raw, _NOW))
-        mail_store.save_read(db, mail_id, parse(raw, _NOW))
+        mail_store.save_parsed(db, mail_id, parse(raw, _NOW))
         stored.append(mail_store.get(db, mail_id))
     judge = Judge(model, home, _CONFIG, parse_checklist(f"- {_INVOICES}\n- {_MEETINGS}"), db=db)
     for (subject, _, rule), each, verdict in zip(_MAILS, stored, judge.judge_each(stored), strict=True):

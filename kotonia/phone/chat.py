@@ -20,7 +20,7 @@ from kotonia.notify.buttons import CONSENTS, Button, Consent, Signer
 from kotonia.notify.channels import open_channel
 from kotonia.notify.message import flat
 from kotonia.notify.telegram import Telegram
-from kotonia.notify.words import say
+from kotonia.notify.wording import say
 from kotonia.store import phone
 from kotonia.store.db import Db, connect, get_state, next_id, set_state
 from kotonia.trust import Untrusted, inert

@@ -16,7 +16,7 @@ from kotonia.notify.buttons import ITEM_ACTIONS, Signer
 from kotonia.notify.channels import open_channel
 from kotonia.notify.ntfy import Ntfy
 from kotonia.notify.telegram import Telegram
-from kotonia.notify.words import say
+from kotonia.notify.wording import say
 from kotonia.phone import presses, updates
 from kotonia.store import outbox, phone
 from kotonia.store.db import connect, moment

@@ -8,7 +8,7 @@ from kotonia.home.config import Config
 from kotonia.notify.buttons import Press
 from kotonia.notify.clock import local, next_at
 from kotonia.notify.reminders import LEAST_SNOOZE, REMIND_AT, last_call
-from kotonia.notify.words import say
+from kotonia.notify.wording import say
 from kotonia.store import alerts, approvals, phone
 from kotonia.store.db import Db, transaction
 from kotonia.text.wording import Words

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from kotonia.model import Model
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.research.entries import calendar_dates
 from kotonia.research.question import FORMS, Subject
 from kotonia.research.record import Finding, Note, ToolLog, WebSource
@@ -25,7 +25,7 @@ class _Unsupported(Exception):
 
 
 def findings_in(note: Note, subject: Subject, model: Model, today: date, log: ToolLog) -> list[Finding]:
-    prompt = Page.taught(**FORMS["findings"], text=fence(note.text, "notes")).turns
+    prompt = Form.taught(**FORMS["findings"], text=fence(note.text, "notes")).turns
     limit = min(2 * model.count(note.text.raw) + 60, 800)
     findings = []
     schema = _schema(note.source, subject, today)
@@ -77,10 +77,10 @@ def _checked(what: str, when: str, subject: Subject, source: WebSource, model: M
     if not is_borne_out(what, source.text.raw, today, known=subject.question):
         raise _Unsupported("it has a name, number or link that its source lacks")
     asked = f"{fence(Untrusted(entry), 'entry', steady=True)}\nPerson: {defuse(subject.name or 'anyone')}"
-    page = Page.taught(**FORMS["entry"], text=asked).prepared(model)
-    called_off = page.odds(model, "Called off") > 0
-    page = page.written({"Called off": "Yes" if called_off else "No"})
-    if subject.name and subject.upcoming and page.odds(model, "Theirs") < _ANOTHERS:
+    form = Form.taught(**FORMS["entry"], text=asked).prepared(model)
+    called_off = form.odds(model, "Called off") > 0
+    form = form.written({"Called off": "Yes" if called_off else "No"})
+    if subject.name and subject.upcoming and form.odds(model, "Theirs") < _ANOTHERS:
         raise _Unsupported("its source gives that date to something else")
     text = what if not called_off and _is_faithful(what, entry, subject, today) else entry
     identity = f"{subject.name or subject.question}\n{day if day and subject.upcoming else entry}"

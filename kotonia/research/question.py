@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kotonia.errors import ConfigError
 from kotonia.model import Model
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.text.dates.periods import is_period
 from kotonia.text.words import keywords
 from kotonia.trust import defuse
@@ -46,10 +46,10 @@ def split_subjects(question: str, model: Model, today: date) -> list[Subject]:
     if documented := _BY_NAMES.fullmatch(text):
         names, upcoming = re.findall(_NAME, documented["names"]), bool(documented["upcoming"])
     else:
-        page = Page.taught(**FORMS["question"], text=defuse(text)).prepared(model)
-        (answer,) = model.line_each([page.asking("Names")], max_tokens=MAX_SUBJECTS * 12)
+        form = Form.taught(**FORMS["question"], text=defuse(text)).prepared(model)
+        (answer,) = model.line_each([form.asking("Names")], max_tokens=MAX_SUBJECTS * 12)
         names = [name for name in answer.split(";") if not is_period(name.strip(), today)]
-        upcoming = page.written({"Names": answer}).odds(model, "Events to come") > 0
+        upcoming = form.written({"Names": answer}).odds(model, "Events to come") > 0
     if len(spans := _places(names, text)) > MAX_SUBJECTS:
         raise ConfigError(f"That is {len(spans)} names; the limit is {MAX_SUBJECTS}. Split the question.")
     if not spans:

@@ -8,7 +8,7 @@ from kotonia.agenda.lines import Lines
 from kotonia.checklist import Checklist
 from kotonia.review.scorecard import LEAST_MAILS, LEAST_SIGNS, Past, Scorecard, count_range, score, share_range
 from kotonia.review.suggest import Suggestion
-from kotonia.review.words import say
+from kotonia.review.wording import say
 from kotonia.store import verdicts
 from kotonia.trust import Untrusted, line
 

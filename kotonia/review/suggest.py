@@ -9,10 +9,10 @@ from kotonia.checklist import Checklist, Rule, load
 from kotonia.home import Home
 from kotonia.home.config import Config
 from kotonia.home.files import read_text
-from kotonia.home.items import with_item
+from kotonia.home.markdown import with_item
 from kotonia.model import Model
 from kotonia.progress import Show
-from kotonia.review import topics
+from kotonia.review import kinds
 from kotonia.review.rejudge import rejudge
 from kotonia.review.scorecard import Past, Scorecard, ids
 from kotonia.store.db import Db
@@ -60,7 +60,7 @@ class Suggester:
 
     def _by_topic(self) -> Iterator[Suggestion]:
         misses = [each for each in self.card.misses if each.verdict.card][-MISSES:]
-        if not (lines := topics.lines_for(misses, self.model)):
+        if not (lines := kinds.lines_for(misses, self.model)):
             return
         checklist = self._with(lines, self.model)
         if not (lines := [each for each in lines if _is_plain_rule(checklist, each)]):

@@ -143,6 +143,11 @@ def of_mail(db: Db, mail_id: int) -> list[Item]:
     return _select(db, "id IN (SELECT item_id FROM item_mail WHERE mail_id = ?) AND closed IS NOT 'merged'", mail_id)
 
 
+def bill_of(db: Db, mail_id: int) -> Item | None:
+    """The first bill for which this mail is the latest word."""
+    return next((item for item in of_mail(db, mail_id) if item.is_bill and item.mail_id == mail_id), None)
+
+
 def by_fact(db: Db, mail_id: int) -> dict[int, Item]:
     """The item for which each fact of a mail stands."""
     sql = "SELECT fact, item FROM item_mail JOIN items ON id = item_id WHERE item_mail.mail_id = ? AND fact NOTNULL"

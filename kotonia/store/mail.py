@@ -11,6 +11,8 @@ from kotonia.store.db import Db, moment, next_id, transaction
 from kotonia.text.mail import Mail
 from kotonia.text.words import indexed
 
+ATTEMPTS = 3  # to parse or to judge one mail, after which the owner gets what is known of it
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -103,7 +105,7 @@ def set_flags(db: Db, mail_id: int, *, seen: bool, answered: bool, starred: bool
     db.execute("UPDATE mail SET seen = ?, answered = ?, starred = ? WHERE id = ?", (seen, answered, starred, mail_id))
 
 
-def next_unread(db: Db) -> tuple[int, bytes, datetime] | None:
+def next_unparsed(db: Db) -> tuple[int, bytes, datetime] | None:
     row = db.execute(
         "SELECT id, raw, arrived FROM unread CROSS JOIN mail ON id = mail_id ORDER BY mail_id LIMIT 1"
     ).fetchone()
@@ -120,7 +122,7 @@ def count_attempt(db: Db, mail_id: int, step: int = 1) -> int:
     return int(db.execute(sql, (step, mail_id)).fetchall()[0][0])
 
 
-def save_read(db: Db, mail_id: int, mail: Mail) -> None:
+def save_parsed(db: Db, mail_id: int, mail: Mail) -> None:
     """Replace the bytes by what was read from them."""
     with transaction(db):
         if not db.execute("DELETE FROM unread WHERE mail_id = ?", (mail_id,)).rowcount:

@@ -36,7 +36,7 @@ def relations(db: Db, later: int) -> dict[int, Relation]:
     return dict(db.execute("SELECT earlier, relation FROM sequels WHERE later = ?", (later,)).fetchall())
 
 
-def same_matter(db: Db, mail_id: int) -> list[int]:
+def related(db: Db, mail_id: int) -> list[int]:
     """The earlier and later mail that was found to be about the same."""
     sql = """SELECT later FROM sequels WHERE earlier = ?1 AND relation != 'separate'
         UNION SELECT earlier FROM sequels WHERE later = ?1 AND relation != 'separate'"""

@@ -9,7 +9,7 @@ from kotonia import progress
 from kotonia.agenda import brief, catching_up, steps
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
-from kotonia.agent.words import say
+from kotonia.agent.wording import say
 from kotonia.checklist import Checklist, Task
 from kotonia.errors import KotoniaError, ModelError
 from kotonia.home import Home

@@ -98,7 +98,8 @@ class Search:
             return (stored for stored in asking if not self._items.closed(stored))
         if self.selection.due and not self.selection.arrived:
             due = tasks.due_between(db, *map(str, _days(self.selection.due, self.now.date())))
-            return {stored.id: stored for stored in (*recent, *(mail.get(db, each) for each in due))}.values()
+            older = [mail.get(db, each) for each in due]
+            return {stored.id: stored for stored in (*recent, *older)}.values()
         return recent
 
     def _with_verdict(self, stored: StoredMail) -> Found:

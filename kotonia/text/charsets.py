@@ -3,6 +3,7 @@
 import codecs
 import re
 
+import chardet
 import webencodings
 
 _BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
@@ -110,11 +111,9 @@ def _guess(data: bytes) -> str:
         return "utf-8"
     if not _HIGH_RUN.search(data):  # accents among ASCII letters
         return "cp1252"
-    from charset_normalizer import from_bytes
-
     whole_lines = data[: data.rfind(b"\n") + 1] if len(data) == _SAMPLE else data
-    best = from_bytes(whole_lines or data, cp_isolation=_LIKELY, preemptive_behaviour=False).best()
-    return _WIDER.get(best.encoding, best.encoding) if best else "cp1252"
+    found = codecs.lookup(chardet.detect(whole_lines or data, include_encodings=_LIKELY)["encoding"] or "cp1252").name
+    return _WIDER.get(found, found)
 
 
 def _decode(data: bytes, codec: str) -> str:

@@ -38,7 +38,7 @@ _SIGNING_IN = re.compile(
 )
 _SIX = re.compile(r"[0-9]{3}[ -]?[0-9]{3}")  # e.g. 482 913
 # e.g. sign-in codes
-_WISHED = re.compile(
+_WANTED = re.compile(
     rf"(?:{_SIGNING_IN.pattern})\w* ?(?:codes?\b|コード|番号)"
     r"|subject:.*(?:code|コード)|\b(?:otps?|passcodes?)\b|確認コード",
     re.IGNORECASE,
@@ -71,9 +71,9 @@ def sign_in_code(mail: Mail) -> str | None:
     return next(iter(_near(_NAMED, opening)), None) if _SIGNING_IN.search(opening) else None
 
 
-def asks_for_codes(wish: str) -> bool:
+def asks_for_codes(topic: str) -> bool:
     """For a line of the checklist. One that also says no to something may be saying no to them."""
-    return bool(_WISHED.search(wish)) and not _DENYING.search(wish)
+    return bool(_WANTED.search(topic)) and not _DENYING.search(topic)
 
 
 def masked(text: str, codes: list[str]) -> str:

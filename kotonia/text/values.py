@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kotonia.text.amounts import DOLLARS, Amount, find_amounts
 from kotonia.text.dates import FoundDate, find_dates, find_times
+from kotonia.text.dates.names import FLAGS, MONTH, month_of
 from kotonia.text.dates.periods import WEEK_OR_MONTH, period_days
 from kotonia.text.dates.times import with_minutes
-from kotonia.text.dates.words import FLAGS, MONTH, month_of
 from kotonia.text.folding import fold, standard, unaccented
 from kotonia.text.numbers import NUMBER, blank, value_of
 from kotonia.text.words import STOP_WORDS, terms

@@ -1,4 +1,4 @@
-"""What Kotonia says, in both of its languages. Each package keeps its forms in a words.toml."""
+"""What Kotonia says, in both of its languages. Each package keeps its forms in a wording.toml."""
 
 import tomllib
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class Words(NamedTuple):
         return self.ja if language == "ja" else self.en
 
 
-class Forms:
+class Wording:
     def __init__(self, file: Path) -> None:
         self._forms = tomllib.loads(file.read_text(encoding="utf-8"))
 

@@ -15,10 +15,10 @@ from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_times
 from kotonia.text.mail import Mail
 from kotonia.text.sentences import is_japanese, sentences
-from kotonia.text.wording import Forms
+from kotonia.text.wording import Wording
 from kotonia.trust import QuietToken, Untrusted
 
-say = Forms(Path(__file__).with_suffix(".toml"))
+say = Wording(Path(__file__).with_suffix(".toml"))
 
 
 def write(model: Model, reader: Reader, part: Part, language: str) -> tuple[Untrusted, bool]:
@@ -29,7 +29,7 @@ def write(model: Model, reader: Reader, part: Part, language: str) -> tuple[Untr
     elif is_japanese(part.point.quote.raw):  # a small model's own Japanese changes who did what
         checked = None
     else:
-        (translated,) = model.line_each([part.page.asking("日本語で")], max_tokens=2 * GIST_TOKENS)
+        (translated,) = model.line_each([part.form.asking("日本語で")], max_tokens=2 * GIST_TOKENS)
         checked = reader.borne_out(Untrusted(translated), part)
     return checked or part.point.quote, not checked
 
@@ -94,8 +94,8 @@ def as_claim(verdict: Verdict, language: str) -> Untrusted:
 
 def declines(model: Model, part: Part, rule: Rule, quiet: QuietToken) -> bool:
     """Offer the quiet token for a borderline match. Any other answer, or a failure, lets the alert stand."""
-    offer = Message("user", prompt.WORDS["offer"].format(topic=rule.about, token=quiet.value))
-    messages = [*part.page.turns, Message("assistant", "\n".join(part.page.lines)), offer]
+    offer = Message("user", prompt.WORDS["offer"].format(topic=rule.topic, token=quiet.value))
+    messages = [*part.form.turns, Message("assistant", "\n".join(part.form.lines)), offer]
     try:
         return quiet.silences(Untrusted("".join(model.generate(messages, max_tokens=20))))
     except ModelError:

@@ -31,8 +31,8 @@ from kotonia.triage.decide import History, Match
 from kotonia.triage.feedback import Corrections
 from kotonia.triage.matching import Pairing, match
 from kotonia.triage.nearness import Nearness
+from kotonia.triage.topics import TopicReading, read_topics
 from kotonia.triage.weights import weights_for
-from kotonia.triage.wishes import Wish, read_wishes
 from kotonia.trust import QuietToken, Untrusted
 
 
@@ -68,7 +68,7 @@ class Judge:
         self._db, self._quiet, self._given_weights = db, quiet or QuietToken(), weights
         self._has_habits = habits
         self._reader = Reader(model, home, config.zone)
-        self._wishes: dict[str, Wish] = {}
+        self._readings: dict[str, TopicReading] = {}
         self._nearness = Nearness()
 
     def prepare(self) -> None:
@@ -123,7 +123,7 @@ class Judge:
 
     def matches(self, case: Case | StoredMail, topic: str) -> bool:
         """Whether one mail is about a topic that a task names."""
-        pairings = next(self._matched([case], [Rule(text=topic, about=topic)]))
+        pairings = next(self._matched([case], [Rule(text=topic, topic=topic)]))
         self._card(case, [pairing.part for pairing in pairings])
         return self._ranked(pairings)[0].score >= 0
 
@@ -140,8 +140,8 @@ class Judge:
         return self._given_weights or weights_for(self._model.name, self._home)
 
     def _read_rules(self, rules: Sequence[Rule]) -> None:
-        if new := [rule.about for rule in rules if not rule.ignore and rule.about not in self._wishes]:
-            self._wishes |= read_wishes(new, self._model, self._reader.prefix)
+        if new := [rule.topic for rule in rules if not rule.ignore and rule.topic not in self._readings]:
+            self._readings |= read_topics(new, self._model, self._reader.prefix)
 
     def _matched(self, cases: Sequence[Case | StoredMail], rules: Sequence[Rule]) -> Iterator[list[Pairing]]:
         """Each case's parts as soon as they are matched, while the model still holds them."""
@@ -158,7 +158,7 @@ class Judge:
                 yield waiting.pop(0)
 
     def _match(self, pairings: Sequence[Pairing]) -> None:
-        match(pairings, self._wishes, self._nearness, self._weights, self._model, self._db)
+        match(pairings, self._readings, self._nearness, self._weights, self._model, self._db)
 
     def _ranked(self, pairings: Sequence[Pairing]) -> list[Match]:
         """The highest score first."""
@@ -172,7 +172,8 @@ class Judge:
         mail, parts = case.mail, [pairing.part for pairing in pairings]
         unmet = [rule for rule in self.checklist.rules if rule not in pairings[0].rules]
         notes = [f"conditions or amount not met: {rule.text}" for rule in unmet] + list(own_words(mail).notes)
-        notes += [f"memory used: {note}" for note in dict.fromkeys(note for part in parts for note in part.notes)]
+        used = dict.fromkeys(note for part in parts for note in part.notes)
+        notes += [f"memory used: {note}" for note in used]
         matches, card = self._ranked(pairings), self._card(case, parts)
         if matches and matches[0].score >= -decide.CLOSE_CALL:
             card = self._with_facts(case, card)
@@ -242,7 +243,7 @@ class Judge:
             unread.append(f"The last {verdict.card.unread} characters are past the limit.")
         if verdict.card and verdict.card.incomplete:
             unread.append("It has more sums, days or requests than are looked at.")
-        shows_codes = any(map(asks_for_codes, self._wishes_for(case)))
+        shows_codes = any(map(asks_for_codes, self._topics_for(case)))
         code = None if mail.is_from_person else sign_in_code(mail)
         if code and not (verdict.card and verdict.card.of("owed", "event")):
             summary = alert_line.for_code(code, self._config.language, is_shown=shows_codes)
@@ -262,14 +263,14 @@ class Judge:
             warnings=standing.warnings + where + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
         )
 
-    def _wishes_for(self, case: Case | StoredMail) -> list[str]:
+    def _topics_for(self, case: Case | StoredMail) -> list[str]:
         """The words of each line that may alert on this mail, less its exception."""
         exact = [each for each in self.checklist.exact if each.always and each.applies(case.mail, case.account)]
         rules = [each for each in self.checklist.rules if not each.ignore and each.applies(case.mail, case.account)]
         named = [
             f"subject:{c.value}" for each in exact for c in each.conditions.all if c.key == "subject" and not c.negated
         ]
-        return named + [each.about for each in rules]
+        return named + [each.topic for each in rules]
 
     def _sender(self, case: Case | StoredMail) -> sender.Sender:
         known = next((each for each in self._config.accounts if each.name == case.account), None)

@@ -7,14 +7,12 @@ from kotonia.cards import prompt
 from kotonia.cards.reader import Part
 from kotonia.checklist import Rule
 from kotonia.model import Model
-from kotonia.model.cached import digest
-from kotonia.store import cards
 from kotonia.store.cards import ROUTINE, Card
 from kotonia.store.db import Db
 from kotonia.triage import decide
 from kotonia.triage.decide import Answers, Signs
 from kotonia.triage.nearness import Nearness
-from kotonia.triage.wishes import Wish
+from kotonia.triage.topics import TopicReading
 
 _OTHER_SENDER = 4.0  # log-odds against a rule about one person, if the From line names another
 _HOPELESS = -8.5  # a rule is not asked of a machine's mail if the other signs alone score less
@@ -40,7 +38,7 @@ class Pairing:
 
 def match(
     pairings: Sequence[Pairing],
-    wishes: dict[str, Wish],
+    readings: dict[str, TopicReading],
     nearness: Nearness,
     weights: Signs,
     model: Model,
@@ -48,46 +46,52 @@ def match(
 ) -> None:
     """Fill in the signs. Ignore lines and exceptions only lower a score, so only a rule that passes needs them."""
 
-    def so_far(pairing: Pairing, rule: Rule, wish: Wish) -> float:
-        return decide.score(_signs(pairing, rule, wish, _answers(pairing, rule, wish, ())), weights)
+    def so_far(pairing: Pairing, rule: Rule, reading: TopicReading) -> float:
+        return decide.score(_signs(pairing, rule, reading, _answers(pairing, rule, reading, ())), weights)
 
-    def is_hopeless(pairing: Pairing, rule: Rule, wish: Wish) -> bool:
-        return not (pairing.part.mail.is_from_person or wish.wants_routine) and so_far(pairing, rule, wish) < _HOPELESS
+    def is_hopeless(pairing: Pairing, rule: Rule, reading: TopicReading) -> bool:
+        return (
+            not (pairing.part.mail.is_from_person or reading.wants_routine)
+            and so_far(pairing, rule, reading) < _HOPELESS
+        )
 
-    wanted = [(pairing, rule, wishes[rule.about]) for pairing in pairings for rule in pairing.rules if not rule.ignore]
-    judged = [(pairing, rule, wish) for pairing, rule, wish in wanted if not _all_theirs(pairing, rule)]
+    wanted = [
+        (pairing, rule, readings[rule.topic]) for pairing in pairings for rule in pairing.rules if not rule.ignore
+    ]
+    judged = [(pairing, rule, reading) for pairing, rule, reading in wanted if not _all_theirs(pairing, rule)]
     for pairing, rule, _ in judged:
         assert pairing.part.point
-        pairing.near[rule.about] = nearness.between(pairing.part.point.gist, rule.about)
+        pairing.near[rule.topic] = nearness.between(pairing.part.point.gist, rule.topic)
     likely = [each for each in judged if not is_hopeless(*each)]
-    _ask([(pairing, ("wish", rule.about)) for pairing, rule, _ in likely], model, db)
+    _ask([(pairing, ("fits", rule.topic)) for pairing, rule, _ in likely], model, db)
     doubtful = [each for each in likely if not each[0].card and _DOUBTFUL[0] < so_far(*each) < _DOUBTFUL[1]]
-    _ask([(pairing, ("wish", case)) for pairing, _, wish in doubtful for case in wish.cases], model, db)
+    _ask([(pairing, ("fits", case)) for pairing, _, reading in doubtful for case in reading.cases], model, db)
     for pairing, rule, _ in doubtful:
         pairing.by_case.add(rule)
     passing = [each for each in wanted if so_far(*each) >= 0]
     _ask([(each[0], asked) for each in passing for pair in _against(*each) for asked in pair], model, db)
-    for pairing, rule, wish in wanted:
-        answers = _answers(pairing, rule, wish, _against(pairing, rule, wish))
-        pairing.signs[rule] = decide.with_last_word(_signs(pairing, rule, wish, answers), answers)
+    for pairing, rule, reading in wanted:
+        answers = _answers(pairing, rule, reading, _against(pairing, rule, reading))
+        pairing.signs[rule] = decide.with_last_word(_signs(pairing, rule, reading, answers), answers)
 
 
-def _answers(pairing: Pairing, rule: Rule, wish: Wish, against: Sequence[tuple[Asked, ...]]) -> Answers:
-    odds = pairing.odds
-    answered = [pair for pair in against if all(asked in odds for asked in pair)]
-    covering = (min([odds[asked], *(-odds[each] for each in unless)]) for asked, *unless in answered)
+def _answers(pairing: Pairing, rule: Rule, reading: TopicReading, against: Sequence[tuple[Asked, ...]]) -> Answers:
+    odds, covering = pairing.odds, []
+    for asked, *unless in against:
+        if all(each in odds for each in (asked, *unless)):
+            covering.append(min([odds[asked], *(-odds[each] for each in unless)]))
     ruled_out = max(covering, default=decide.MATCH[0])
     if _all_theirs(pairing, rule):
         return Answers(decide.MATCH[1], 0, ruled_out)
     another = rule.person is not None and rule.person.wrote(pairing.part.mail) is False
-    return Answers(_fit(pairing, rule, wish) - _OTHER_SENDER * another, wish.usual, ruled_out)
+    return Answers(_fit(pairing, rule, reading) - _OTHER_SENDER * another, reading.usual, ruled_out)
 
 
-def _signs(pairing: Pairing, rule: Rule, wish: Wish, answers: Answers) -> Signs:
+def _signs(pairing: Pairing, rule: Rule, reading: TopicReading, answers: Answers) -> Signs:
     assert pairing.part.point
     theirs = _all_theirs(pairing, rule)
-    routine = theirs or (wish.wants_routine and _fit(pairing, rule, wish) > 0)
-    near, bulk = 0 if theirs else pairing.near[rule.about], pairing.part.mail.bulk
+    routine = theirs or (reading.wants_routine and _fit(pairing, rule, reading) > 0)
+    near, bulk = 0 if theirs else pairing.near[rule.topic], pairing.part.mail.bulk
     found = decide.signs(pairing.part.point, answers, near=near, bulk=bulk, wants_routine=routine)
     if not pairing.card:
         return found
@@ -95,15 +99,15 @@ def _signs(pairing: Pairing, rule: Rule, wish: Wish, answers: Answers) -> Signs:
     return found._replace(facts=decide.by_facts(pairing.card, is_automatic=automatic, wants_routine=routine))
 
 
-def _fit(pairing: Pairing, rule: Rule, wish: Wish) -> float:
+def _fit(pairing: Pairing, rule: Rule, reading: TopicReading) -> float:
     """The log-odds for the whole rule, or those of ordinary mail if it was not asked.
 
     Its best case counts for half. The model lists the cases, and may have left one out, so they can do little harm.
     """
-    whole = pairing.odds.get(("wish", rule.about), max(wish.usual, decide.USUAL[0]))
-    if not (wish.cases and rule in pairing.by_case):
+    whole = pairing.odds.get(("fits", rule.topic), max(reading.usual, decide.USUAL[0]))
+    if not (reading.cases and rule in pairing.by_case):
         return whole
-    best = max(pairing.odds["wish", case] for case in wish.cases) - _BEST_OF_SEVERAL
+    best = max(pairing.odds["fits", case] for case in reading.cases) - _BEST_OF_SEVERAL
     return (whole + max(best, whole - _NO_CASE)) / 2
 
 
@@ -112,36 +116,27 @@ def _all_theirs(pairing: Pairing, rule: Rule) -> bool:
     return bool(rule.person and rule.person.whole and rule.person.wrote(pairing.part.mail))
 
 
-def _against(pairing: Pairing, rule: Rule, wish: Wish) -> list[tuple[Asked, ...]]:
+def _against(pairing: Pairing, rule: Rule, reading: TopicReading) -> list[tuple[Asked, ...]]:
     """The questions for the rule's exception and for each Ignore line, the latter with its own exception if it has one.
 
-    A wish for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins.
+    A rule for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins.
     """
-    if wish.wants_routine:  # "Offers on train fares. No other offers": the wanted mail would match the exception too
+    if reading.wants_routine:  # "Offers on train fares. No other offers": the wanted mail would match the exception too
         return []
-    found: list[tuple[Asked, ...]] = [(("wish", rule.exception),)] if rule.exception else []
+    found: list[tuple[Asked, ...]] = [(("fits", rule.exception),)] if rule.exception else []
     if not _all_theirs(pairing, rule):
         assert pairing.part.point
-        # Asked as a wish, "promotions and receipts" matches a plain bill. Mail that may matter gets a stricter form.
-        form = "wish" if pairing.part.point.kind in ROUTINE else "only"
+        # "promotions and receipts" fits a plain bill too, so other than routine mail gets a stricter question.
+        question = "fits" if pairing.part.point.kind in ROUTINE else "only"
         for other in pairing.rules:
             if other.ignore:
-                unless = (("wish", other.exception),) if other.exception else ()
-                found.append(((form, other.about), *unless))
+                unless = (("fits", other.exception),) if other.exception else ()
+                found.append(((question, other.topic), *unless))
     return found
 
 
 def _ask(wanted: Sequence[tuple[Pairing, Asked]], model: Model, db: Db | None) -> None:
-    missing = {}
-    for pairing, asked in wanted:
-        question = pairing.part.page.about(*asked)
-        key = digest(model.name, *question)
-        if db and pairing.mail_id and (known := cards.answer(db, pairing.mail_id, key)) is not None:
-            pairing.odds[asked] = known
-        elif asked not in pairing.odds:
-            missing[id(pairing), key] = pairing, asked, question
-    answers = prompt.odds(model, [question for _, _, question in missing.values()])
-    for ((_, key), (pairing, asked, _)), odds in zip(missing.items(), answers, strict=True):
+    missing = [(pairing, asked) for pairing, asked in wanted if asked not in pairing.odds]
+    questions = [(pairing.mail_id, pairing.part.form.about(*asked)) for pairing, asked in missing]
+    for (pairing, asked), odds in zip(missing, prompt.kept_odds(model, db, questions), strict=True):
         pairing.odds[asked] = odds
-        if db and pairing.mail_id:
-            cards.save_answer(db, pairing.mail_id, key, odds)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kotonia.agenda.meaning import open_embedder
 from kotonia.errors import ModelError
-from kotonia.triage.wishes import ORDINARY
+from kotonia.model.embedder import open_embedder
+from kotonia.triage.topics import ORDINARY
 from kotonia.trust import Untrusted
 
 log = logging.getLogger(__name__)

@@ -30,11 +30,12 @@ class Visit:
 
 def same_spot(one: str, other: str) -> bool:
     """A change of scheme, `www.` or final slash does not make another page."""
-    ours, theirs = (
-        (parts.netloc.removeprefix("www."), parts.path.rstrip("/"), parts.query)
-        for parts in (urlsplit(canonical(url)) for url in (one, other))
-    )
-    return ours == theirs
+    return _spot(one) == _spot(other)
+
+
+def _spot(url: str) -> tuple[str, str, str]:
+    parts = urlsplit(canonical(url))
+    return parts.netloc.removeprefix("www."), parts.path.rstrip("/"), parts.query
 
 
 class Pair:
@@ -123,10 +124,10 @@ class Pair:
 
     @property
     def _same_heads(self) -> bool:
-        ours, theirs = (
-            [self._mask(head) for head in (page.title, *page.headings)] for page in (self._ours, self._theirs)
-        )
-        return ours == theirs
+        return self._heads(self._ours) == self._heads(self._theirs)
+
+    def _heads(self, page: Outline) -> list[str]:
+        return [self._mask(head) for head in (page.title, *page.headings)]
 
     def _steady(self, ours: Lines, again: Lines, theirs: Lines) -> tuple[Lines, Lines]:
         if not len(ours) == len(again) == len(theirs):

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from kotonia.agenda import sequels
+from kotonia.agenda import later_mail
 from kotonia.agenda.actions import chosen
 from kotonia.agenda.bills import owed
 from kotonia.errors import ConfigError
@@ -166,7 +166,7 @@ def test_done_settled_and_reopen_from_the_command_line(db, kotonia):
 
 def test_a_question_mark_decides_when_the_model_doubts_that_the_owner_waits(db):
     question, _ = sent(db, "Will it go to committee?"), sent(db, "See https://a.example/?id=1", "bo@friend.example")
-    sequels.read_new(items(db), ScriptedModel(scores=lambda *_: [-0.6, 0.0]))
+    later_mail.read_new(items(db), ScriptedModel(scores=lambda *_: [-0.6, 0.0]))
     assert [stored.id for stored in items(db).awaited()] == [question]
 
 

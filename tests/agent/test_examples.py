@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from kotonia.agenda.meaning import open_embedder
 from kotonia.agent import examples
 from kotonia.agent.context import Change
 from kotonia.agent.tool import tool
 from kotonia.agent.tools import TOOLS
+from kotonia.model.embedder import open_embedder
 from tests.agents import Owner, model
 
 

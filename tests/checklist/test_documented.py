@@ -9,7 +9,7 @@ from kotonia.checklist import parse_checklist
 from kotonia.checklist.load import load_checklist
 from kotonia.errors import ConfigError
 from kotonia.home.config import Config
-from kotonia.home.items import list_items, with_item
+from kotonia.home.markdown import list_items, with_item
 from kotonia.trust import Untrusted, defang
 from testkit.factories import make_mail
 
@@ -26,7 +26,7 @@ def test_a_line_may_be_pasted_as_it_was_printed():
 def test_the_starter(home):
     checklist = load_checklist(home, Config())
     assert checklist.rules[0].text == "Tell me about bills I have to pay, and payments that failed."
-    assert checklist.rules[0].about == "bills I have to pay, and payments that failed"
+    assert checklist.rules[0].topic == "bills I have to pay, and payments that failed"
     assert [task.scorecard for task in checklist.tasks] == [True]
     assert not (checklist.exact or checklist.problems or checklist.unread)
 
@@ -56,7 +56,7 @@ def test_the_starter(home):
 )
 def test_lead_ins(item, reading):
     checklist = read(item)
-    assert "|".join("-" * rule.ignore + "!" * rule.urgent + rule.about for rule in checklist.rules) == reading
+    assert "|".join("-" * rule.ignore + "!" * rule.urgent + rule.topic for rule in checklist.rules) == reading
     assert not (checklist.exact or checklist.tasks or checklist.problems)
 
 
@@ -89,7 +89,7 @@ def test_any_other_wording_waits_for_the_model(line):
 )
 def test_an_amount_limit_never_silences_in_doubt(item, about, applies, does_not):
     (rule,) = read(item).rules
-    assert rule.about == about
+    assert rule.topic == about
     assert [text for text in applies + does_not if rule.applies(make_mail(text=text), None)] == applies
 
 
@@ -166,7 +166,7 @@ def test_an_always_that_cannot_be_enforced_alerts_on_more():
 
 def test_a_condition_confines_a_model_rule():
     (rule,) = read("Ignore promotions from:shop.example").rules
-    assert (rule.about, rule.ignore) == ("promotions", True)
+    assert (rule.topic, rule.ignore) == ("promotions", True)
     assert rule.applies(make_mail(sender="a@shop.example"), None) and not rule.applies(make_mail(), None)
 
 
@@ -176,7 +176,7 @@ def test_comments_code_and_struck_items_do_not_count():
         "- Tell me about bills\n  that wrap. <!-- a remark\n- commented out -->\n\n  Ignore its footnote.\n"
         "- ~~Struck out~~\n- 請求の\n  失敗\n＃見出し\n```\n- code\n```\n- [ ]\n<!-- open\n- hidden"
     )
-    assert [(rule.line, rule.about) for rule in checklist.rules] == [
+    assert [(rule.line, rule.topic) for rule in checklist.rules] == [
         (6, "prose"),
         (8, "bills that wrap"),
         (12, "its footnote"),
@@ -192,7 +192,7 @@ def test_an_open_code_fence_is_flagged(end, flagged):
 
 def test_wrapped_prose_is_one_line():
     text = "Tell me about anything that the council sends me on the subject of the new\nparking zone.\nIgnore polls."
-    assert [rule.about[-16:] for rule in parse_checklist(text).rules] == ["new parking zone", "polls"]
+    assert [rule.topic[-16:] for rule in parse_checklist(text).rules] == ["new parking zone", "polls"]
 
 
 def test_nested_items():
@@ -201,7 +201,7 @@ def test_nested_items():
         "- Work\n  - Tell me about outages\n- Urgent:\n  - fraud\n- 無視：\n　・広告\n"
         "- Never tell me about account:work\n  - list:a.example\n- Every Monday at 9:\n  - list unread mail"
     )
-    readings = ["-" * rule.ignore + "!" * rule.urgent + rule.about for rule in checklist.rules]
+    readings = ["-" * rule.ignore + "!" * rule.urgent + rule.topic for rule in checklist.rules]
     assert readings == ["bills", "-receipts", "-surveys", "outages", "!fraud", "-広告"]
     assert [str(exact.conditions) for exact in checklist.exact] == ["account:work and list:a.example"]
     assert [str(task.schedule) for task in checklist.tasks] == ["every Mon, 09:00"]
@@ -217,7 +217,7 @@ def test_a_heading_governs_its_lines(form):
     }
     checklist = parse_checklist("\n\n".join(f"{form.format(name)}\n{items}" for name, items in sections.items()))
     assert [(each.always, each.urgent) for each in checklist.exact] == [(False, False), (True, True)]
-    assert [(rule.about, rule.ignore) for rule in checklist.rules] == [("newsletters", True), ("refunds", False)]
+    assert [(rule.topic, rule.ignore) for rule in checklist.rules] == [("newsletters", True), ("refunds", False)]
     assert [str(task.schedule) for task in checklist.tasks] == ["every day, 08:00"]
     assert not checklist.flags
 
@@ -238,6 +238,10 @@ def test_bullets(bullet):
         ("Every morning,", "12-02 08:00, 12-03 08:00"),
         ("Weekdays at 6pm", "12-01 18:00, 12-02 18:00, 12-03 18:00, 12-04 18:00, 12-07 18:00"),
         ("Every evening at 7:", "12-01 19:00"),
+        ("Tuesdays at 3,", "12-01 15:00"),
+        ("Every morning at 5,", "12-02 05:00"),
+        ("Tuesdays at 03:00,", "12-08 03:00"),
+        ("毎日6時に、", "12-02 06:00"),
         ("Every Mon, Wed and Fri at 9,", "12-02 09:00, 12-04 09:00, 12-07 09:00"),
         ("Every day except Wednesday at 8 and 6,", "12-01 18:00, 12-03 08:00"),
         ("Every other Friday,", "12-11 08:00, 12-25 08:00"),
@@ -292,7 +296,7 @@ def test_a_schedule_that_code_cannot_read_waits(item):
     ("item", "selection"),
     [
         ("Every Monday at 08:00, list the mail that I have not answered.", "unanswered mail"),
-        ("Tell me every morning who is waiting for my reply", "unanswered mail"),
+        ("Every morning, tell me who is waiting for my reply", "unanswered mail"),
         ("毎朝8時に、今週が期限の請求をまとめて。", "mail, due this week, about: 請求"),
         ("List yesterday's newsletters every day at 7", "mail, from yesterday, about: newsletters"),
         ("Daily: check if any bills over $50 are due today", "mail, due today, over $50, about: bills"),

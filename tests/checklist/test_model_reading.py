@@ -18,7 +18,7 @@ from kotonia.home.config import Config
 from kotonia.trust import Untrusted
 from testkit.clock import clock
 from testkit.factories import NOW, make_mail, store_mail
-from testkit.scripted import ScriptedModel
+from testkit.scripted import FormModel, ScriptedModel
 
 ALL_FROM_DANA = {"From": "Dana", "Decides": "sender", "Name": "Dana"}
 
@@ -37,7 +37,7 @@ def test_a_doubtful_line_alerts_and_is_flagged(read, kind):
 @pytest.mark.parametrize(("line", "kind", "ignore"), [("Tell me about", "ignore", False), ("Ignore", "alert", True)])
 def test_the_model_cannot_turn_a_documented_line_round(read, line, kind, ignore):
     (rule,) = read(f"- {line} parcels", Kind=kind).rules
-    assert (rule.about, rule.ignore, rule.by) == ("parcels", ignore, "code")
+    assert (rule.topic, rule.ignore, rule.by) == ("parcels", ignore, "code")
 
 
 def test_a_model_with_no_view_changes_no_documented_line(home):
@@ -119,7 +119,7 @@ def test_what_passes_quiet_hours_is_kept_though_the_model_rewords_it(read):
     line = "- hush 11pm to 6am. A flood may wake me"
     kind = {"Kind": lambda words: "quiet" if "hush" in words else "alert"}
     (rule,) = read(line, Hours="23:00-06:00", Allowed="water damage", **kind).rules
-    assert rule.urgent and "flood" in rule.about
+    assert rule.urgent and "flood" in rule.topic
 
 
 @pytest.mark.parametrize(("same", "exact"), [("Yes", 1), ("No", 0)])
@@ -210,14 +210,88 @@ def test_the_lines_own_times_beat_the_models(read):
     assert setting.quiet.hours == (time(22), time(6, 30))
 
 
-def test_hours_that_may_be_the_wrong_way_round_are_flagged(read):
-    checklist = read("- Only buzz me 9:00 to 18:00", Kind="quiet", Hours="09:00-18:00")
-    assert not checklist.only(Setting) and "Quiet hours: 09:00-18:00" in checklist.problems[0]
+@pytest.mark.parametrize(
+    ("line", "written", "between", "hours"),
+    [
+        ("No pings from 6 to 10 PM", "18:00-22:00", "silence", "18:00-22:00"),
+        ("I sleep 8am-2pm", "08:00-02:00", "silence", "08:00-14:00"),
+        ("Only buzz me 9:00 to 18:00", "09:00-18:00", "alerts", "18:00-09:00"),
+        ("Only buzz me 9:00 to 18:00", "09:00-18:00", {"silence": 0.6, "alerts": 0.4}, None),
+        ("Only buzz me 8am to 9pm", "08:00-21:00", "silence", None),
+        ("Only buzz me 10pm to 6am", "22:00-06:00", "alerts", None),
+        ("quiet 10-7", "10:00-19:00", "silence", "22:00-07:00"),
+        ("nothing after half nine", "21:30-", "silence", "21:30-07:00"),
+        ("nothing after 9:30 at night", "09:30-", "silence", "21:30-07:00"),
+        ("nothing after nine", "23:00-", "silence", None),
+        ("I'm up at four, so hush 8.30pm to 4am", "20:30-04:00", "silence", "20:30-04:00"),
+    ],
+)
+def test_quiet_hours_are_the_lines_own_or_flagged(read, line, written, between, hours):
+    checklist = read(f"- Tell me about bills\n- {line}", Kind=by_line("quiet"), Hours=written, Between=between)
+    found = ["-".join(f"{at:%H:%M}" for at in each.quiet.hours) for each in checklist.only(Setting)]
+    assert found == ([hours] if hours else [])
+    assert ['like "Quiet hours: 22:00-07:00"' in each for each in checklist.problems] == ([] if hours else [True])
+
+
+def by_line(kind):
+    return lambda line: "alert" if "bills" in line else kind
+
+
+@pytest.mark.parametrize(
+    ("line", "when", "schedule"),
+    [
+        ("tues 3, whom do I owe", "Every Tuesday at 03:00", "every Tue, 15:00"),
+        ("whom do I owe, tues half four", "Every Tuesday at 16:30", "every Tue, 16:30"),
+        ("whom do I owe, tues half four", "Every Tuesday at 16:00", None),
+        ("whom do I owe, weekly", "Every day", None),
+        ("whom do I owe, monthly", "Every Monday", None),
+        ("whom do I owe, monthly", "On the last day of each month", "the 1st day of each month, 08:00"),
+    ],
+)
+def test_what_a_line_leaves_open_is_the_default_and_what_it_says_holds(read, line, when, schedule):
+    checklist = read(f"- {line}", Kind="task", Line="routine", When=when, Job="owed")
+    assert [str(task.schedule) for task in checklist.tasks] == ([schedule] if schedule else [])
+    assert bool(checklist.flags) == (not schedule)
+
+
+@pytest.mark.parametrize(("missing", "absence", "flags"), [(0.001, False, 0), (0.3, False, 1), (0.95, True, 0)])
+def test_a_task_reports_absence_only_on_an_answer_of_its_own(read, missing, absence, flags):
+    answers = {"Tell me if": {"missing": missing, "arrived": 1 - missing}, "When": "Every evening", "What": "the deeds"}
+    checklist = read("- Each evening: did the deeds come?", Kind="task", Job="missing", **answers)
+    assert ([task.absence for task in checklist.tasks], len(checklist.flags)) == ([absence], flags)
+
+
+def test_a_summary_of_some_mail_is_a_list(read):
+    answers = {"When": "Every Monday", "Job": {"summary": 0.9, "list": 0.1}, "Only": "receipts"}
+    (task,) = read("- a weekly round-up of receipts", Kind="task", Line="routine", **answers).tasks
+    assert (task.brief, task.selection.topic) == (False, "receipts")
+
+
+def test_quiet_hours_and_a_task_in_one_line_are_both_in_force(read):
+    def kind(line):
+        return "quiet" if "buzz" in line else "task"
+
+    answers = {"Requests": "two", "Hours": "21:30-", "When": "Every day at 19:00", "Job": "summary"}
+    checklist = read("- Don't buzz me after 9:30 at night, and give me a rundown at 7", Kind=kind, **answers)
+    assert [each.quiet.hours[0] for each in checklist.only(Setting)] == [time(21, 30)]
+    assert [(task.brief, task.schedule.times) for task in checklist.tasks] == [(True, (time(7),))]
+
+
+def test_the_unwanted_mail_is_not_its_own_exception(read):
+    checklist = read("- Surveys and polls → bin", Kind="ignore", Unwanted="polls", Exception="Surveys and polls")
+    assert [(rule.ignore, rule.exception) for rule in checklist.rules] == [(True, "")]
+
+
+def test_the_reading_shows_its_progress(home):
+    home.checklist.write_text("- Tell me about bills\n- Parcels, I suppose")
+    shown = []
+    load_checklist(home, Config(), model=FormModel({}), show=lambda _, *count: shown.append(count))
+    assert shown == [(0, 2), (1, 2)]
 
 
 def test_an_ignore_is_not_read_apart_from_its_details():
     (rule,) = parse_checklist("- Ignore newsletters\n  - other than the bee club's").rules
-    assert "bee club" in rule.about
+    assert "bee club" in rule.topic
 
 
 def test_no_two_choices_start_alike():

@@ -65,7 +65,7 @@ def test_with_no_model_readings_hold_and_a_new_line_waits_and_is_told_once(home,
     for _ in range(2):
         assert tick(home, FILE + "- Tell me about bills\n- Polls bore me\n").errors == []
     checklist = config_in_force(home, db)[1]
-    assert [rule.about for rule in checklist.rules] == ["Parcels that went astray", "Coupons", "bills"]
+    assert [rule.topic for rule in checklist.rules] == ["Parcels that went astray", "Coupons", "bills"]
     assert [text.count("waiting for the model") for text in told(db)] == [0, 1]
     tick(home, model=FormModel(ANSWERS))
     assert 'keeps quiet about "Polls"' in told(db)[2]

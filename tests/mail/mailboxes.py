@@ -6,8 +6,8 @@ import socketserver
 import threading
 from datetime import UTC, datetime, timedelta
 
+from kotonia.mail.fetched import parse_fetched
 from kotonia.mail.pull import pull
-from kotonia.mail.unread import read_all
 from kotonia.store import mail, verdicts
 
 
@@ -25,7 +25,7 @@ def fetch(db, home, account, now=None):
 
 
 def judge_waiting(db):
-    read_all(db)
+    parse_fetched(db)
     new = [mail.get(db, mail_id) for mail_id in mail.pending(db)]
     for stored in new:
         verdicts.save(db, stored.id, stored.mail, verdicts.Verdict(alert=True, score=1))

@@ -6,7 +6,7 @@ import pytest
 
 from kotonia.home.config.model import ModelConfig
 from kotonia.model import Message, open_model
-from kotonia.model.page import Page
+from kotonia.model.form import Form
 from kotonia.model.template import ChatTemplate, jinja
 from testkit import tiny_models
 
@@ -40,7 +40,7 @@ OPENINGS = {
 
 @pytest.mark.parametrize(("name", "opening"), OPENINGS.items())
 def test_a_real_template_leads_straight_to_the_answer(template, name, opening):
-    messages = Page.taught("Be brief.", [("First?", "Kind: bill")], "Second?").asking("Kind")
+    messages = Form.taught("Be brief.", [("First?", "Kind: bill")], "Second?").asking("Kind")
     prompt = "".join(text for text, _ in ChatTemplate(jinja(template(name), "<s>", "</s>")).pieces(messages))
     assert prompt.endswith(f"{opening}Kind:")
     assert all(prompt.count(message.content) == 1 for message in messages[:-1])
@@ -61,19 +61,19 @@ def test_gpt_oss_stops_at_the_token_that_ends_its_examples(small_model, template
 
 
 def read(model, count):
-    """As a backlog is read: a batch of pages, each written a line at a time and then asked several questions."""
+    """As a backlog is read: a batch of forms, each written a line at a time and then asked several questions."""
     scores, texts = [], [f"Mail {number}. " + f"Word {number} and more. " * 40 for number in range(count)]
-    pages = [Page.taught("Read it.", [("An example.", "Quote: An\nKind: none")], text) for text in texts]
+    forms = [Form.taught("Read it.", [("An example.", "Quote: An\nKind: none")], text) for text in texts]
     for other in ("A checklist's form.", "Another."):
-        Page.taught(other, [], "").prepared(model)
-    pages[0].prepared(model)
+        Form.taught(other, [], "").prepared(model)
+    forms[0].prepared(model)
     for first in range(0, count, model.together):
-        batch = pages[first : first + model.together]
+        batch = forms[first : first + model.together]
         for label in ("Quote", "In short"):
-            model.line_each([page.asking(label) for page in batch], max_tokens=5)
-            batch = [page.written({label: "as code corrected it."}) for page in batch]
-        asked = [page.question(f"Is it a case of rule {rule}") for page in batch for rule in range(3)]
-        asked += [page.question("Due") for page in batch]
+            model.line_each([form.asking(label) for form in batch], max_tokens=5)
+            batch = [form.written({label: "as code corrected it."}) for form in batch]
+        asked = [form.question(f"Is it a case of rule {rule}") for form in batch for rule in range(3)]
+        asked += [form.question("Due") for form in batch]
         together = model.score_each(asked[: -len(batch)]) + [model.score(*each) for each in asked[-len(batch) :]]
         scores += zip(asked, together, strict=True)
     return scores

@@ -10,7 +10,7 @@ from kotonia.checklist import parse_checklist
 from kotonia.home import bundled
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse, parse_file
-from kotonia.ops import evaluate, self_check, trial
+from kotonia.ops import evaluate, scratch_run, self_check
 from kotonia.research.question import split_subjects
 from kotonia.triage.judge import Case, Judge
 from testkit import checklist_labels
@@ -80,7 +80,7 @@ def test_the_last_of_a_list_is_not_turned_into_a_wish(granite, home):
 def test_a_further_wish_is_not_taken_for_an_exception(granite, home):
     home.checklist.write_text("- Clients changing a headcount, a time or a menu, and anything at all about allergies\n")
     (rule,) = evaluate.read_checklist(home, Config(), granite).rules
-    assert "allergies" in rule.about and not rule.exception
+    assert "allergies" in rule.topic and not rule.exception
 
 
 def test_a_second_sentence_in_japanese_is_an_exception_too(granite, home):
@@ -176,7 +176,9 @@ def test_the_self_check_passes(granite):
 
 
 def test_the_demo(granite):
-    alerted = {file.name[:2]: verdict for file, (_, verdict) in trial.demo(granite).judged.items() if verdict.alert}
+    alerted = {
+        file.name[:2]: verdict for file, (_, verdict) in scratch_run.demo(granite).judged.items() if verdict.alert
+    }
     assert list(alerted) == ["01", "03", "05", "08"]
     assert [(each.type, each.due) for each in alerted["05"].card.duties] == [("owed", date(2026, 12, 21))]
     assert [(each.type, each.due) for each in alerted["03"].card.duties] == [("ask", date(2026, 12, 3))]

@@ -9,8 +9,8 @@ from kotonia.store.cards import Point
 from kotonia.triage import decide
 from kotonia.triage.decide import DEFAULT, Signs
 from kotonia.triage.judge import Judge
+from kotonia.triage.topics import read_wishes
 from kotonia.triage.weights import load_weights
-from kotonia.triage.wishes import read_wishes
 from kotonia.trust import Untrusted
 from testkit.factories import make_mail
 from testkit.scripted import KeywordModel, asked, shown

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 
-from kotonia.agenda.actions import chosen
+from kotonia.agenda.actions import NO_SUCH_ID, chosen
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
 from kotonia.agent import target
@@ -219,7 +219,7 @@ def _change(ctx: Context, meant: Target, outcome: str, act: Callable[[int], obje
     found = items.find(ctx.db, meant.number)
     named = [f"[{item.id}] {line(item.what, 100)}" for item in found if item.siblings or not item.mail_id]
     if not (found or search.load(ctx.db, [meant.number])):
-        raise ConfigError("No mail or reminder has that ID. `kotonia todo` lists the open ones.")
+        raise ConfigError(NO_SUCH_ID)
     shown = "\n".join(f"{outcome}: {each}" for each in named or [ctx.lines().mail(mail.get(ctx.db, meant.number))])
 
     def make() -> Result:

@@ -12,11 +12,11 @@ from kotonia.agent.tool import Line, Text, tool
 from kotonia.checklist import parse_checklist
 from kotonia.home import memory
 from kotonia.home.files import read_text, rewrite
-from kotonia.home.items import with_item
+from kotonia.home.markdown import with_item
 from kotonia.store import agent_log, cards, items, mail
 from kotonia.store.mail import StoredMail
 from kotonia.text.dates import parse_when
-from kotonia.text.dates.words import FLAGS, LENGTH, length_of
+from kotonia.text.dates.names import FLAGS, LENGTH, length_of
 from kotonia.text.words import keywords
 from kotonia.trust import Untrusted, line
 

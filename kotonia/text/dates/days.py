@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
 
-from kotonia.text.dates.words import (
+from kotonia.text.dates.names import (
     FLAGS,
     LENGTH,
     MONTH,
@@ -126,7 +126,9 @@ def _day_first(text: str) -> bool | None:
     pairs = [(int(m["first"]), int(m["second"])) for m in _NUMERIC.finditer(text) if m["mark"] != "."]
     if len(orders := {first > 12 for first, second in pairs if min(first, second) <= 12 < max(first, second)}) == 1:
         return orders.pop()
-    return False if CJK_RUN.search(text) else True if "£" in text or "€" in text else None
+    if CJK_RUN.search(text):
+        return False
+    return True if "£" in text or "€" in text else None
 
 
 def _likelier(days: list[date], today: date, day_first: bool | None) -> list[date]:

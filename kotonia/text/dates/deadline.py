@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kotonia.text.dates.days import FoundDate, find_dates
-from kotonia.text.dates.words import FLAGS
+from kotonia.text.dates.names import FLAGS
 from kotonia.text.folding import narrow
 from kotonia.text.sentences import sentences
 

@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 from kotonia.text.dates.days import add_months, find_dates, month_end
-from kotonia.text.dates.words import FLAGS, MONTH, month_of
+from kotonia.text.dates.names import FLAGS, MONTH, month_of
 from kotonia.text.folding import narrow
 from kotonia.text.numbers import NUMBER, value_of
 from kotonia.text.words import has

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from kotonia.text.dates.words import FLAGS, SMALL
+from kotonia.text.dates.names import FLAGS, SMALL
 from kotonia.text.folding import narrow
 from kotonia.text.numbers import END, START, value_of
 from kotonia.text.words import has
@@ -21,9 +21,10 @@ _TIME = re.compile(
     FLAGS,
 )
 _HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+_SPOKEN_MINUTES = {"half past": 30, "half": 30, "quarter past": 15, "quarter after": 15, "quarter to": -15}
 # e.g. half past one
 _SPOKEN = re.compile(
-    rf"{START}(?P<part>half past|quarter (?:past|after|to)) (?P<hour>1[0-2]|[1-9]|{_HOURS}){END}"
+    rf"{START}(?P<part>{'|'.join(_SPOKEN_MINUTES)}) (?P<hour>1[0-2]|[1-9]|{_HOURS}){END}"
     rf"(?![0-9:])(?: ?(?P<half>{_HALF}))?",
     FLAGS,
 )
@@ -68,7 +69,7 @@ def find_times(text: str) -> list[FoundTime]:
     found = [_spoken(match) for match in _SPOKEN.finditer(text)]
     spoken = {each.end for each in found}
     for match in _TIME.finditer(text):
-        hour = int(value_of(match["hour"])) if match["hour"] else 12 if match["noon"] else 0
+        hour = 12 if match["noon"] else int(value_of(match["hour"] or "0"))
         minute = 30 if match["thirty"] else int(value_of(match["minute"] or match["minute_ja"] or "0"))
         if hour <= 24 and minute < 60 and match.end() not in spoken:
             hours = _hours(hour, (match["half"] or match["part"] or "").lower(), match["hour"] or "0")
@@ -98,8 +99,7 @@ def part_of_day(text: str) -> time | None:
 
 
 def _spoken(match: re.Match[str]) -> FoundTime:
-    part = match["part"].lower()
-    minutes = 30 if part == "half past" else -15 if part == "quarter to" else 15
+    minutes = _SPOKEN_MINUTES[match["part"].lower()]
     hours = _hours(int(value_of(match["hour"].lower())), (match["half"] or "").lower(), match["hour"])
     return FoundTime(tuple(time(*divmod((hour * 60 + minutes) % 1440, 60)) for hour in hours), *match.span())
 

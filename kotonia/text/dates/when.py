@@ -4,9 +4,9 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from kotonia.text.dates.days import add_months, find_dates
+from kotonia.text.dates.names import FLAGS, LENGTH, SHORT_WEEKDAY, WEEKDAYS, length_of, weekday_of
 from kotonia.text.dates.periods import WEEK_OR_MONTH, WEEKEND, period_days
 from kotonia.text.dates.times import find_times, part_of_day, with_minutes
-from kotonia.text.dates.words import FLAGS, LENGTH, SHORT_WEEKDAY, WEEKDAYS, length_of, weekday_of
 from kotonia.text.folding import narrow
 from kotonia.text.words import has
 
@@ -46,7 +46,9 @@ def _clock(text: str) -> list[time]:
         return [part] if part else []
     times = list(found[0].times)
     afternoon = part.hour >= 12 if part else times[0].hour < 7  # nobody means "at 3" in the night
-    return times[-1:] if afternoon else times[:1] if part else times
+    if afternoon:
+        return times[-1:]
+    return times[:1] if part else times
 
 
 def _days(text: str, today: date) -> list[date]:

@@ -26,7 +26,7 @@ _CHOICES = {
 }
 _CHOICES |= {"hover": "hover", "any-hover": "hover", "pointer": "fine", "any-pointer": "fine"}
 _CHOICES |= {"scripting": "none", "forced-colors": "none", "display-mode": "browser"}
-_CHOICES |= {f"prefers-{wish}": "no-preference" for wish in ("contrast", "reduced-motion", "reduced-transparency")}
+_CHOICES |= {f"prefers-{name}": "no-preference" for name in ("contrast", "reduced-motion", "reduced-transparency")}
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _PER_PIXEL = {"dpi": 1 / 96, "dpcm": 2.54 / 96, "dppx": 1, "x": 1}
 

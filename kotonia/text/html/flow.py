@@ -74,7 +74,8 @@ def out_of_sight(text: str, style: Style, place: Place) -> str:
     """Why the text cannot be in sight, or nothing. Moves the flow past it."""
     flow, window, size = place.flow, place.window, style.font_size
     words = text.split()
-    letter = size * (1.1 if not text.isascii() else 0.8 if len(text) < 40 else 0.65)
+    latin = 0.8 if len(text) < 40 else 0.65
+    letter = size * (latin if text.isascii() else 1.1)
     letter += max(0, style.length("letter-spacing", size) or 0)
     start, end = flow.x[0], flow.x[1] + letter * len(" ".join(words))
     white_space = style.get("white-space", "normal")
@@ -84,7 +85,9 @@ def out_of_sight(text: str, style: Style, place: Place) -> str:
     if broken:
         right = max(right, letter * len(text))
     right += max(0, flow.width - right) * alignment(style) + flow.drift
-    left = -FAR if style.get("direction") == "rtl" else min(0, start) if wraps or broken else start
+    left = min(0, start) if wraps or broken else start
+    if style.get("direction") == "rtl":
+        left = -FAR
     line = max(style.line_height, 1.3 * size)
     flow.x = start, end
     flow.line = max(flow.line[0], 0.9 * style.line_height), max(flow.line[1], line, 1)

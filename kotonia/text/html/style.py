@@ -137,7 +137,8 @@ class Style:
             if name in declared and name not in own:
                 own[name] = None  # what a cycle finds
                 text = expand(declared[name])
-                own[name] = None if text == "initial" else above.get(name) if text in GLOBALS else text
+                if text != "initial":
+                    own[name] = above.get(name) if text in GLOBALS else text
             return own[name] if name in own else above.get(name)
 
         def expand(value: Pending) -> str | None:

@@ -1,7 +1,0 @@
-"""What Kotonia says in the agenda, the brief and lists of items."""
-
-from pathlib import Path
-
-from kotonia.text.wording import Forms
-
-say = Forms(Path(__file__).with_suffix(".toml"))

@@ -1,0 +1,7 @@
+"""The review's wording, in both languages."""
+
+from pathlib import Path
+
+from kotonia.text.wording import Wording
+
+say = Wording(Path(__file__).with_suffix(".toml"))
