@@ -94,7 +94,8 @@ class Interpreter:
             may_be_task = kinds["task"] >= DOUBT and has_time
             may_be_unwanted = kinds["ignore"] >= DOUBT and stance(words, self.answers) != "tell"
             return [] if may_be_task or may_be_unwanted else self._alerting(words) + self._outside_mail(words)
-        if kind in ("task", "before") and kinds[kind] >= 2 * (wanted(kinds) if may_alert else kinds["alert"]):
+        rival = wanted(kinds) if may_alert else kinds["alert"]
+        if kind in ("task", "before") and kinds[kind] >= (rival if has_clock(words) else 2 * rival):
             return tasks.read_task(words, self.answers) if kind == "task" else tasks.read_reminder(words, self.answers)
         if kinds["alert"] >= DOUBT:
             return []
@@ -110,7 +111,8 @@ class Interpreter:
 
     def _alerting_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
         """To take a rule for a note or a task would drop it in silence, so that takes a second answer."""
-        if (chance := names_mail(words, self.answers)) < SURE <= kinds["task"]:
+        chance = names_mail(words, self.answers)
+        if kinds["task"] >= SURE and (chance < SURE or weekdays_in(words)):
             return []
         if chance >= SURE and kinds["ignore"] < DOUBT and kinds["note"] + kinds["task"] < SURE:
             return self._alerting(words)

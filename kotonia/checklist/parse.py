@@ -14,7 +14,7 @@ from kotonia.checklist.entries import Entry, Exact, Flag, Note, Rule, Setting, T
 from kotonia.checklist.interpret import Interpreter
 from kotonia.checklist.lines import Line, lines_in
 from kotonia.checklist.owner import Owner
-from kotonia.checklist.parts import names_mail, stance, two_requests
+from kotonia.checklist.parts import names_a_time, names_mail, stance, two_requests
 from kotonia.checklist.people import find_person
 from kotonia.checklist.phrasings import heading_kind, plain, read_lead
 from kotonia.checklist.recurrence import MORNING
@@ -27,7 +27,6 @@ from kotonia.home.markdown import joined, open_comment, open_fence
 from kotonia.text.dates import find_times
 from kotonia.text.sentences import sentences
 
-_SURELY_A_TIME = 0.95  # "Timing" and "Routine" only sound like schedules
 _SURELY_WRAPPED = 0.9
 _NUMBERING = re.compile(r"^\d+[.)] ")  # of a heading, which would pass for an hour
 _ONE_THOUGHT = 2  # sentences of prose that are read together
@@ -63,6 +62,8 @@ def _lines(text: str, answers: Answers) -> Iterator[tuple[Line, bool]]:
         chance = 1.0
         with suppress(Unanswered):
             chance = 1 if is_starter(above) else answers.form("wrapped", f"{above} / {below}").choose("Count")["one"]
+        if below[:1].isupper():  # a sentence seldom goes on with a capital
+            return chance >= _SURELY_WRAPPED
         if DOUBT <= chance < _SURELY_WRAPPED:
             doubtful.append(joined(f"{above}\n{below}"))
         return chance >= DOUBT
@@ -93,7 +94,7 @@ def _read_line(line: Line, owner: Owner, answers: Answers) -> list[Entry]:
         entries = [replace(entry, text=text) for entry in entries]
     elif heading.kind == "unread":
         entries = [replace(entry, unread=True) for entry in entries]
-    elif heading.kind == "doubtful" and bare and any(map(alerts, entries)):
+    elif heading.kind == "doubtful" and bare and alerts(entries[0]):
         entries.append(Flag(reason=say("doubtful_heading", heading.text), by="model"))
     return entries
 
@@ -143,10 +144,11 @@ def _governing(line: Line, answers: Answers) -> Heading:
 def _heading(text: str, answers: Answers) -> Heading:
     if kind := heading_kind(text) or (has_schedule(text, alone=True) and "schedule"):
         return Heading(text, kind)
+    text = text.capitalize() if text.isupper() else text  # in capitals, any heading sounds like an emergency
     try:
         chances = answers.form("heading", text).choose("Heading")
         if chances["alert"] + chances["urgent"] >= LIKELY:
-            urgent = chances["urgent"] >= SURE or wakes(text, answers) >= SURE
+            urgent = wakes(text, answers) >= (LIKELY if chances["urgent"] >= SURE else SURE)
             return Heading(text, "urgent" if urgent else "alert")
         kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
         if kind == "done" and answers.form("finished", text).choose("Finished")["Yes"] < LIKELY:
@@ -155,7 +157,7 @@ def _heading(text: str, answers: Answers) -> Heading:
             return Heading(text, "alert" if stance(text, answers) == "tell" else "doubtful")
     except Unanswered:
         return Heading(text, "unread")
-    return Heading(text, "group" if kind == "schedule" and chances[kind] < _SURELY_A_TIME else kind)
+    return Heading(text, "group" if kind == "schedule" and not names_a_time(text) else kind)
 
 
 def _bound(entry: Entry, owner: Owner, answers: Answers) -> Iterator[Entry]:

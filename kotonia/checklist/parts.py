@@ -12,14 +12,15 @@ from kotonia.checklist.clocks import has_clock
 from kotonia.checklist.phrasings import EDGES, is_short, read_lead, take_exception
 from kotonia.checklist.recurrence import weekdays_in
 from kotonia.checklist.schedule_words import has_schedule
-from kotonia.checklist.tasks import lengths_in
+from kotonia.checklist.tasks import has_lead_time, lengths_in
 from kotonia.text.dates.times import part_of_day
+from kotonia.text.grounding import denies
 from kotonia.text.sentences import is_japanese, sentences
-from kotonia.text.words import keywords
+from kotonia.text.words import has, keywords
 
-_PAUSES = (". ", ";", " but ", " - ", " – ", "—", ", ", "、")  # where a sentence may part, the strongest first
+_PAUSES = (". ", ";", " but ", " - ", " – ", "—", " (", ", ", "、")  # where a sentence may part, the strongest first
 _MOST_CUTS = 3
-_TRACE = 0.05  # of a chance
+_TRACE, _WEAK = 0.05, 0.1  # chances that count only beside another sign
 
 Kinds = dict[str, float]  # the chance of each kind in questions.toml
 
@@ -34,7 +35,9 @@ class Parts(NamedTuple):
 def kinds_of(words: str, answers: Answers) -> Kinds:
     """The model may find a time in a documented line, but cannot turn it round."""
     kinds = answers.form("kind", words).choose("Kind")
-    if has_clock(words) and not lengths_in(words):  # then it cannot say how long before
+    if kinds["before"] >= _WEAK and has_lead_time(words):
+        kinds |= {"before": kinds["before"] + kinds["alert"], "alert": 0.0}
+    elif (has_clock(words) or weekdays_in(words)) and not lengths_in(words):  # then it cannot say how long before
         left = (1 - kinds["before"]) or 1
         kinds = {name: chance / left for name, chance in kinds.items()} | {"before": 0.0}
     if lead := read_lead(words):
@@ -42,6 +45,12 @@ def kinds_of(words: str, answers: Answers) -> Kinds:
         if not any(kinds[name] >= SURE for name in allowed):
             return dict.fromkeys(kinds, 0.0) | {"ignore" if lead.ignore else "alert": 1.0}
     return kinds
+
+
+def names_a_time(words: str) -> bool:
+    """Of the day or the week, or says that something repeats."""
+    repeats = has(words, "daily", "weekly", "monthly", "every day", "毎")
+    return bool(has_clock(words) or weekdays_in(words) or part_of_day(words) or repeats)
 
 
 def wanted(kinds: Kinds) -> float:
@@ -99,7 +108,7 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
 
 def two_requests(words: str, answers: Answers) -> tuple[str, ...]:
     """A task or a reminder, and something else in the same line. Read as one, either would be lost."""
-    if not (has_clock(words) or weekdays_in(words) or part_of_day(words)):
+    if not names_a_time(words):
         return ()
     for cut in _cuts(words):
         if any(is_short(each) or has_schedule(each, alone=True) for each in cut):
@@ -158,6 +167,7 @@ def _is_left_out(first: str, second: str, words: str, kinds: Kinds, answers: Ans
     skips = (
         ending == "skip"
         or (stance(second, answers, LIKELY) == "skip" and stance(first, answers) == "tell")
+        or (denies(second) and not denies(first) and answers.form("stance", second).choose("Stance")["skip"] >= _WEAK)
         or (two_things and kinds_of(second, answers)["ignore"] >= SURE)
     )
     return skips and stance(first, answers) != "skip" and wanted(kinds_of(second, answers)) < LIKELY
@@ -170,5 +180,7 @@ def _cuts(words: str) -> Iterator[tuple[str, str]]:
     places += [words.index(pause) for pause in _PAUSES if pause in words]
     for place in list(dict.fromkeys(places))[:_MOST_CUTS]:
         first, second = words[:place].strip(EDGES), words[place:].strip(EDGES)
+        if second.startswith("(") and second.endswith(")"):
+            second = second[1:-1]
         if first and second and first.count("(") == first.count(")"):
             yield first, second

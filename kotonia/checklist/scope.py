@@ -53,9 +53,9 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
     urgent = urgency >= LIKELY and (urgency + wakes(words, answers)) / 2 >= SURE
 
     decides = answers.form("scope", words).choose("Decides")
-    if not _is_named(senders, words) and decides["contacts"] >= HINT and _means_contacts(words, answers):
-        senders = "contacts"
-    elif not senders and no_topic < HINT:
+    if not _is_named(senders, words) and (senders or decides["contacts"] >= HINT):
+        senders = "contacts" if _means_contacts(words, answers) else senders.replace("contacts", "")
+    if not senders and no_topic < HINT and not (direct >= LIKELY and decides["To"] >= _BEYOND_DOUBT):
         decides = {"topic": 1.0}  # the first answers leave no room for another reading
     first = next(name for name, chance in [*decides.items(), ("topic", 1)] if chance >= LIKELY)
     scope = Scope(_any_topic(first, 1 - decides["topic"], no_topic, senders), urgent)

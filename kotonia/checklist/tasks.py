@@ -61,6 +61,11 @@ def read_reminder(words: str, answers: Answers) -> list[Entry]:
     return [setting]
 
 
+def has_lead_time(words: str) -> bool:
+    """As in the documented "3 days before"."""
+    return any(words[match.end() :].startswith((" before", "前")) for match in re.finditer(LENGTH, words, FLAGS))
+
+
 def lengths_in(words: str) -> set[object]:
     return {length_of(match) for match in re.finditer(LENGTH, words, FLAGS)}
 
@@ -100,8 +105,8 @@ def _schedule(when: str, words: str) -> Schedule | None:
         return None
     if rest or not schedule or not (times := _times(schedule, when, words)):
         return None
-    if len(schedule.weekdays) == 1 and not weekdays_in(words):
-        schedule = replace(schedule, weekdays=(0,))
+    if len(schedule.weekdays) == 1 and len(weekdays_in(words)) <= 1:
+        schedule = replace(schedule, weekdays=weekdays_in(words) or (0,))
     if schedule.days == (_LAST,) and not has(words, "last", "end", "final", "31", "末", "最"):
         schedule = replace(schedule, days=(1,))
     return replace(schedule, times=times) if _has_days(words, schedule) else None
@@ -114,10 +119,14 @@ def _times(schedule: Schedule, when: str, words: str) -> tuple[time, ...]:
     if len(schedule.times) > _MOST_TIMES:
         return schedule.times
     if not find_times(when):  # its hour is the documented one for "morning" or the like
-        return () if certain else schedule.times
+        if certain:
+            return ()
+        is_reworded = len(schedule.times) == 1 and part_of_day(when) and when.split()[-1] not in words.casefold()
+        return (part_of_day(words) or MORNING,) if is_reworded else schedule.times
     times, is_open = [], len(schedule.times) == 1 and not part_of_day(words)
     for at in schedule.times:
-        if clock := next((each for each in clocks if each.is_like(at)), None):
+        alike = [each for each in clocks if at in each.times] or [each for each in clocks if each.is_like(at)]
+        for clock in alike[:1]:
             times.append(by_day(clock.times, words) if is_open or at not in clock.times else at)
     if not times and len(schedule.times) == 1 and not (certain or _numbers(words) - set(schedule.days)):
         return (part_of_day(words) or MORNING,)

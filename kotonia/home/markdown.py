@@ -18,6 +18,7 @@ MAX_DEPTH = 8
 # The heading levels that stand for a line that introduces a list, a line of prose, and the rest of a wrapped one.
 _LABEL, _PROSE, _WRAPPED = 4, 5, 6
 _LONGEST_LABEL = 60  # characters
+_HEADING_MARKS, _LONGEST_MARKED = tuple("■□◆◇●"), 20
 _STOPS = (".", "!", "?", "。", "！", "？")
 
 _COMMENT = re.compile(r"(?<!`)<!--.*?(-->|\Z)", re.DOTALL)  # e.g. <!-- off -->
@@ -135,6 +136,13 @@ def _tokens(text: str) -> list["Token"]:
     return _parser().parse("\n".join(_as_commonmark(lines_of(text))) + "\n")
 
 
+def _is_marked_heading(line: str, below: list[str]) -> bool:
+    """In Japanese, a few words after ■ over items with another bullet."""
+    following = next(filter(None, below), "")
+    is_over_items = without_bullet(following) is not None and following[0] != line[:1]
+    return line.startswith(_HEADING_MARKS) and len(line) <= _LONGEST_MARKED and is_over_items
+
+
 def _as_commonmark(lines: list[str]) -> Iterator[str]:
     """Bullets become "-". Prose becomes a low heading, so that it neither joins an item nor swallows one."""
     indents: list[int] = []  # of the open items
@@ -142,7 +150,10 @@ def _as_commonmark(lines: list[str]) -> Iterator[str]:
     for at, line in enumerate(lines):
         words = line.lstrip()
         indent = len(line.removesuffix(words).expandtabs(4))
-        if (rest := without_bullet(words)) is not None:
+        if _is_marked_heading(line, lines[at + 1 : at + 3]):
+            indents = []
+            yield f"### {line[1:].strip()}"
+        elif (rest := without_bullet(words)) is not None:
             indents = [*(outer for outer in indents if outer + 2 <= indent), indent]
             yield f"{'  ' * (len(indents) - 1)}- {rest}"
         elif not words or words.startswith(("```", "~~~")):

@@ -195,6 +195,12 @@ def test_wrapped_prose_is_one_line():
     assert [rule.topic[-16:] for rule in parse_checklist(text).rules] == ["new parking zone", "polls"]
 
 
+def test_a_japanese_mark_over_other_bullets_is_a_heading():
+    checklist = parse_checklist("■無視\n・広告\n\n■緊急\n\n・停電\n\n■請求を知らせて\n■返金を知らせて")
+    readings = ["-" * rule.ignore + "!" * rule.urgent + rule.topic for rule in checklist.rules]
+    assert readings == ["-広告", "!停電", "!請求", "!返金"]
+
+
 def test_nested_items():
     checklist = parse_checklist(
         "- Tell me about:\n  - bills\n  - Ignore receipts\n- Ignore:\n\t- surveys\n"

@@ -110,6 +110,17 @@ def test_the_model_says_whether_prose_wraps(read, one, lines, flags):
     assert len(checklist.flags) == flags
 
 
+def test_a_capital_starts_a_line_of_its_own_unless_the_model_is_sure(read):
+    text = f"anything that the council sends {'very ' * 8}soon\nParking fines"
+    checklist = read(text, Count={"one": 0.6, "two": 0.4})
+    assert ([rule.line for rule in checklist.rules], checklist.flags) == ([1, 2], ())
+
+
+def test_a_heading_is_a_schedule_only_if_it_names_a_time(read):
+    checklist = read("## Schedule\n- Parcels, I suppose", Heading="schedule")
+    assert [rule.topic for rule in checklist.rules] == ["Parcels, I suppose"]
+
+
 def test_a_line_under_a_schedule_may_give_its_own_hour(read):
     (task,) = read("## Every day\n- 7pm - remind me to lock up").tasks
     assert (task.schedule.times, task.say) == ((time(19),), "lock up")
@@ -163,7 +174,7 @@ def test_until_then_the_from_line_is_a_hint(name, wrote):
 
 def test_people_i_have_written_to(read, db):
     wrote_to(db, "ada@friend.example")
-    checklist = read("- Anyone I have mailed", From="contacts", Decides="contacts")
+    checklist = read("- Anyone I have mailed", From="contacts", Decides="contacts", Known="Yes")
     assert checklist.exact_for(make_mail(), None)
     assert not checklist.exact_for(make_mail(sender="bob@friend.example"), None)
 
@@ -199,7 +210,7 @@ def test_an_unknown_mailbox_silences_nothing(read):
     assert not checklist.exact and "no account named" in checklist.problems[0]
 
 
-@pytest.mark.parametrize("when", ["Every Friday at 09:00", "Every Monday at 17:00", "Every Friday", "once"])
+@pytest.mark.parametrize("when", ["Every Friday at 09:00", "Every Monday and Tuesday at 17:00", "Every Friday", "once"])
 def test_a_schedule_that_the_line_does_not_bear_out_is_flagged(read, when):
     checklist = read("- fri 5pm, inbox tl;dr", Kind="task", When=when, Job="summary")
     assert not checklist.tasks and checklist.flags
@@ -243,6 +254,8 @@ def by_line(kind):
         ("tues 3, whom do I owe", "Every Tuesday at 03:00", "every Tue, 15:00"),
         ("whom do I owe, tues half four", "Every Tuesday at 16:30", "every Tue, 16:30"),
         ("whom do I owe, tues half four", "Every Tuesday at 16:00", None),
+        ("whom do I owe, tues at noon", "Every Wednesday at 12:00", "every Tue, 12:00"),
+        ("whom do I owe, 0530 and 1730", "Every day at 05:30 and 17:30", "every day, 05:30, 17:30"),
         ("whom do I owe, weekly", "Every day", None),
         ("whom do I owe, monthly", "Every Monday", None),
         ("whom do I owe, monthly", "On the last day of each month", "the 1st day of each month, 08:00"),

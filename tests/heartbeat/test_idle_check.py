@@ -1,4 +1,4 @@
-"""An idle run leaves the checklist unread. Whatever could make that wrong must end the rest."""
+"""An idle run leaves the checklist unread. Whatever could make that wrong must end that."""
 
 from datetime import UTC, datetime, timedelta
 

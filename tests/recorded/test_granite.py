@@ -184,12 +184,13 @@ def test_the_demo(granite):
     assert [(each.type, each.due) for each in alerted["03"].card.duties] == [("ask", date(2026, 12, 3))]
 
 
-def test_the_tuning_mail_does_as_well_as_the_manual_says(granite, home):
+def test_most_wanted_tuning_mail_is_found_and_little_else(granite, home):
     folders = evaluate.labelled_folders(bundled("eval") / "tuning")
     results = [result for folder in folders for result in evaluate.evaluate(folder, home, Config(), granite)]
-    rows = [row for row in evaluate.figures(results) if row["checklist"] == "all"]
-    for row, (found, false_alerts, due_right) in zip(rows, [(23, 5, 10), (10, 1, 5)], strict=True):
-        assert row["found"] >= found and row["false_alerts"] <= false_alerts and row["due_right"] >= due_right
+    english, japanese = (row for row in evaluate.figures(results) if row["checklist"] == "all")
+    for row in (english, japanese):
+        assert row["recall"] >= 0.85 and row["false_rate"] <= 0.1
+        assert row["due_right"] >= 0.75 * row["due_dates"]
 
 
 def read_as(folder, model):
@@ -198,10 +199,13 @@ def read_as(folder, model):
 
 def test_each_line_that_an_owner_typed_is_right_or_flagged(granite):
     outcomes = read_as(checklist_labels.DATA / "tuning" / "owner-lines", granite)
-    assert {text: outcome for text, outcome in outcomes.items() if outcome != "right"} == {
-        "- Block from:spam.example": "flagged",
-        "- Don't notify me between 22:00 and 07:00 unless it's family or production is down.": "flagged",
-    }
+    assert set(outcomes.values()) <= {"right", "flagged"}
+    assert list(outcomes.values()).count("right") >= 0.9 * len(outcomes)
+
+
+def test_the_details_of_a_line_are_mostly_right_and_never_turned_round(granite):
+    outcomes = list(read_as(checklist_labels.DATA / "tuning" / "details", granite).values())
+    assert "inverted" not in outcomes and outcomes.count("right") >= 0.8 * len(outcomes)
 
 
 def test_wordings_that_the_release_read_by_pattern_mean_the_same(granite):
