@@ -16,6 +16,7 @@ from kotonia.checklist.parts import (
     find_parts,
     kinds_of,
     may_be_double_exception,
+    may_be_unwanted_too,
     may_leave_out,
     may_turn_back,
     names_mail,
@@ -26,7 +27,7 @@ from kotonia.checklist.parts import (
 )
 from kotonia.checklist.phrasings import EDGES, Lead, is_one_of, is_short, plain, read_lead, take_exception, take_urgency
 from kotonia.checklist.quiet import read_quiet
-from kotonia.checklist.recurrence import weekdays_in
+from kotonia.checklist.recurrence import names_a_weekday
 from kotonia.checklist.wording import say
 from kotonia.text.dates import find_times
 
@@ -79,12 +80,12 @@ class Interpreter:
             return []
         if not isinstance(rule := ignored[0], Rule):  # "Ignore everything, except …"
             return [rule, *self._alerting(parts.exception)]
-        ignore, alerting = with_exception(rule, parts.exception)
-        return [ignore, *self._alerting(parts.exception)] if parts.own_rule else [ignore, alerting]
+        ignore, spared_rule = with_exception(rule, parts.exception)
+        return [ignore, *self._alerting(parts.exception)] if parts.own_rule else [ignore, spared_rule]
 
     def _one_part(self, words: str, kinds: Kinds) -> list[Entry]:
         kind = max(kinds.keys() - {"both"}, key=kinds.__getitem__)
-        has_time = has_clock(words) or weekdays_in(words)
+        has_time = has_clock(words) or names_a_weekday(words)
         may_alert = kind == "note" or (kind == "task" and not has_clock(words))
         if may_alert and (entries := self._alerting_after_all(words, kinds)):
             return entries
@@ -112,7 +113,7 @@ class Interpreter:
     def _alerting_after_all(self, words: str, kinds: Kinds) -> list[Entry]:
         """To take a rule for a note or a task would drop it in silence, so that takes a second answer."""
         chance = names_mail(words, self.answers)
-        if kinds["task"] >= SURE and (chance < SURE or weekdays_in(words)):
+        if kinds["task"] >= SURE and (chance < SURE or names_a_weekday(words)):
             return []
         if chance >= SURE and kinds["ignore"] < DOUBT and kinds["note"] + kinds["task"] < SURE:
             return self._alerting(words)
@@ -147,6 +148,8 @@ class Interpreter:
         exception = spared(words, self.answers) if exact and not is_short(topic if read_lead(words) else words) else ""
         if not exception or topic in exception or topic.startswith(exception):
             return filters.ignore(topic, words, self.owner, self.answers, exact=exact)
+        if may_be_unwanted_too(exception, words, self.answers):
+            return []
         before, _, after = topic.partition(exception)
         if not after.strip(EDGES) and before.rstrip().endswith((",", "、")):
             return []  # nothing but a comma sets it apart, so it may be the last of a list
@@ -157,7 +160,7 @@ class Interpreter:
         """What may get through the quiet time is an urgent rule."""
         entries, exception = read_quiet(words, self.owner, self.answers)
         if any(isinstance(entry, Setting) for entry in entries):
-            for alerting in filter(str.strip, exception.split(" or ")):
-                if not is_one_of(["urgent", "緊急"], alerting.split()[-1]):  # those get through as it is
-                    entries += map(urgently, self._alerting(alerting))
+            for allowed in filter(str.strip, exception.split(" or ")):
+                if not is_one_of(["urgent", "緊急"], allowed.split()[-1]):  # those get through as it is
+                    entries += map(urgently, self._alerting(allowed))
         return entries

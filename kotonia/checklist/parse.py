@@ -151,7 +151,7 @@ def _heading(text: str, answers: Answers) -> Heading:
             urgent = wakes(text, answers) >= (LIKELY if chances["urgent"] >= SURE else SURE)
             return Heading(text, "urgent" if urgent else "alert")
         kind, silences = next(iter(chances)), chances["ignore"] + chances["done"]
-        if kind == "done" and answers.form("finished", text).choose("Finished")["Yes"] < LIKELY:
+        if kind == "done" and answers.form("finished", text).choose("Items")["past"] < SURE:
             return Heading(text)
         if silences >= LIKELY and (kind not in ("ignore", "done") or chances[kind] < SURE):
             return Heading(text, "alert" if stance(text, answers) == "tell" else "doubtful")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kotonia.checklist.answers import DOUBT, LIKELY, SURE, Answers, is_copied
 from kotonia.checklist.clocks import has_clock
 from kotonia.checklist.phrasings import EDGES, is_short, read_lead, take_exception
-from kotonia.checklist.recurrence import weekdays_in
+from kotonia.checklist.recurrence import names_a_weekday
 from kotonia.checklist.schedule_words import has_schedule
 from kotonia.checklist.tasks import has_lead_time, lengths_in
 from kotonia.text.dates.times import part_of_day
@@ -37,7 +37,7 @@ def kinds_of(words: str, answers: Answers) -> Kinds:
     kinds = answers.form("kind", words).choose("Kind")
     if kinds["before"] >= _WEAK and has_lead_time(words):
         kinds |= {"before": kinds["before"] + kinds["alert"], "alert": 0.0}
-    elif (has_clock(words) or weekdays_in(words)) and not lengths_in(words):  # then it cannot say how long before
+    elif (has_clock(words) or names_a_weekday(words)) and not lengths_in(words):  # then it cannot say how long before
         left = (1 - kinds["before"]) or 1
         kinds = {name: chance / left for name, chance in kinds.items()} | {"before": 0.0}
     if lead := read_lead(words):
@@ -50,7 +50,7 @@ def kinds_of(words: str, answers: Answers) -> Kinds:
 def names_a_time(words: str) -> bool:
     """Of the day or the week, or says that something repeats."""
     repeats = has(words, "daily", "weekly", "monthly", "every day", "毎")
-    return bool(has_clock(words) or weekdays_in(words) or part_of_day(words) or repeats)
+    return bool(has_clock(words) or names_a_weekday(words) or part_of_day(words) or repeats)
 
 
 def wanted(kinds: Kinds) -> float:
@@ -100,8 +100,8 @@ def find_parts(words: str, kinds: Kinds, answers: Answers) -> Parts | None:
             *earlier, meant = sentences(first)  # "it" names no mail, and would rule out all
             if earlier:
                 return Parts(" ".join(earlier).strip(EDGES), meant, ignore=False)
-        alerting = stance(second, answers) == "tell" and may_turn_back(words, answers)
-        if alerting and _is_skipped(first, kinds, answers):
+        is_wanted = stance(second, answers) == "tell" and may_turn_back(words, answers)
+        if is_wanted and _is_skipped(first, kinds, answers):
             return Parts(first, second, ignore=True, own_rule=True)
     return None
 
@@ -116,7 +116,7 @@ def two_requests(words: str, answers: Answers) -> tuple[str, ...]:
         if answers.form("apart", " | ".join(cut)).choose("Requests")["two"] >= SURE:
             first, second = (kinds_of(each, answers) for each in cut)
             is_timed = any(each["task"] + each["before"] >= LIKELY for each in (first, second))
-            if is_timed and max(first["note"], second["note"]) < LIKELY:
+            if is_timed and all(each["note"] + each["both"] < LIKELY for each in (first, second)):
                 return cut[0], cut[1].removeprefix("and ")
     return ()
 
@@ -137,6 +137,11 @@ def spared(words: str, answers: Answers) -> str:
     after = words.partition(exception)[2]
     runs_on = after.startswith(" ") and stance(exception + after, answers) == "skip"  # "… free lunches can be skipped"
     return "" if runs_on else exception
+
+
+def may_be_unwanted_too(exception: str, words: str, answers: Answers) -> bool:
+    """Asked for an exception, a small model may copy the unwanted mail itself, which would then alert."""
+    return answers.form("wanted", f"{words}\nEmail: {exception}").choose("That email is")["unwanted"] >= SURE
 
 
 def may_leave_out(words: str, kinds: Kinds, answers: Answers) -> bool:
@@ -180,7 +185,7 @@ def _cuts(words: str) -> Iterator[tuple[str, str]]:
     places += [words.index(pause) for pause in _PAUSES if pause in words]
     for place in list(dict.fromkeys(places))[:_MOST_CUTS]:
         first, second = words[:place].strip(EDGES), words[place:].strip(EDGES)
-        if second.startswith("(") and second.endswith(")"):
-            second = second[1:-1]
+        if second.startswith("("):  # an aside is a part only if it ends the line
+            second = second[1:-1] if second.find(")") == len(second) - 1 else ""
         if first and second and first.count("(") == first.count(")"):
             yield first, second

@@ -150,6 +150,11 @@ def _days_meant(phrase: str) -> tuple[int, ...]:
     return weekdays_in(phrase)
 
 
+def names_a_weekday(words: str) -> bool:
+    """In any words. `weekdays_in` is for those of a schedule, and finds Friday in 入金."""
+    return bool(re.search(f"{DAY}|{WORKING}|weekend|週末|土日", words, FLAGS))
+
+
 def weekdays_in(phrase: str) -> tuple[int, ...]:
     """The days of the week that it names."""
     days = set(range(5)) if re.search(WORKING, phrase, FLAGS) else set()

@@ -47,7 +47,6 @@ _RUN_JA = re.compile(
     rf"|[^、]{{0,4}}[0-9][時:]))*{_WORD_JA})*(?:まで)?"
 )
 _REPEATS_JA = re.compile("毎|隔|ごと|おき|平日|週末|土日|曜|月末|月初|年")  # e.g. 毎週
-_VERB_JA = re.compile("まとめ|一覧|リスト|調べ|確認し|チェックし|要約|検索|探し|リマインド")  # e.g. まとめて
 
 # What follows 毎月 in 毎月届く or 毎月の請求
 _DESCRIBES_MAIL_JA = re.compile("(?:に|には|は)?(?:届|来|送られ|発行|支払|払)|の|が|分")
@@ -69,7 +68,7 @@ def take_schedule(text: str) -> tuple[str, Schedule | None]:
             if _UNKNOWN_TIME_JA.match(rest):
                 raise Unreadable
             return text, None
-        if rest.startswith(tuple("には、, ")) or _VERB_JA.search(rest) or part_of_day(run[0]):
+        if rest.startswith(tuple("には、, ")) or part_of_day(run[0]):
             return rest.removeprefix("に").removeprefix("は").strip(EDGES), read_schedule(run[0])
     if (run := _RUN.match(text)) and _REPEATS.search(run[0]):
         rest = text[run.end() :]

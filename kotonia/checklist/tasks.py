@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import time
+from datetime import time, timedelta
 
 from kotonia.checklist.answers import HINT, LIKELY, SURE, Answers, Filling
 from kotonia.checklist.clocks import clocks_in, has_clock, in_digits
@@ -66,7 +66,7 @@ def has_lead_time(words: str) -> bool:
     return any(words[match.end() :].startswith((" before", "前")) for match in re.finditer(LENGTH, words, FLAGS))
 
 
-def lengths_in(words: str) -> set[object]:
+def lengths_in(words: str) -> set[timedelta]:
     return {length_of(match) for match in re.finditer(LENGTH, words, FLAGS)}
 
 
@@ -105,8 +105,8 @@ def _schedule(when: str, words: str) -> Schedule | None:
         return None
     if rest or not schedule or not (times := _times(schedule, when, words)):
         return None
-    if len(schedule.weekdays) == 1 and len(weekdays_in(words)) <= 1:
-        schedule = replace(schedule, weekdays=weekdays_in(words) or (0,))
+    if len(schedule.weekdays) == 1 and (len(_named_days(words)) == 1 or not weekdays_in(words)):
+        schedule = replace(schedule, weekdays=tuple(_named_days(words)) or (0,))
     if schedule.days == (_LAST,) and not has(words, "last", "end", "final", "31", "末", "最"):
         schedule = replace(schedule, days=(1,))
     return replace(schedule, times=times) if _has_days(words, schedule) else None
@@ -122,7 +122,8 @@ def _times(schedule: Schedule, when: str, words: str) -> tuple[time, ...]:
         if certain:
             return ()
         is_reworded = len(schedule.times) == 1 and part_of_day(when) and when.split()[-1] not in words.casefold()
-        return (part_of_day(words) or MORNING,) if is_reworded else schedule.times
+        own = part_of_day(words)
+        return (own,) if is_reworded and own else schedule.times
     times, is_open = [], len(schedule.times) == 1 and not part_of_day(words)
     for at in schedule.times:
         alike = [each for each in clocks if at in each.times] or [each for each in clocks if each.is_like(at)]
@@ -135,7 +136,7 @@ def _times(schedule: Schedule, when: str, words: str) -> tuple[time, ...]:
 
 
 def _has_days(words: str, schedule: Schedule) -> bool:
-    named = {weekday_of(day) for day in re.findall(DAY, words, FLAGS)}
+    named = _named_days(words)
     is_monthly, is_weekly = bool(schedule.days or schedule.nth), 0 < len(schedule.weekdays) < 5
     if has(words, "weekly", "every week ", "each week ", "once a week", "毎週") and not schedule.weekdays:
         return False
@@ -143,8 +144,13 @@ def _has_days(words: str, schedule: Schedule) -> bool:
         return False
     if is_monthly and not is_weekly and has(words, "week", "週") and not has(words, "month", "月"):
         return False
-    days_fit = named <= set(schedule.weekdays) or (len(schedule.weekdays) >= 5 and named.isdisjoint(schedule.weekdays))
+    the_others = (set(range(7)) - named, set(weekdays_in(words)) - named)  # "except Sunday", "weekdays, for Sunday"
+    days_fit = named <= set(schedule.weekdays) or (len(schedule.weekdays) >= 5 and set(schedule.weekdays) in the_others)
     return days_fit and set(schedule.days) - {1, _LAST} <= _numbers(words)
+
+
+def _named_days(words: str) -> set[int]:
+    return {weekday_of(day) for day in re.findall(DAY, words, FLAGS)}
 
 
 def _numbers(words: str) -> set[int]:

@@ -290,6 +290,7 @@ def test_schedules(schedule, slots):
         "List my unanswered mail",
         "Tell me if no payslip has come by payday",
         "満月のたびに、請求をまとめて",
+        "日曜以外の毎朝4時半に、メールをまとめて",
     ],
 )
 def test_a_schedule_that_code_cannot_read_waits(item):

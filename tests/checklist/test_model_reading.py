@@ -85,9 +85,9 @@ def test_prose_under_a_never_heading_is_an_item_or_a_remark(read, sort, ignores)
     assert [rule.ignore for rule in checklist.rules] == ignores
 
 
-@pytest.mark.parametrize(("finished", "rules"), [("Yes", 0), ("No", 1)])
+@pytest.mark.parametrize(("finished", "rules"), [("past", 0), ({"past": 0.7, "current": 0.3}, 1)])
 def test_a_heading_finishes_its_lines_only_on_a_second_answer(read, finished, rules):
-    assert len(read("## Rest\n- Tell me about bills", Heading="done", Finished=finished).rules) == rules
+    assert len(read("## Rest\n- Tell me about bills", Heading="done", Items=finished).rules) == rules
 
 
 @pytest.mark.parametrize(("known", "conditions"), [("Yes", ["is:known"]), ("No", [])])
@@ -256,6 +256,7 @@ def by_line(kind):
         ("whom do I owe, tues half four", "Every Tuesday at 16:00", None),
         ("whom do I owe, tues at noon", "Every Wednesday at 12:00", "every Tue, 12:00"),
         ("whom do I owe, 0530 and 1730", "Every day at 05:30 and 17:30", "every day, 05:30, 17:30"),
+        ("whom do I owe, all days bar Sunday", "Every weekday", None),
         ("whom do I owe, weekly", "Every day", None),
         ("whom do I owe, monthly", "Every Monday", None),
         ("whom do I owe, monthly", "On the last day of each month", "the 1st day of each month, 08:00"),
@@ -293,6 +294,13 @@ def test_quiet_hours_and_a_task_in_one_line_are_both_in_force(read):
 def test_the_unwanted_mail_is_not_its_own_exception(read):
     checklist = read("- Surveys and polls → bin", Kind="ignore", Unwanted="polls", Exception="Surveys and polls")
     assert [(rule.ignore, rule.exception) for rule in checklist.rules] == [(True, "")]
+
+
+@pytest.mark.parametrize(("answer", "exceptions"), [("wanted", ["refunds", ""]), ("unwanted", [])])
+def test_an_exception_that_may_be_the_unwanted_mail_is_flagged(read, answer, exceptions):
+    answers = {"Kind": "ignore", "Unwanted": "the shop", "Exception": "refunds", "That email is": answer}
+    checklist = read("- Nothing from the shop what with refunds", **answers)
+    assert ([rule.exception for rule in checklist.rules], bool(checklist.flags)) == (exceptions, not exceptions)
 
 
 def test_the_reading_shows_its_progress(home):

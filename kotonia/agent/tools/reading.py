@@ -1,5 +1,6 @@
 """Tools that read mail for the owner, or only say something."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -87,7 +88,7 @@ def read(ctx: Context, about: Line = "") -> Iterator[Result]:
         nothing = ctx.said("no_answer")
         yield from [each for each in results if each != nothing] or [nothing]
     else:
-        margin = _MARGIN * pace.room(ctx) / pace.LEAST
+        margin = _MARGIN * math.sqrt(pace.room(ctx) / pace.LEAST)
         found = list(islice(chain.from_iterable(_threads(ctx, about, margin)), MOST))
         yield from answer(ctx, [*_noted(ctx), *_sources(ctx, found)], ctx.words)
 
