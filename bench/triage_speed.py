@@ -41,7 +41,7 @@ class JsonCall:
         self.prefix = [Message("system", f"You sort my email.\nAbout me:\n{notes}\nMy rules:\n{rules}\n{ASK}")]
 
     def messages(self, mail):
-        *start, shown = prompt.page(self.prefix, mail, own_words(mail).text).turns
+        *start, shown = prompt.form(self.prefix, mail, own_words(mail).text).turns
         return [*start, Message("user", shown.content.removesuffix(prompt.WORDS["ask"]))]
 
     def alerts(self, mail):

@@ -21,7 +21,7 @@ def test_a_code_is_masked_and_other_numbers_are_not(text, shown):
 
 
 @pytest.mark.parametrize(
-    ("wish", "asks"),
+    ("topic", "asks"),
     [
         ("sign-in codes", True),
         ("verification codes from my bank", True),
@@ -31,5 +31,5 @@ def test_a_code_is_masked_and_other_numbers_are_not(text, shown):
         ("code reviews and discount codes", False),
     ],
 )
-def test_only_a_plain_wish_lets_codes_through(wish, asks):
-    assert asks_for_codes(wish) == asks
+def test_only_a_plain_wish_lets_codes_through(topic, asks):
+    assert asks_for_codes(topic) == asks

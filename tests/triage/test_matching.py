@@ -9,7 +9,7 @@ from kotonia.store.cards import Point
 from kotonia.triage import decide
 from kotonia.triage.decide import DEFAULT, Signs
 from kotonia.triage.judge import Judge
-from kotonia.triage.topics import read_wishes
+from kotonia.triage.topics import read_topics
 from kotonia.triage.weights import load_weights
 from kotonia.trust import Untrusted
 from testkit.factories import make_mail
@@ -70,7 +70,7 @@ def test_a_clear_answer_needs_no_cases(judged, odds):
 
 def test_only_the_first_sentence_is_cut_into_cases_and_japanese_is_not():
     model = Listing()
-    read_wishes(["orders or refunds. Samples are fine", "注文や返品の連絡"], model, [])
+    read_topics(["orders or refunds. Samples are fine", "注文や返品の連絡"], model, [])
     assert [prompt[-2].content for prompt in model.prompts if asked(prompt) == "Cases:"] == ["orders or refunds."]
 
 
