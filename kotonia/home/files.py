@@ -3,9 +3,8 @@
 import os
 import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-
-import chardet
 
 from kotonia.errors import ConfigError
 
@@ -28,7 +27,6 @@ def rewrite(path: Path, text: str) -> None:
     """Replace a file that `read_text` read, in its own encoding and line ends. UTF-8 if the text needs it."""
     data = path.read_bytes() if path.exists() else b""
     old, encoding = decode(data, path)
-    encoding = "utf-8" if encoding == "ascii" else encoding
     text = text.replace("\n", "\r\n") if "\r\n" in old else text
     try:
         write_private(path, text, encoding)
@@ -53,6 +51,11 @@ def write_private(path: Path, text: str, encoding: str = "utf-8") -> None:
 
 def decode(data: bytes, path: Path, among: list[str] = _ENCODINGS) -> tuple[str, str]:
     """The text, and its encoding."""
+    if not re.search(b"[\0\x1b]|^\xef\xbb\xbf", data):  # UTF-16, ISO-2022-JP or a mark would pass for plain UTF-8
+        with suppress(UnicodeError):
+            return data.decode(), "utf-8"
+    import chardet  # its models would add a third to an idle run, and 28 MB to the daemon
+
     encoding = chardet.detect(data, include_encodings=among, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         return data.decode(encoding), encoding

@@ -3,7 +3,6 @@
 import codecs
 import re
 
-import chardet
 import webencodings
 
 _BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
@@ -111,6 +110,8 @@ def _guess(data: bytes) -> str:
         return "utf-8"
     if not _HIGH_RUN.search(data):  # accents among ASCII letters
         return "cp1252"
+    import chardet
+
     whole_lines = data[: data.rfind(b"\n") + 1] if len(data) == _SAMPLE else data
     found = codecs.lookup(chardet.detect(whole_lines or data, include_encodings=_LIKELY)["encoding"] or "cp1252").name
     return _WIDER.get(found, found)

@@ -27,7 +27,6 @@ _VERDICTS: dict[str, Verdict] = {
     "捏造": "fabricated",
     "unverifiable": "unverifiable",
 }
-_ENCODINGS = ["utf-8", "utf-8-sig", "cp932"]
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 # 2026/11/30 9:00, 2026年11月30日
 _DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(.*)")
@@ -65,9 +64,8 @@ def read(path: Path) -> list[Row]:
         data = data.decode("utf-16", errors="replace").encode()
     rows = []
     for line in data.splitlines():  # one by one, since our UTF-8 rows may follow those that Japanese Excel saved
-        line = line.strip(b"\0")
         with suppress(ConfigError):
-            rows.append(_parse(line.decode() if line.isascii() else decode(line, path, _ENCODINGS)[0]))
+            rows.append(_parse(decode(line.strip(b"\0"), path, ["utf-8", "utf-8-sig", "cp932"])[0]))
     return [row for row in rows if row]
 
 
