@@ -85,18 +85,18 @@ class Interpreter:
 
     def _one_part(self, words: str, kinds: Kinds) -> list[Entry]:
         kind = max(kinds.keys() - {"both"}, key=kinds.__getitem__)
-        has_time = has_clock(words) or names_a_weekday(words)
-        may_alert = kind == "note" or (kind == "task" and not has_clock(words))
+        has_hour = has_clock(words)
+        may_alert = kind == "note" or (kind == "task" and not has_hour)
         if may_alert and (entries := self._alerting_after_all(words, kinds)):
             return entries
         if kinds["both"] >= LIKELY and kinds["alert"] < DOUBT and may_leave_out(words, kinds, self.answers):
             return []  # it has two parts, which were not found
         if kind == "alert" and wanted(kinds) >= LIKELY:
-            may_be_task = kinds["task"] >= DOUBT and has_time
+            may_be_task = kinds["task"] >= DOUBT and (has_hour or names_a_weekday(words))
             may_be_unwanted = kinds["ignore"] >= DOUBT and stance(words, self.answers) != "tell"
             return [] if may_be_task or may_be_unwanted else self._alerting(words) + self._outside_mail(words)
         rival = wanted(kinds) if may_alert else kinds["alert"]
-        if kind in ("task", "before") and kinds[kind] >= (rival if has_clock(words) else 2 * rival):
+        if kind in ("task", "before") and kinds[kind] >= (rival if has_hour else 2 * rival):
             return tasks.read_task(words, self.answers) if kind == "task" else tasks.read_reminder(words, self.answers)
         if kinds["alert"] >= DOUBT:
             return []

@@ -24,11 +24,12 @@ _LAST = 31  # day of the month
 
 
 def read_task(words: str, answers: Answers) -> list[Entry]:
-    form = answers.form("task", in_digits(words))
+    spelled = in_digits(words)
+    form = answers.form("task", spelled)
     when, jobs = form.write("When"), form.choose("Job")
     if next(iter(jobs)) == "other":
         return [dropped(say("cannot"))]
-    if not (schedule := _schedule(when, in_digits(words))):
+    if not (schedule := _schedule(when, spelled)):
         return [to_reword("like_task")]
     return _with_job(Task(schedule=schedule, instruction=words), jobs, form, answers)
 
@@ -105,11 +106,12 @@ def _schedule(when: str, words: str) -> Schedule | None:
         return None
     if rest or not schedule or not (times := _times(schedule, when, words)):
         return None
-    if len(schedule.weekdays) == 1 and (len(_named_days(words)) == 1 or not weekdays_in(words)):
-        schedule = replace(schedule, weekdays=tuple(_named_days(words)) or (0,))
+    named = {weekday_of(day) for day in re.findall(DAY, words, FLAGS)}
+    if len(schedule.weekdays) == 1 and (len(named) == 1 or not weekdays_in(words)):
+        schedule = replace(schedule, weekdays=tuple(named) or (0,))
     if schedule.days == (_LAST,) and not has(words, "last", "end", "final", "31", "末", "最"):
         schedule = replace(schedule, days=(1,))
-    return replace(schedule, times=times) if _has_days(words, schedule) else None
+    return replace(schedule, times=times) if _has_days(words, named, schedule) else None
 
 
 def _times(schedule: Schedule, when: str, words: str) -> tuple[time, ...]:
@@ -135,8 +137,7 @@ def _times(schedule: Schedule, when: str, words: str) -> tuple[time, ...]:
     return tuple(sorted(times)) if is_whole else ()
 
 
-def _has_days(words: str, schedule: Schedule) -> bool:
-    named = _named_days(words)
+def _has_days(words: str, named: set[int], schedule: Schedule) -> bool:
     is_monthly, is_weekly = bool(schedule.days or schedule.nth), 0 < len(schedule.weekdays) < 5
     if has(words, "weekly", "every week ", "each week ", "once a week", "毎週") and not schedule.weekdays:
         return False
@@ -147,10 +148,6 @@ def _has_days(words: str, schedule: Schedule) -> bool:
     the_others = (set(range(7)) - named, set(weekdays_in(words)) - named)  # "except Sunday", "weekdays, for Sunday"
     days_fit = named <= set(schedule.weekdays) or (len(schedule.weekdays) >= 5 and set(schedule.weekdays) in the_others)
     return days_fit and set(schedule.days) - {1, _LAST} <= _numbers(words)
-
-
-def _named_days(words: str) -> set[int]:
-    return {weekday_of(day) for day in re.findall(DAY, words, FLAGS)}
 
 
 def _numbers(words: str) -> set[int]:

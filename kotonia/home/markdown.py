@@ -138,9 +138,10 @@ def _tokens(text: str) -> list["Token"]:
 
 def _is_marked_heading(line: str, below: list[str]) -> bool:
     """In Japanese, a few words after ■ over items with another bullet."""
+    if not line.startswith(_HEADING_MARKS) or len(line) > _LONGEST_MARKED:
+        return False
     following = next(filter(None, below), "")
-    is_over_items = without_bullet(following) is not None and following[0] != line[:1]
-    return line.startswith(_HEADING_MARKS) and len(line) <= _LONGEST_MARKED and is_over_items
+    return without_bullet(following) is not None and following[0] != line[0]
 
 
 def _as_commonmark(lines: list[str]) -> Iterator[str]:
