@@ -79,10 +79,8 @@ def _is_said_paid(item: Item) -> bool:
 
 
 def _has_an_earlier(lines: Lines, item: Item, bills: Iterable[Item]) -> bool:
-    own, earlier = (
-        lines.items.mail_of(item),
-        (lines.items.mail_of(each) for each in bills if each.arrived < item.arrived),
-    )
+    own = lines.items.mail_of(item)
+    earlier = (lines.items.mail_of(each) for each in bills if each.arrived < item.arrived)
     return any(own and other and other.mail.sender == own.mail.sender for other in earlier)
 
 

@@ -45,7 +45,8 @@ def gather(current: Items, since: datetime) -> Brief:
     awake = sorted((item for item in current.open if not item.snoozed), key=rank)
     owe, needs = [], []
     for item in awake:
-        if item.asks_reply and not is_soon(item) and rank(item)[1]:
+        _, is_urgent = standings.get(item.mail_id or 0, (False, False))
+        if item.asks_reply and not (is_soon(item) or is_urgent):
             owe.append(item)
         elif item.kind in ("event", "alert") and item.mail_id in planned:
             continue

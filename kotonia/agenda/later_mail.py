@@ -19,7 +19,7 @@ from kotonia.store import following, mail, threads
 from kotonia.store import items as item_store
 from kotonia.store.db import transaction
 from kotonia.store.items import Item, Standing, Step
-from kotonia.store.mail import ATTEMPTS, StoredMail
+from kotonia.store.mail import StoredMail
 from kotonia.store.threads import Relation
 from kotonia.text.words import has
 from kotonia.trust import Untrusted, fence, line
@@ -47,7 +47,7 @@ def read_new(items: Items, model: Model) -> None:
 
 def _compare_all(items: Items, model: Model) -> None:
     """In the order of arrival. A mail waits while an earlier one of its sender's is unread."""
-    db, unread, read = items.db, following.senders_unread(items.db, ATTEMPTS), 0
+    db, unread, read = items.db, following.senders_unread(items.db), 0
     for mail_id, tries in following.uncompared(db).items():
         stored, tokens = mail.get(db, mail_id), model.tokens
         if stored.arrived.timestamp() > unread.get(stored.mail.sender.raw, float("inf")):

@@ -54,13 +54,11 @@ class NewItems:
     @property
     def opening(self) -> dict[int, Item]:
         """A company's request counts only if its mail was wanted."""
-        kept = {
-            number: each for number, each in self.all.items() if each.alerted or each.asks_reply or each.kind != "ask"
-        }
-        return {
-            number: replace(each, siblings=tuple(other.kind for other in kept.values() if other is not each))
-            for number, each in kept.items()
-        }
+        kept = {n: each for n, each in self.all.items() if each.alerted or each.asks_reply or each.kind != "ask"}
+        opened = {}
+        for number, item in kept.items():
+            opened[number] = replace(item, siblings=tuple(other.kind for other in kept.values() if other is not item))
+        return opened
 
     @property
     def _waits(self) -> bool:

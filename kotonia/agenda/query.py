@@ -55,8 +55,10 @@ def _fields(name: str, value: str, items: Items) -> dict[str, Any]:
     accounts = [account.name for account in items.config.accounts]
     if written in _FLAGS:
         return _FLAGS[written]
-    if written in ("is:open", "is:settled"):
-        return {"among": mail_ids(items.db, *(e.id for e in (items.open if written == "is:open" else items.settled())))}
+    if written == "is:open":
+        return {"among": open_ids(items)}
+    if written == "is:settled":
+        return {"among": mail_ids(items.db, *(item.id for item in items.settled()))}
     if name == "to":
         return {"recipient": value}
     if name == "account":

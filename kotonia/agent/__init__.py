@@ -1,1 +1,1 @@
-"""The agent loop, its tools and policy, approvals and scheduled tasks."""
+"""Chat, and the tasks in free words: `plan.py` writes calls, `run.py` performs them, and `read.py` answers."""

@@ -97,7 +97,7 @@ def notes(ctx: Context, words: str) -> list[str]:
 
 
 def _fitting(ctx: Context, words: str, facts: Sequence[str]) -> list[str]:
-    scores = [0.2 * score for score in relevance(words, [stems(fact) for fact in facts])]
+    scores = [0.2 * score for score in relevance(words, list(map(stems, facts)))]
     if ctx.meaning and facts:
         vectors = ctx.meaning.embedder.embed([words, *facts])
         scores = [score + cosine - NOTE_FITS for score, cosine in zip(scores, vectors[1:] @ vectors[0], strict=True)]

@@ -52,8 +52,11 @@ def passages(section: Section, taken: Collection[date]) -> list[Passage]:
             before = runs.pop()
             start, days, is_pointed = before.start, days + before.days, is_pointed or before.pointed
         runs.append(Passage(section.quoted(start, end), days, is_pointed, start, end))
-    free = [each._replace(days=[day for day in each.days if day.day not in taken]) for each in runs]
-    return [each for each, run in zip(free, runs, strict=True) if each.days or not run.days]
+    found = []
+    for run in runs:
+        if (free := [each for each in run.days if each.day not in taken]) or not run.days:
+            found.append(run._replace(days=free))
+    return found
 
 
 def _pointed_at(section: Section) -> int | None:

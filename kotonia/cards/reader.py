@@ -133,7 +133,8 @@ class Reader:
         gists = model.line_each([form.asking("In short") for form in forms], max_tokens=GIST_TOKENS)
         forms = [form.written({"In short": text}) for form, text in zip(forms, gists, strict=True)]
 
-        scores = model.score_each([form.question("Kind", [f" {kind}" for kind in KINDS]) for form in forms])
+        options = [f" {kind}" for kind in KINDS]
+        scores = model.score_each([form.question("Kind", options) for form in forms])
         kinds = [KINDS[each.index(max(each))] for each in scores]
         forms = [form.written({"Kind": kind}) for form, kind in zip(forms, kinds, strict=True)]
 

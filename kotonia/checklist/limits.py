@@ -87,6 +87,5 @@ def take_limit(
     if (other_topics or re.search(r", (?:and|or) | or$", head)) and not binds_all():
         return text, None
     words = text[start:end].strip(" ,(の")
-    return (head + tail).strip(" がの"), AmountLimit(
-        amounts[0].currency, bounds["low"], bounds["high"], words, silences
-    )
+    limit = AmountLimit(amounts[0].currency, bounds["low"], bounds["high"], words, silences)
+    return (head + tail).strip(" がの"), limit

@@ -36,7 +36,7 @@ def chat(
     from kotonia.cli import chat_terminal as terminal
     from kotonia.model import open_model
 
-    with open_home(home) as (found, config, db), closing(open_model(config.model)) as model:
+    with open_home(home) as (place, config, db), closing(open_model(config.model)) as model:
         if listed:
             rows = [
                 (number, f"{at.astimezone(config.zone):%Y-%m-%d %H:%M}", line(Untrusted(first), 80))
@@ -44,7 +44,7 @@ def chat(
             ]
             table(("N", "Last used", "First question"), rows)
             return
-        session = Chat(db, found, config, model, terminal.ask, check=partial(heartbeat.run_beside, found, model))
+        session = Chat(db, place, config, model, terminal.ask, check=partial(heartbeat.run_beside, place, model))
         ending = session.resume(resume) if resume or last else []
         if message is not None:
             terminal.answer(session, message, datetime.now(UTC))

@@ -47,17 +47,17 @@ def review(
                 sync.index(account, ())
             checklist = load_checklist(place, config, db, model)
             judge = Judge(model, place, config, checklist, db=db, habits=False)
-            card = score(db, rejudge(judge, past_mail(db, sync.since), "Judging", show))
-            suggestions = [] if as_json else Suggester(db, place, config, model, card, show).suggestions()
+            scorecard = score(db, rejudge(judge, past_mail(db, sync.since), "Judging", show))
+            suggestions = [] if as_json else Suggester(db, place, config, model, scorecard, show).suggestions()
         for problem in (*sync.errors, *checklist.problems):
             err.print(line(Untrusted(problem), 1000))
         if as_json:
-            for each in card.mails:
+            for each in scorecard.mails:
                 mail, verdict = each.stored.mail, each.verdict
                 heading = {"id": each.stored.id, "from": line(mail.from_line), "subject": line(mail.subject, 1000)}
                 emit(heading | {"would_alert": verdict.alert, "rule": verdict.rule, "owner": each.deed})
         else:
-            report = Report(Lines(Items(db, config, now)), card)
+            report = Report(Lines(Items(db, config, now)), scorecard)
             out.print(defang("\n\n".join(report.screen(checklist, suggestions))))
             if _is_at_a_terminal():
                 _walk(report, suggestions, place)
@@ -75,13 +75,13 @@ def _walk(report: "Report", suggestions: "Sequence[Suggestion]", home: Home) -> 
     from kotonia.home.markdown import with_item
     from kotonia.review.scorecard import ids
 
-    items, card, settled = report.lines.items, report.card, set[int]()
+    items, scorecard, settled = report.lines.items, report.scorecard, set[int]()
     for suggestion in suggestions:
         if _agrees(report.suggestion(suggestion), "Add it to HEARTBEAT.md?"):
             rewrite(home.checklist, with_item(read_text(home.checklist), suggestion.line))
             settled.update(ids(suggestion.changes))
-    asked = [(each, report.miss(each)) for each in reversed(card.misses)]
-    asked += [(alerts[-1], report.noisy(alerts)) for alerts in card.noise]
+    asked = [(each, report.miss(each)) for each in reversed(scorecard.misses)]
+    asked += [(alerts[-1], report.noisy(alerts)) for alerts in scorecard.noise]
     for each, text in asked:
         if each.stored.id in settled or each.said is not None:
             continue

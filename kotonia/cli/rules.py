@@ -1,6 +1,7 @@
 """`kotonia rules`."""
 
 from contextlib import closing, nullcontext
+from itertools import groupby
 
 import typer
 
@@ -26,24 +27,24 @@ def rules(home: HomeOption = None, as_json: JsonOption = False) -> None:
     from kotonia.model import open_model
     from kotonia.store.db import connect
 
-    found = Home.find(home).require()
-    config = load_config(found)
-    with connect(found.database) if found.database.exists() else nullcontext() as db:
-        checklist = load_checklist(found, config, db)
+    place = Home.find(home).require()
+    config = load_config(place)
+    with connect(place.database) if place.database.exists() else nullcontext() as db:
+        checklist = load_checklist(place, config, db)
         if checklist.unread:
             err.print("The model is reading the new lines. On a CPU the first time takes some minutes.")
             with closing(open_model(config.model)) as model, bars() as show:
-                checklist = load_checklist(found, config, db, model, show=show)
-    previous = None
-    for row in explain.rows(checklist, config):
-        record = explain.record(row, config.language, datetime.now(config.zone))
-        if as_json:
-            emit(record)
-            continue
-        if previous != (previous := (row.entry.line, row.entry.text)):
-            out.print(f"{row.entry.line:>3}  {line(Untrusted(row.entry.text), 1000)}", style="bold", soft_wrap=False)
-        reading = line(Untrusted(f"{row.kind}: {record['reading']}"), 2000)
-        style = "yellow" if row.kind == "problem" else None
-        out.print(Padding(reading, (0, 0, 0, 5), expand=False), style=style, soft_wrap=False)
-    if not checklist.entries and not as_json:
-        out.print(f'{found.checklist} has no items, so nothing would alert. Start each with "- ".')
+                checklist = load_checklist(place, config, db, model, show=show)
+    now, found = datetime.now(config.zone), explain.rows(checklist, config)
+    if as_json:
+        for row in found:
+            emit(explain.record(row, config.language, now))
+        return
+    for (number, text), rows in groupby(found, key=lambda row: (row.entry.line, row.entry.text)):
+        out.print(f"{number:>3}  {line(Untrusted(text), 1000)}", style="bold", soft_wrap=False)
+        for row in rows:
+            reading = line(Untrusted(f"{row.kind}: {explain.record(row, config.language, now)['reading']}"), 2000)
+            style = "yellow" if row.kind == "problem" else None
+            out.print(Padding(reading, (0, 0, 0, 5), expand=False), style=style, soft_wrap=False)
+    if not checklist.entries:
+        out.print(f'{place.checklist} has no items, so nothing would alert. Start each with "- ".')

@@ -69,12 +69,12 @@ def push(
     from kotonia.home import last_good
     from kotonia.notify import channels, message
 
-    found = Home.find(home).require()
-    config, mistake = last_good.load_config(found)
+    place = Home.find(home).require()
+    config, mistake = last_good.load_config(place)
     if mistake:
         err.print(line(Untrusted(mistake), 1000))
     if not (chosen := [channel for channel in config.notify.channels if name in (None, channel.name)]):
-        raise ConfigError(f"There is no such channel. Add [[notify.channels]] with a url to {found.config}.")
+        raise ConfigError(f"There is no such channel. Add [[notify.channels]] with a url to {place.config}.")
     body = message.harmless(inert(Untrusted(text or channels.TEST)))
     _fail_on(channels.send_now(chosen, message.Push("Kotonia", body)))
     out.print("Sent to " + ", ".join(channel.name for channel in chosen) + ".")
@@ -86,9 +86,9 @@ def deliver(home: HomeOption = None) -> None:
     from kotonia.checklist.load import config_in_force
     from kotonia.notify import outbox
 
-    found = Home.find(home).require()
-    with connect(found.database) as db:
-        _fail_on(outbox.deliver(db, config_in_force(found, db)[0], datetime.now(UTC)))
+    place = Home.find(home).require()
+    with connect(place.database) as db:
+        _fail_on(outbox.deliver(db, config_in_force(place, db)[0], datetime.now(UTC)))
 
 
 @app.command()
@@ -101,10 +101,10 @@ def backup(
     """Copy the database. It is safe while the daemon runs."""
     from kotonia.store.backup import backup
 
-    found = Home.find(home).require()
+    place = Home.find(home).require()
     if target is None or target.is_dir():
-        target = (target or found.root / "backups") / f"kotonia-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
-    with connect(found.database) as db:
+        target = (target or place.root / "backups") / f"kotonia-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    with connect(place.database) as db:
         backup(db, target)
     out.print(str(target))
 
@@ -117,10 +117,10 @@ def install(
     """Write a systemd user unit for this home, and say how to start it."""
     from kotonia.ops import service
 
-    found = Home.find(home).require()
-    config = load_config(found)
-    out.print(f"Wrote {service.install(found, config, force=force)}.")
-    out.print(*service.missing_secrets(found, config), _NEXT_STEPS, sep="\n")
+    place = Home.find(home).require()
+    config = load_config(place)
+    out.print(f"Wrote {service.install(place, config, force=force)}.")
+    out.print(*service.missing_secrets(place, config), _NEXT_STEPS, sep="\n")
 
 
 def _fail_on(errors: list[str]) -> None:

@@ -17,7 +17,7 @@ from kotonia.cli.inspect import each_mail
 from kotonia.errors import ConfigError
 from kotonia.home import Home
 from kotonia.home.config import load_config
-from kotonia.store.db import connect
+from kotonia.store.db import Db, connect
 from kotonia.trust import Untrusted, defang, inert, line
 
 app = typer.Typer()
@@ -110,26 +110,10 @@ def feedback(
     as_json: JsonOption = False,
 ) -> None:
     """Say that a mail was important or noise. Later mail like it is judged accordingly."""
-    from kotonia.store import feedback as store
-    from kotonia.store import learned
-
     with open_home(home) as (_, config, db):
         actions = Actions(db, config, COMMAND_LINE, datetime.now(UTC))
         if listing or (mail_id is None and not undo):
-            rows = [
-                (each.stored.id, "important" if each.wanted else "noise", each.stored.mail)
-                for each in store.corrections(db)
-            ]
-            rows += [(each.stored.id, "answered or starred", each.stored.mail) for each in learned.corrections(db)]
-            texts = [(number, word, line(mail.sender), line(mail.subject)) for number, word, mail in rows]
-            if as_json:
-                for row in texts:
-                    emit(dict(zip(("id", "feedback", "from", "subject"), row, strict=True)))
-            else:
-                table(
-                    ("ID", "Feedback", "From", "Subject"),
-                    ([defang(str(cell)) for cell in row] for row in texts),
-                )
+            _list_feedback(db, as_json=as_json)
         elif mail_id is None or undo == bool(opinion):
             raise ConfigError("Write `kotonia feedback ID important`, `ID noise` or `ID --undo`.")
         elif undo:
@@ -138,6 +122,21 @@ def feedback(
         else:
             actions.feedback(mail_id, wanted=opinion == Opinion.IMPORTANT)
             out.print(f"Mail like {mail_id} now counts as {opinion}. Undo: kotonia feedback {mail_id} --undo")
+
+
+def _list_feedback(db: Db, *, as_json: bool) -> None:
+    from kotonia.store import learned
+    from kotonia.store.feedback import corrections
+
+    given = [(each.stored, "important" if each.wanted else "noise") for each in corrections(db)]
+    given += [(each.stored, "answered or starred") for each in learned.corrections(db)]
+    rows = [(stored.id, word, line(stored.mail.sender), line(stored.mail.subject)) for stored, word in given]
+    if as_json:
+        for row in rows:
+            emit(dict(zip(("id", "feedback", "from", "subject"), row, strict=True)))
+    else:
+        cells = [(number, word, defang(sender), defang(subject)) for number, word, sender, subject in rows]
+        table(("ID", "Feedback", "From", "Subject"), cells)
 
 
 @app.command()

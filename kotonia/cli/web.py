@@ -36,7 +36,10 @@ def verify_urls(
     origins = urls_in_files(files or [Path("-")])
     if list_only:
         for url, origin in origins.items():
-            emit({"url": url, "origin": origin}) if json else out.print(url)
+            if json:
+                emit({"url": url, "origin": origin})
+            else:
+                out.print(url)
         return
 
     from kotonia.web import verify
@@ -70,5 +73,8 @@ def research(
     config = load_config(place)
     with closing(open_model(config.model)) as model:
         result = run.research(" ".join(question), place, config, model, datetime.now(UTC))
-    emit(result.as_json()) if json else out.print(inert(result.report()))
+    if json:
+        emit(result.as_json())
+    else:
+        out.print(inert(result.report()))
     raise typer.Exit(1 if result.failures else 0)

@@ -14,7 +14,7 @@ from kotonia.checklist.load import config_in_force
 from kotonia.daemon import child, lock, systemd
 from kotonia.daemon.alarm import Alarm
 from kotonia.daemon.listeners import Listeners
-from kotonia.daemon.schedule import RunTimer
+from kotonia.daemon.timer import RunTimer
 from kotonia.errors import KotoniaError
 from kotonia.home import Home
 from kotonia.home.config import Config
@@ -35,14 +35,14 @@ log = logging.getLogger(__name__)
 def serve(home: Home, tick: Sequence[str] = ()) -> None:
     """Until SIGTERM or SIGINT. SIGUSR1 starts a run. `tick` replaces the command of a run."""
     config, _, _ = config_in_force(home)
-    with lock.hold(home) as handle, contextlib.closing(RunTimer()) as schedule:
+    with lock.hold(home) as handle, contextlib.closing(RunTimer()) as timer:
         tick = tick or (*KOTONIA, "tick", "--json", "--home", str(home.root))
-        _Daemon(home, config, handle, schedule).serve(tick)
+        _Daemon(home, config, handle, timer).serve(tick)
 
 
 class _Daemon:
-    def __init__(self, home: Home, config: Config, handle: int, schedule: RunTimer) -> None:
-        self.home, self.config, self.handle, self.schedule = home, config, handle, schedule
+    def __init__(self, home: Home, config: Config, handle: int, timer: RunTimer) -> None:
+        self.home, self.config, self.handle, self.timer = home, config, handle, timer
         self.alarm = Alarm(home, self._kotonia)
         self.stopping = False
         self.failures = 0
@@ -50,13 +50,13 @@ class _Daemon:
         self.announced: datetime | None = None
         self.unwatch = threading.Event()
         chat = (*KOTONIA, "phone-chat", "--home", str(home.root))
-        self.listeners = Listeners(home, lambda: self.config, schedule.soon, chat)
+        self.listeners = Listeners(home, lambda: self.config, timer.soon, chat)
 
     def serve(self, tick: Sequence[str]) -> None:
         signal.signal(signal.SIGTERM, self._stop)
         signal.signal(signal.SIGINT, self._stop)
-        signal.signal(signal.SIGUSR1, lambda *_: self.schedule.now())
-        self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
+        signal.signal(signal.SIGUSR1, lambda *_: self.timer.now())
+        self.timer.every(timedelta(minutes=self.config.daemon.interval_minutes))
         self._watch_accounts()
         self.listeners.follow_config()
         systemd.notify("READY=1")
@@ -64,7 +64,7 @@ class _Daemon:
         while not self.stopping:
             with self._surviving():
                 self._run(tick)
-            self.schedule.wait(self._look_around)
+            self.timer.wait(self._look_around)
         systemd.notify("STOPPING=1")
         self.unwatch.set()
         self.listeners.close()
@@ -82,7 +82,7 @@ class _Daemon:
 
     def _stop(self, *_: object) -> None:
         self.stopping = True
-        self.schedule.now()
+        self.timer.now()
 
     def _run(self, tick: Sequence[str]) -> None:
         started = datetime.now(UTC)
@@ -95,7 +95,7 @@ class _Daemon:
         self.alarm.review(self.config, problem, datetime.now(UTC))
         self.failures = self.failures + 1 if problem else 0
         earliest = datetime.now(UTC) + PAUSE * 2 ** min(self.failures, 10)
-        self.schedule.also_at(earliest if problem else max(earliest, self._next_due(started)))
+        self.timer.also_at(earliest if problem else max(earliest, self._next_due(started)))
 
     def _next_due(self, started: datetime) -> datetime:
         """The first thing after that run's start that should not wait for the interval."""
@@ -113,14 +113,14 @@ class _Daemon:
             self.files = files
             with self._surviving():
                 self._reload()
-            self.schedule.soon()  # the run reports a bad edit
-        self._announce(self.schedule.next_run())
+            self.timer.soon()  # the run reports a bad edit
+        self._announce(self.timer.next_run())
 
     def _reload(self) -> None:
         old = self.config
         with contextlib.suppress(KotoniaError):
             self.config, _, _ = config_in_force(self.home)
-        self.schedule.every(timedelta(minutes=self.config.daemon.interval_minutes))
+        self.timer.every(timedelta(minutes=self.config.daemon.interval_minutes))
         if (old.accounts, old.daemon.idle) != (self.config.accounts, self.config.daemon.idle):
             self._watch_accounts()
         self.listeners.follow_config()
@@ -129,7 +129,7 @@ class _Daemon:
         self.unwatch.set()
         self.unwatch = threading.Event()
         for account in self.config.accounts if self.config.daemon.idle else ():
-            arguments = self.home, account, self.schedule.soon, self.unwatch
+            arguments = self.home, account, self.timer.soon, self.unwatch
             threading.Thread(target=idle.watch, args=arguments, daemon=True).start()
 
     def _announce(self, next_run: datetime | None) -> None:

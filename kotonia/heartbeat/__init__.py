@@ -8,9 +8,9 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from kotonia import progress
-from kotonia.agenda import follow
 from kotonia.errors import KotoniaError
 from kotonia.heartbeat import idle_check
 from kotonia.home import Home, last_good, run_lock
@@ -21,9 +21,11 @@ from kotonia.notify import digest, outages, outbox, reminders
 from kotonia.store import alerts, following, old_mail, retention, runs
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, connect
-from kotonia.store.mail import ATTEMPTS
 from kotonia.store.runs import Report
 from kotonia.trust import QuietToken
+
+if TYPE_CHECKING:
+    from kotonia.heartbeat.fast_lane import FastLane
 
 log = logging.getLogger(__name__)
 
@@ -83,66 +85,82 @@ class _Run:
         return Report(intake.new, judged, alerts.count(db) - alerts_before, self.errors, self.model.tokens)
 
     def _work(self, files: str) -> None:
-        """Read the checklist, judge the mail, do the tasks, and tell the owner."""
+        """Read the checklist, judge the mail, do the tasks, tell the owner, and then read what could wait."""
         from kotonia.checklist import load  # these are slow to import, and an idle run needs none of them
         from kotonia.heartbeat import backlog, catch_up
-        from kotonia.heartbeat.fast_lane import FastLane
-        from kotonia.notify import edits
         from kotonia.tasks.due import next_due, run_due
-        from kotonia.triage.judge import Judge
 
-        db, home, model, intake, problems = self.db, self.home, self.model, self.intake, self.problems
-        started, quiet, had_mail = _now(), QuietToken(), mail_store.backlog(db)
-        text, problems[home.checklist.name] = load.good_text(home)
+        db, home, model = self.db, self.home, self.model
+        started, quiet, had_mail = _now(), QuietToken(), bool(mail_store.backlog(db))
+        text, self.problems[home.checklist.name] = load.good_text(home)
         catch_up.take_on_accounts(db, self.config, started)
+        lane = self._open_lane(text, quiet, had_mail=had_mail)
+        config, checklist = lane.config, lane.judge.checklist
 
-        # From here on, the fast lane gets a turn between any two calls of the model.
-        checklist = load.read(text, home, self.config, db, tidy=True)
-        if checklist.waiting or (checklist.unread and (had_mail or edits.is_edited(db, checklist))):
-            known = checklist.applied_to(self.config)
-            FastLane(db, known, Judge(model, home, known, checklist, db=db), intake, alerts_only=True).open(model)
-            checklist = load.read(text, home, self.config, db, model, tidy=True, show=self.show)
-        edits.queue(db, text, checklist, self.config, _now())
-        config = checklist.applied_to(self.config)
-        judge = Judge(model, home, config, checklist, db=db, quiet=quiet)
-        lane = FastLane(db, config, judge, intake)
-        lane.open(model)
-
-        try:
-            backlog.judge_pending(db, judge, intake, lane)
-        except KotoniaError as error:
-            problems["model"] = f"{error} Mail waits until this is fixed."
-            while intake.unfinished:
-                lane.take_turn()
-        outbox.deliver(db, config, _now())  # alerts do not wait for the tasks
-        if model.tokens and not problems.get("model"):
-            backlog.read_on(db, config, judge, model, _now())  # so that a bill that was paid gets no reminder
+        self._judge(lane)
         self.errors += run_due(db, home, config, checklist, model, quiet, _now())
         if model.tokens:
-            self.problems = {"model": None, "GPU": model.warning} | problems
-        reads_on = bool(had_mail or intake.new or backlog.is_left_to_read(db)) and not problems.get("model")
-        self._tell(config, following.senders_unread(db, ATTEMPTS) if reads_on else ())
+            self.problems = {"model": None, "GPU": model.warning} | self.problems
+        reads_on = bool(had_mail or self.intake.new or backlog.is_left_to_read(db)) and not self.problems.get("model")
+        self._tell(config, following.senders_unread(db) if reads_on else ())
 
         if reads_on:
-            backlog.add_late_cards(db, judge)  # only now, so that no push waits for one
-            backlog.read_on(db, config, judge, model, _now())
-            backlog.index_meanings(db)
-            follow.check_senders(db, config, _now())
-            reminders.queue(db, config, _now())
-        if is_behind := old_mail.state(db).active and not (problems.get("model") or mail_store.backlog(db)):
-            outbox.deliver(db, config, _now())
-            try:
-                catch_up.Slice(db, config, model, lane, self.show).run()
-            except KotoniaError as error:  # on mail that came meanwhile; the next run tries it again
-                self.errors.append(str(error))
+            backlog.after_the_pushes(db, config, lane.judge, model, _now())
+        read_older = self._catch_up(lane)
         if model.tokens:
             load.read_again_if_new(text, home, config, db, model)
             outages.tell_of_safer_mode(db, model.notice, _now())
-        if model.tokens or reads_on or is_behind:
+        if model.tokens or reads_on or read_older:
             outbox.deliver(db, config, _now())  # also whatever the fast lane was still gathering
         is_left = old_mail.state(db).active or (model.tokens and backlog.is_left_to_read(db))
         if not (self.errors or checklist.waiting or is_left):
             idle_check.begin(db, files, config, started, next_due(db, config, checklist, started))
+
+    def _open_lane(self, text: str, quiet: QuietToken, *, had_mail: bool) -> "FastLane":
+        """Read the checklist. From here on, the fast lane gets a turn between any two calls of the model."""
+        from kotonia.checklist import load
+        from kotonia.heartbeat.fast_lane import FastLane
+        from kotonia.notify import edits
+        from kotonia.triage.judge import Judge
+
+        db, home, model = self.db, self.home, self.model
+        checklist = load.read(text, home, self.config, db, tidy=True)
+        if checklist.waiting or (checklist.unread and (had_mail or edits.is_edited(db, checklist))):
+            known = checklist.applied_to(self.config)
+            FastLane(db, known, Judge(model, home, known, checklist, db=db), self.intake, alerts_only=True).open(model)
+            checklist = load.read(text, home, self.config, db, model, tidy=True, show=self.show)
+        edits.queue(db, text, checklist, self.config, _now())
+        config = checklist.applied_to(self.config)
+        lane = FastLane(db, config, Judge(model, home, config, checklist, db=db, quiet=quiet), self.intake)
+        lane.open(model)
+        return lane
+
+    def _judge(self, lane: "FastLane") -> None:
+        """Give new mail its verdicts, and push. Without a model, the fast lane still takes all that comes."""
+        from kotonia.heartbeat import backlog
+
+        try:
+            backlog.judge_pending(self.db, lane.judge, self.intake, lane)
+        except KotoniaError as error:
+            self.problems["model"] = f"{error} Mail waits until this is fixed."
+            while self.intake.unfinished:
+                lane.take_turn()
+        outbox.deliver(self.db, lane.config, _now())  # alerts do not wait for the tasks
+        if self.model.tokens and not self.problems.get("model"):  # so that a bill that was paid gets no reminder
+            backlog.read_on(self.db, lane.config, lane.judge, self.model, _now())
+
+    def _catch_up(self, lane: "FastLane") -> bool:
+        """A slice of the older mail, behind all that is new. Returns whether there was one."""
+        from kotonia.heartbeat import catch_up
+
+        if not old_mail.state(self.db).active or self.problems.get("model") or mail_store.backlog(self.db):
+            return False
+        outbox.deliver(self.db, lane.config, _now())
+        try:
+            catch_up.Slice(self.db, lane.config, self.model, lane, self.show).run()
+        except KotoniaError as error:  # on mail that came meanwhile; the next run tries it again
+            self.errors.append(str(error))
+        return True
 
     def _keep_calendar(self) -> None:
         """Last, so that it has all that this run has read."""

@@ -4,9 +4,9 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import UTC, datetime
 
-from kotonia.agenda import later_mail
+from kotonia.agenda import follow, later_mail
 from kotonia.agenda.items import Items
 from kotonia.agenda.meaning import Progress, open_meaning
 from kotonia.errors import KotoniaError, ModelError, ModelUnavailableError
@@ -14,6 +14,7 @@ from kotonia.heartbeat.fast_lane import FastLane
 from kotonia.home.config import Config
 from kotonia.mail.intake import Intake
 from kotonia.model import Model
+from kotonia.notify import reminders
 from kotonia.store import cards, following, verdicts
 from kotonia.store import mail as mail_store
 from kotonia.store.db import Db, get_state, set_state
@@ -88,21 +89,30 @@ def _judge_batch(db: Db, judge: Judge, ids: list[int]) -> None:
 
 def is_left_to_read(db: Db) -> bool:
     """Whether judged mail still waits for its card, its facts, or to be compared with earlier items."""
-    return bool(get_state(db, _CARDS_LEFT) or cards.without_facts(db, ATTEMPTS) or following.uncompared(db))
+    return bool(get_state(db, _CARDS_LEFT) or cards.without_facts(db) or following.uncompared(db))
 
 
-def add_late_cards(db: Db, judge: Judge) -> None:
+def after_the_pushes(db: Db, config: Config, judge: Judge, model: Model, now: datetime) -> None:
+    """All that no push waits for, and the reminders that waited for that."""
+    _add_late_cards(db, judge)
+    read_on(db, config, judge, model, now)
+    index_meanings(db)
+    follow.check_senders(db, config, now)
+    reminders.queue(db, config, datetime.now(UTC))
+
+
+def _add_late_cards(db: Db, judge: Judge) -> None:
     """Read the mail that code judged alone. Its verdict stands, whatever happens here."""
     with _only_logged("Some mail has no card yet"):
         set_state(db, _CARDS_LEFT, False)  # if the model fails, they wait for new mail
-        _complete(db, judge, cards.waiting(db, ATTEMPTS))
-        set_state(db, _CARDS_LEFT, bool(cards.waiting(db, ATTEMPTS)))
+        _complete(db, judge, cards.waiting(db))
+        set_state(db, _CARDS_LEFT, bool(cards.waiting(db)))
 
 
 def read_on(db: Db, config: Config, judge: Judge, model: Model, now: datetime) -> None:
     """The facts of quiet mail, and then what later mail does to each item. Until then, the item stays open."""
     with _only_logged("Some facts are not read yet"):
-        _complete(db, judge, cards.without_facts(db, ATTEMPTS))
+        _complete(db, judge, cards.without_facts(db))
     with _only_logged("Some threads are not read yet"):
         later_mail.read_new(Items(db, config, now), model)
 

@@ -69,13 +69,12 @@ def find_junk(folders: Sequence[Folder]) -> list[Folder]:
 
 def unwatched(folders: Sequence[Folder], read: Sequence[Folder]) -> list[str]:
     """The other folders to which a filter might deliver wanted mail. Not Sent, Trash and the like."""
-    return [
-        folder.name
-        for folder in folders
-        if folder not in read
-        and not folder.marks & _SPECIAL_MARKS
-        and not any(names.fullmatch(_top_level(folder.name)) for names in (_SPECIAL_NAMES, _JUNK_NAMES, _SENT_NAMES))
-    ]
+    return [folder.name for folder in folders if folder not in read and not _is_special(folder)]
+
+
+def _is_special(folder: Folder) -> bool:
+    is_named = any(names.fullmatch(_top_level(folder.name)) for names in (_SPECIAL_NAMES, _JUNK_NAMES, _SENT_NAMES))
+    return is_named or bool(folder.marks & _SPECIAL_MARKS)
 
 
 def _loosely(name: str) -> str:

@@ -131,9 +131,9 @@ def pull(
     with reported(account, pulled.errors), connect(home, account) as source:
         listing = source.folders()
         chosen = targets(account, listing, pulled.errors)
-        others = folders.unwatched(listing, [target.folder for target in chosen])
-        set_state(db, f"unwatched:{account.name}", others)
-        junk = [each for each in folders.find_junk(listing) if all(each != target.folder for target in chosen)]
+        read = [target.folder for target in chosen]
+        set_state(db, f"unwatched:{account.name}", folders.unwatched(listing, read))
+        junk = [each for each in folders.find_junk(listing) if each not in read]
         set_state(db, f"junk:{account.name}", [each.name for each in junk])
         for target in chosen + [FolderToRead(account.name, each, False, False, account) for each in junk]:
             if target.junk_of:

@@ -1,11 +1,10 @@
 """The ways out: ntfy, Telegram, Apprise and the ping URL. Their URLs are secrets, so no error quotes a library."""
 
 import logging
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from typing import Any
 
+from kotonia.deadline import within
 from kotonia.errors import ConfigError, DeliveryError, RefusedError, UnansweredError
 from kotonia.home.config import Config
 from kotonia.home.config.notify import Channel
@@ -75,18 +74,8 @@ def open_channel(channel: Channel) -> Service:
 
 
 def send(service: Service, push: Push, token: Callable[[Button], str] | None = None) -> None:
-    """A request that outlasts the deadline is left behind, in a thread that does not keep the process alive."""
-    outcome: Future[None] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(service.send(push, token))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=attempt, daemon=True).start()
     try:
-        outcome.result(DEADLINE)
+        within(DEADLINE, lambda: service.send(push, token))
     except TimeoutError:
         raise UnansweredError(f"The server did not finish its answer in {DEADLINE} s. Check the network.") from None
 

@@ -198,10 +198,11 @@ class Composer:
                 starts = (line.partition("  ")[0] for line in told.alert.body.raw.split("\n"))
                 rows = [(int(start), ("wanted",), f"ID {start}") for start in starts if start.isdecimal()]
 
-        def button(action: Action, number: int, name: str) -> Button:
-            return Button(": ".join(filter(None, [self._say(f"button_{action}"), name])), action, number)
+        return tuple(self._row(*each) for each in rows)
 
-        return tuple(tuple(button(action, number, name) for action in actions) for number, actions, name in rows)
+    def _row(self, number: int, actions: Sequence[Action], about: str) -> tuple[Button, ...]:
+        ending = f": {about}" if about else ""
+        return tuple(Button(self._say(f"button_{action}") + ending, action, number) for action in actions)
 
     def _told(self, delivery: Delivery) -> _Told:
         alert = delivery.alert

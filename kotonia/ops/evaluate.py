@@ -33,6 +33,11 @@ class Judged:
     tokens: int
     due: str | None = None  # the right due date, if wanted.json gives one
 
+    @property
+    def has_its_due(self) -> bool:
+        card = self.verdict.card
+        return bool(card and self.due in [str(fact.due) for fact in card.of()])
+
 
 def labelled_folders(root: Path) -> list[Path]:
     """`root` if it holds wanted/ or unwanted/, else those of its subfolders that do."""
@@ -91,7 +96,7 @@ def _row(checklist: str, results: Sequence[Judged]) -> dict[str, object]:
     wanted = [result.verdict for result in results if result.wanted]
     others = [result.verdict for result in results if not result.wanted]
     found, false = sum(verdict.alert for verdict in wanted), sum(verdict.alert for verdict in others)
-    dated = [(result.due, result.verdict.card) for result in results if result.due]
+    dated = [result for result in results if result.due]
     return {
         "checklist": checklist,
         "language": results[0].language,
@@ -103,7 +108,7 @@ def _row(checklist: str, results: Sequence[Judged]) -> dict[str, object]:
         "false_rate": round(false / len(others), 3) if others else None,
         "auc": auc([verdict.score for verdict in wanted], [verdict.score for verdict in others]),
         "due_dates": len(dated),
-        "due_right": sum(bool(card and due in [str(fact.due) for fact in card.of()]) for due, card in dated),
+        "due_right": sum(result.has_its_due for result in dated),
         "quoted": sum(result.verdict.quoted for result in results),
         "seconds_per_mail": round(sum(result.seconds for result in results) / len(results), 2),
         "tokens_per_mail": round(sum(result.tokens for result in results) / len(results)),

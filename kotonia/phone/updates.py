@@ -34,9 +34,8 @@ def owners_message(update: Json, service: Telegram, signer: Signer, channel: str
     # An alert's buttons say which mail it is about. Its words could be made to name another.
     keys = [key for row in replied.get("reply_markup", {}).get("inline_keyboard", []) for key in row]
     found = filter(None, (signer.read(key.get("callback_data")) for key in keys))
-    return PhoneMessage(
-        channel, text, about_mail=tuple({press.item: 0 for press in found if press.action in ITEM_ACTIONS})
-    )
+    about = dict.fromkeys(press.item for press in found if press.action in ITEM_ACTIONS)
+    return PhoneMessage(channel, text, about_mail=tuple(about))
 
 
 def is_others(message: Json) -> bool:

@@ -30,6 +30,10 @@ class Finding:
     text: Untrusted
     sources: tuple[WebSource, ...]
 
+    def as_json(self) -> dict[str, object]:
+        sources = [{"url": each.url, "verdict": "ok" if each.verified else "unverifiable"} for each in self.sources]
+        return {"key": self.key, "subject": self.subject, "date": self.day, "text": line(self.text), "sources": sources}
+
 
 @dataclass
 class ToolLog:
@@ -100,18 +104,7 @@ class Research:
     def as_json(self) -> dict[str, object]:
         return {
             "question": self.question,
-            "findings": [
-                {
-                    "key": finding.key,
-                    "subject": finding.subject,
-                    "date": finding.day,
-                    "text": line(finding.text),
-                    "sources": [
-                        {"url": s.url, "verdict": "ok" if s.verified else "unverifiable"} for s in finding.sources
-                    ],
-                }
-                for finding in self.findings
-            ],
+            "findings": [finding.as_json() for finding in self.findings],
             "failures": self.failures,
             "tries": sum(log.tries for log in self.logs),
             "searches": [line(query) for log in self.logs for query in log.searches],

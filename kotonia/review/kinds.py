@@ -26,7 +26,8 @@ def lines_for(misses: Sequence[Past], model: Model) -> list[str]:
     label, texts = _WORDS["label"], [_text(each) for each in misses]
     examples = [(_fenced(each["emails"]), f"{label}: {each['kind']}") for each in _WORDS["examples"]]
     forms = [Form.taught(_WORDS["instruction"], examples, _fenced("\n".join(each))) for each in _groups(texts)]
-    kinds = (each.strip(' ."') for each in model.line_each([form.asking(label) for form in forms], max_tokens=_TOKENS))
+    written = model.line_each([form.asking(label) for form in forms], max_tokens=_TOKENS)
+    kinds = (each.strip(' ."') for each in written)
     return list(dict.fromkeys(f"{label} {kind}." for kind in kinds if _PLAIN.fullmatch(kind)))
 
 

@@ -19,22 +19,22 @@ _IDS = 12
 def since(lines: Lines, start: datetime) -> list[str]:
     """Of the verdicts that were really given since then. Nothing, if there was no mail."""
     db = lines.items.db
-    card = score(db, (each for each in verdicts.judged(db, start) if each[1].would_alert is None))
-    if not card.mails:
+    scorecard = score(db, (each for each in verdicts.judged(db, start) if each[1].would_alert is None))
+    if not scorecard.mails:
         return []
-    report = Report(lines, card)
-    heading = report.say("week", len(card.mails), len(card.alerts), len(card.misses))
-    return (lines.section(heading, card.misses[::-1], report.miss, LISTED) or [heading]) + report.noise()
+    report = Report(lines, scorecard)
+    heading = report.say("week", len(scorecard.mails), len(scorecard.alerts), len(scorecard.misses))
+    return (lines.section(heading, scorecard.misses[::-1], report.miss, LISTED) or [heading]) + report.noise()
 
 
 @dataclass(frozen=True)
 class Report:
     lines: Lines
-    card: Scorecard
+    scorecard: Scorecard
 
     def screen(self, checklist: Checklist, suggestions: Sequence[Suggestion]) -> list[str]:
-        is_enough = len(self.card.mails) >= LEAST_MAILS
-        nothing = self.say("no_noise" if self.card.opens_mail else "rarely_opened")
+        is_enough = len(self.scorecard.mails) >= LEAST_MAILS
+        nothing = self.say("no_noise" if self.scorecard.opens_mail else "rarely_opened")
         parts = [
             self._alerts(is_enough=is_enough),
             self._misses(),
@@ -51,7 +51,7 @@ class Report:
         return f"{self.lines.mail(miss.stored)} {self.say(miss.deed)}"
 
     def noise(self) -> list[str]:
-        return self.lines.section(self.say("noise"), self.card.noise, self.noisy, LISTED)
+        return self.lines.section(self.say("noise"), self.scorecard.noise, self.noisy, LISTED)
 
     def noisy(self, alerts: Sequence[Past]) -> str:
         return self.say("alerts_like", len(alerts), self.lines.mail(alerts[-1].stored))
@@ -67,20 +67,21 @@ class Report:
 
     def _alerts(self, *, is_enough: bool) -> list[str]:
         """The days count from the first mail: the mailbox may not go back as far as was asked."""
-        card, now = self.card, self.lines.items.now
-        days, count = max((now - card.mails[0].stored.arrived).days + 1, 1) if card.mails else 0, len(card.alerts)
-        text = [self.say("overview", len(card.mails), days, count)]
+        mails, count = self.scorecard.mails, len(self.scorecard.alerts)
+        days = max((self.lines.items.now - mails[0].stored.arrived).days + 1, 1) if mails else 0
+        text = [self.say("overview", len(mails), days, count)]
         if is_enough:
             text.append(self.say("a_day", *(f"{each / days:.1f}" for each in (count, *count_range(count)))))
         else:
             text.append(self.say("too_little", LEAST_MAILS))
         other = self.say("by_feedback")
-        return [" ".join(text), *(f"{n:5}  {line(Untrusted(rule or other), 110)}" for rule, n in card.by_line)]
+        by_line = [f"{n:5}  {line(Untrusted(rule or other), 110)}" for rule, n in self.scorecard.by_line]
+        return [" ".join(text), *by_line]
 
     def _misses(self) -> list[str]:
-        misses, signs = self.card.misses, len(self.card.signs)
+        misses, signs = self.scorecard.misses, len(self.scorecard.signs)
         if not signs:
-            return [self.say("no_signs")] if self.card.mails else []
+            return [self.say("no_signs")] if self.scorecard.mails else []
         share = self.say("share", *(f"{each:.0%}" for each in share_range(len(misses), signs)))
         heading = f"{self.say('misses', len(misses), signs)} {share if signs >= LEAST_SIGNS else self.say('few_signs')}"
         return [
@@ -90,8 +91,8 @@ class Report:
 
     def _unmatched(self, checklist: Checklist) -> list[str]:
         """A line that passed has matched, also where another scored higher."""
-        matched = {each.verdict.rule for each in self.card.mails}
-        matched |= {rule for each in self.card.alerts for rule, points in each.verdict.scores if points >= 0}
+        matched = {each.verdict.rule for each in self.scorecard.mails}
+        matched |= {rule for each in self.scorecard.alerts for rule, points in each.verdict.scores if points >= 0}
         entries = [*(each for each in checklist.rules if not each.ignore), *checklist.exact]
         idle = list(dict.fromkeys(each.text for each in entries if each.text not in matched))
         return self.lines.section(

@@ -42,7 +42,7 @@ class Suggester:
     home: Home
     config: Config
     model: Model
-    card: Scorecard
+    scorecard: Scorecard
     show: Show
 
     def suggestions(self) -> list[Suggestion]:
@@ -59,7 +59,7 @@ class Suggester:
         return chosen + list(self._against_noise())[:MOST]
 
     def _by_topic(self) -> Iterator[Suggestion]:
-        misses = [each for each in self.card.misses if each.verdict.card][-MISSES:]
+        misses = [each for each in self.scorecard.misses if each.verdict.card][-MISSES:]
         if not (lines := kinds.lines_for(misses, self.model)):
             return
         checklist = self._with(lines, self.model)
@@ -75,20 +75,20 @@ class Suggester:
 
     def _likest(self, lines: Sequence[str]) -> list[Past]:
         """The quiet mail on which the lines are likeliest to alert for nothing. Without the embedder, the newest."""
-        quiet = {e.stored.id: e for e in self.card.mails if e.verdict.card and not (e.verdict.alert or e.has_sign)}
+        quiet = {e.stored.id: e for e in self.scorecard.mails if e.verdict.card and not (e.verdict.alert or e.has_sign)}
         if not (meaning := open_meaning(self.db)):
             return list(quiet.values())[-OTHERS:]
         meaning.index()
         return [quiet[each] for each in meaning.nearest(" ".join(lines), OTHERS, Query(among=list(quiet)), least=0)]
 
     def _by_sender(self) -> Iterator[Suggestion]:
-        for address, theirs in self.card.by_sender.items():
+        for address, theirs in self.scorecard.by_sender.items():
             if sum(each.has_sign and not each.verdict.alert for each in theirs) >= _MENDS:
                 yield from self._exact("Always", address)
 
     def _against_noise(self) -> Iterator[Suggestion]:
         """A bill can matter unopened, and so can what is urgent."""
-        for alerts in self.card.noise:
+        for alerts in self.scorecard.noise:
             verdicts = [each.verdict for each in alerts]
             if not any(each.urgent or (each.card and each.card.of("owed")) for each in verdicts):
                 yield from self._exact("Never", alerts[0].stored.mail.sender.raw)
@@ -97,7 +97,7 @@ class Suggester:
         if not _ADDRESS.fullmatch(address):
             return
         checklist, changes = self._with([text := f"{lead} tell me about mail from:{address}"]), []
-        for each in self.card.mails:
+        for each in self.scorecard.mails:
             exact = checklist.exact_for(each.stored.mail, each.stored.account)
             if exact and exact.text == text and exact.always != each.verdict.alert:
                 changes.append(each)

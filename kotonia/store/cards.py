@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from kotonia.store import codec
 from kotonia.store.db import Db
+from kotonia.store.mail import ATTEMPTS
 from kotonia.trust import Untrusted
 
 Kind = Literal["personal", "bill", "problem", "change", "notice", "receipt", "marketing", "news"]
@@ -94,17 +95,17 @@ def get(db: Db, mail_id: int) -> Card | None:
     return codec.load(Card, row["card"]) if row else None
 
 
-def waiting(db: Db, attempts: int) -> list[int]:
-    """Mail without its card that has been tried less often than that, newest first."""
+def waiting(db: Db) -> list[int]:
+    """Mail that lacks its card and has attempts left, newest first."""
     sql = "SELECT id FROM cards CROSS JOIN mail ON id = mail_id WHERE card IS NULL AND attempts < ? ORDER BY id DESC"
-    return [row["id"] for row in db.execute(sql, (attempts,))]
+    return [row["id"] for row in db.execute(sql, (ATTEMPTS,))]
 
 
-def without_facts(db: Db, attempts: int) -> list[int]:
+def without_facts(db: Db) -> list[int]:
     """The same for a card whose facts are not read yet."""
     sql = """SELECT id FROM cards CROSS JOIN verdicts USING (mail_id) CROSS JOIN mail ON id = mail_id
         WHERE card IS NOT NULL AND json_extract(card, '$.facts') IS NULL AND attempts < ? ORDER BY id DESC"""
-    return [row["id"] for row in db.execute(sql, (attempts,))]
+    return [row["id"] for row in db.execute(sql, (ATTEMPTS,))]
 
 
 def unread_since(db: Db, since: datetime) -> dict[str, int]:

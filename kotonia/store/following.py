@@ -4,7 +4,7 @@ import json
 
 from kotonia.store import threads
 from kotonia.store.db import Db
-from kotonia.store.mail import StoredMail
+from kotonia.store.mail import ATTEMPTS, StoredMail
 
 TRIES = 3  # to compare one mail with earlier items
 
@@ -60,11 +60,11 @@ def uncompared(db: Db) -> dict[int, int]:
     return dict(db.execute(sql).fetchall())
 
 
-def senders_unread(db: Db, attempts: int) -> dict[str, float]:
+def senders_unread(db: Db) -> dict[str, float]:
     """Each sender with mail that the model is still to read, and when the first such mail came."""
     sql = """SELECT sender, min(arrived) FROM mail WHERE attempts < ? AND id IN (
         SELECT id FROM mail WHERE pending UNION SELECT mail_id FROM cards WHERE card IS NULL
         UNION SELECT mail_id FROM cards CROSS JOIN verdicts USING (mail_id)
         WHERE card IS NOT NULL AND json_extract(card, '$.facts') IS NULL
     ) GROUP BY sender"""
-    return dict(db.execute(sql, (attempts,)).fetchall())
+    return dict(db.execute(sql, (ATTEMPTS,)).fetchall())

@@ -80,7 +80,7 @@ def add(db: Db, arrival: Arrival, *, judge: bool = True) -> tuple[int, bool]:
             " :starred, :thread, :judge)",
             vars(arrival) | {"id": mail_id, "digest": digest, "at": arrival.arrived.timestamp(), "judge": judge},
         )
-        db.execute("INSERT INTO unread VALUES (?, ?)", (mail_id, arrival.raw))
+        db.execute("INSERT INTO unparsed VALUES (?, ?)", (mail_id, arrival.raw))
         return mail_id, judge
 
 
@@ -90,7 +90,7 @@ def has_copies(db: Db) -> bool:
 
 def take_copies(db: Db) -> list[tuple[int, str]]:
     """Each mail that has since turned up in a further account, with that account. Call it in a transaction."""
-    sql = "DELETE FROM copies WHERE mail_id NOT IN (SELECT mail_id FROM unread) RETURNING mail_id, account"
+    sql = "DELETE FROM copies WHERE mail_id NOT IN (SELECT mail_id FROM unparsed) RETURNING mail_id, account"
     return [(mail_id, account) for mail_id, account in db.execute(sql).fetchall()]
 
 
@@ -107,7 +107,7 @@ def set_flags(db: Db, mail_id: int, *, seen: bool, answered: bool, starred: bool
 
 def next_unparsed(db: Db) -> tuple[int, bytes, datetime] | None:
     row = db.execute(
-        "SELECT id, raw, arrived FROM unread CROSS JOIN mail ON id = mail_id ORDER BY mail_id LIMIT 1"
+        "SELECT id, raw, arrived FROM unparsed CROSS JOIN mail ON id = mail_id ORDER BY mail_id LIMIT 1"
     ).fetchone()
     return (row["id"], row["raw"], moment(row["arrived"])) if row else None
 
@@ -125,7 +125,7 @@ def count_attempt(db: Db, mail_id: int, step: int = 1) -> int:
 def save_parsed(db: Db, mail_id: int, mail: Mail) -> None:
     """Replace the bytes by what was read from them."""
     with transaction(db):
-        if not db.execute("DELETE FROM unread WHERE mail_id = ?", (mail_id,)).rowcount:
+        if not db.execute("DELETE FROM unparsed WHERE mail_id = ?", (mail_id,)).rowcount:
             return  # another process read it meanwhile
         db.execute(
             "UPDATE mail SET message_id = ?, sender = ?, sender_name = ?, subject = ?, parsed = ?, attempts = 0"

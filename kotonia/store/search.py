@@ -112,7 +112,7 @@ def _select(db: Db, query: Query, source: str, order: str, limit: int, expressio
 
 def _as_typed(query: str) -> str:
     """OR joins the two words beside it, as in Gmail."""
-    groups: list[list[str]] = []
+    groups: list[str] = []
     joining = False
     for field, quoted, word in _PART.findall(query)[: 2 * MAX_TERMS]:
         if word == "OR" and groups and not field:
@@ -122,10 +122,9 @@ def _as_typed(query: str) -> str:
         if quoted and typed and not CJK_RUN.search(quoted):
             typed = [" ".join(typed)]
         if part := " AND ".join(_COLUMNS[field.casefold()] + phrase for phrase in _phrases(typed)):
-            groups = [*groups[:-1], [*groups[-1], part]] if joining else [*groups, [part]]
+            groups.append(f"{groups.pop()} OR ({part})" if joining else f"({part})")
             joining = False
-    either = (" OR ".join(f"({part})" for part in group) for group in groups)
-    return " AND ".join(f"({each})" for each in list(dict.fromkeys(either))[:MAX_TERMS])
+    return " AND ".join(f"({each})" for each in list(dict.fromkeys(groups))[:MAX_TERMS])
 
 
 def _phrases(words: Sequence[str]) -> list[str]:

@@ -24,22 +24,23 @@ def members(db: Db, stored: StoredMail) -> list[int]:
         {"names": json.dumps(names), "id": stored.id, "most": LONGEST},
     )
     sql = "SELECT id FROM mail WHERE id IN (SELECT value FROM json_each(?)) ORDER BY arrived, id"
-    return [row[0] for row in db.execute(sql, (json.dumps([row[0] for row in rows]),))]
+    ids = json.dumps([row[0] for row in rows])
+    return [row[0] for row in db.execute(sql, (ids,))]
 
 
 def relate(db: Db, earlier: int, later: int, relation: Relation) -> None:
-    db.execute("INSERT OR REPLACE INTO sequels VALUES (?, ?, ?)", (earlier, later, relation))
+    db.execute("INSERT OR REPLACE INTO relations VALUES (?, ?, ?)", (earlier, later, relation))
 
 
 def relations(db: Db, later: int) -> dict[int, Relation]:
     """By each earlier mail that it has been compared with."""
-    return dict(db.execute("SELECT earlier, relation FROM sequels WHERE later = ?", (later,)).fetchall())
+    return dict(db.execute("SELECT earlier, relation FROM relations WHERE later = ?", (later,)).fetchall())
 
 
 def related(db: Db, mail_id: int) -> list[int]:
     """The earlier and later mail that was found to be about the same."""
-    sql = """SELECT later FROM sequels WHERE earlier = ?1 AND relation != 'separate'
-        UNION SELECT earlier FROM sequels WHERE later = ?1 AND relation != 'separate'"""
+    sql = """SELECT later FROM relations WHERE earlier = ?1 AND relation != 'separate'
+        UNION SELECT earlier FROM relations WHERE later = ?1 AND relation != 'separate'"""
     return [row[0] for row in db.execute(sql, (mail_id,))]
 
 

@@ -55,9 +55,8 @@ class Event:
     @property
     def days(self) -> tuple[date, date]:
         """The first and the last that it touches."""
-        return date.fromordinal(self.starts[0].toordinal()), date.fromordinal(
-            (self.starts[-1] + self.length).toordinal()
-        )
+        first, last = self.starts[0], self.starts[-1] + self.length
+        return date.fromordinal(first.toordinal()), date.fromordinal(last.toordinal())
 
 
 @dataclass(frozen=True)

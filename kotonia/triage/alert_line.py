@@ -1,6 +1,7 @@
 """The line that the owner gets: the gist in their language if the mail bears it out, else the mail's own sentence."""
 
 from datetime import time, tzinfo
+from decimal import Decimal
 from pathlib import Path
 
 from kotonia.cards import prompt
@@ -48,7 +49,7 @@ def _without_strays(line: Untrusted, card: Card, language: str, *, quoted: bool)
         return line, quoted
     if card.duties[1:]:
         return Untrusted("; ".join(_worded(each, language) for each in card.duties)), False
-    named = {sentence: {each.value for each in find_amounts(sentence)} for sentence in sentences(line.raw)}
+    named = {sentence: _values(sentence) for sentence in sentences(line.raw)}
     kept = [sentence for sentence, values in named.items() if not values or values & sums]
     needs_no_paying = card.kind == "bill" and facts[0].type == "paid"
     if not kept or needs_no_paying or (quoted and language != "ja" and is_japanese(line.raw) and facts[0].amount):
@@ -57,6 +58,10 @@ def _without_strays(line: Untrusted, card: Card, language: str, *, quoted: bool)
     if card.amount and not any(card.amount.value in values for values in named.values()):
         text = f"{text} ({card.amount.words.raw})"
     return Untrusted(text), quoted
+
+
+def _values(sentence: str) -> set[Decimal]:
+    return {each.value for each in find_amounts(sentence)}
 
 
 def _worded(fact: Fact, language: str) -> str:

@@ -50,8 +50,12 @@ def _cases(topics: Sequence[str], model: Model) -> dict[str, tuple[str, ...]]:
     first = {topic: sentence for topic in topics if not is_japanese(topic) for sentence in sentences(topic)[:1]}
     _form("cases", "").prepared(model)
     lines = model.line_each([_form("cases", each).asking("Cases") for each in first.values()], max_tokens=_CASE_TOKENS)
-    listed = (tuple(case.strip(" .") for case in line.split(";") if case.strip(" .")) for line in lines)
-    return {topic: cases for topic, cases in zip(first, listed, strict=True) if 1 < len(cases) <= MOST_CASES}
+    found = {}
+    for topic, line in zip(first, lines, strict=True):
+        cases = tuple(case.strip(" .") for case in line.split(";") if case.strip(" ."))
+        if 1 < len(cases) <= MOST_CASES:
+            found[topic] = cases
+    return found
 
 
 def _ordinary(prefix: Sequence[Message], email: str, gist: str, kind: str) -> prompt.MailForm:

@@ -1,17 +1,16 @@
 """The guarded fetcher: GET only, to public addresses only, within limits of time and size."""
 
 import ssl
-import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import closing
 from typing import Self, TypeVar
 
 import httpx
 
 from kotonia import progress
+from kotonia.deadline import within
 from kotonia.errors import WebError
 from kotonia.home.config.web import WebConfig
 from kotonia.web.guard import Resolver, allowed_addresses, system_resolver
@@ -68,19 +67,9 @@ class Fetcher:
         return self._in_time(lambda deadline: self._ask(_parse(url), httpx.Cookies(), deadline)).location
 
     def _in_time(self, work: Callable[[float], T]) -> T:
-        """Socket time-outs bound neither DNS nor a server that drips its headers; leaving a thread does."""
         limit = self.config.timeout_seconds
-        outcome: Future[T] = Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(work(time.monotonic() + limit))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=run, daemon=True).start()
         try:
-            return outcome.result(limit)
+            return within(limit, lambda: work(time.monotonic() + limit))
         except (TimeoutError, httpx.TimeoutException):
             raise WebError(f"no answer within {limit:g} s") from None
         except (httpx.InvalidURL, ValueError):

@@ -142,8 +142,10 @@ class Pair:
         return ours != again and len(stayed - set(theirs)) <= len(ours) / 3
 
     def _masked(self, lines: Iterable[str]) -> set[str]:
-        words = (self._mask(line).split() for line in lines)
-        return {" ".join(word for word in line if not any(map(str.isdecimal, word))) for line in words} - {""}
+        masked = set()
+        for line in lines:
+            masked.add(" ".join(word for word in self._mask(line).split() if not any(map(str.isdecimal, word))))
+        return masked - {""}
 
     def _mask(self, line: str) -> str:
         for word in self._japanese_echo:

@@ -18,6 +18,7 @@ from kotonia.notify.clock import local
 from kotonia.store import items, mail, search
 from kotonia.store.items import Item
 from kotonia.text.amounts import find_amounts
+from kotonia.text.words import key_stems
 from kotonia.trust import Untrusted, line
 
 _IDS = re.compile(r"all|[\d ,-]+")  # e.g. 3-7, 9
@@ -174,7 +175,7 @@ def cancel(ctx: Context, about: Line = "") -> Iterator[Change | Result]:
         return
     shown = [item for item in reminders if item.number in ctx.shown]
     latest = Target(max(item.number for item in shown or reminders), len(shown or reminders) == 1)
-    meant = latest if about in ("", "it") else target.item(ctx, about, reminders)
+    meant = target.item(ctx, about, reminders) if key_stems(about) else latest
     yield _change(ctx, meant, ctx.say("did_cancel"), ctx.actions.cancel_reminder)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import groupby
 
 from kotonia.agenda import brief as briefs
 from kotonia.agenda import catching_up, query
@@ -247,12 +248,13 @@ def search(ctx: Context, query: Line) -> Iterator[Result]:
 )
 def rules(ctx: Context) -> Iterator[Result]:
     """How HEARTBEAT.md is understood."""
-    lines, text, previous = ctx.lines(), [], None
-    for row in explain.rows(load_checklist(ctx.home, ctx.config, ctx.db), ctx.config):
-        if previous != (previous := row.entry.text):
-            text.append(f"- {line(Untrusted(row.entry.text))}")
-        reading = explain.record(row, lines.language, ctx.now)["reading"]
-        text.append(f"    {row.kind}: {line(Untrusted(str(reading)))}")
+    lines, text = ctx.lines(), []
+    found = explain.rows(load_checklist(ctx.home, ctx.config, ctx.db), ctx.config)
+    for words, rows in groupby(found, key=lambda row: row.entry.text):
+        text.append(f"- {line(Untrusted(words))}")
+        for row in rows:
+            reading = explain.record(row, lines.language, ctx.now)["reading"]
+            text.append(f"    {row.kind}: {line(Untrusted(str(reading)))}")
     text, marked = text or [ctx.say("no_rules")], feedback.corrections(ctx.db)[::-1]
     for heading, wanted in (("marked_important", True), ("marked_noise", False)):
         mails = [each.stored for each in marked if each.wanted == wanted]

@@ -78,10 +78,7 @@ def read_secret(
         secret = read_text(Path(folder, credential)) if folder else ""
         problem = f"systemd passed no credential. Add LoadCredential={credential}:FILE to the unit"
     elif command:
-        secret, problem = (
-            _output_of(command),
-            "its command failed or printed nothing. Try the command in a shell",
-        )
+        secret, problem = _output_of(command), "its command failed or printed nothing. Try the command in a shell"
     else:
         return None
     if not secret.strip():

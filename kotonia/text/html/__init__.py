@@ -21,12 +21,12 @@ class Visible:
 
 
 def visible_text(html: str) -> Visible:
-    reading = Extraction()
-    text = reading.limit(read_html(html, reading))
-    return Visible(Untrusted(text), tuple(reading.hidden), reading.hidden_chars, tuple(reading.problems))
+    extraction = Extraction()
+    text = extraction.limit(read_html(html, extraction))
+    return Visible(Untrusted(text), tuple(extraction.hidden), extraction.hidden_chars, tuple(extraction.problems))
 
 
-def read_html(html: str, reading: Extraction) -> str:
+def read_html(html: str, extraction: Extraction) -> str:
     """For HTML that is one part of something larger, with which it shares its notes and its time."""
     # Imported here, so that plain-text mail does not wait for html5lib.
     from kotonia.text.html import tree
@@ -34,7 +34,7 @@ def read_html(html: str, reading: Extraction) -> str:
     from kotonia.text.html.nodes import Document
     from kotonia.text.html.writer import Writer
 
-    root, quirks = tree.parse(html, reading)
+    root, quirks = tree.parse(html, extraction)
     scripts = (each for each in root.iter() if each.get("type", "").strip().lower() == "application/ld+json")
-    reading.markup += [script.text or "" for script in scripts]
-    return Writer(Document(Cascade(root, quirks, reading))).text()
+    extraction.markup += [script.text or "" for script in scripts]
+    return Writer(Document(Cascade(root, quirks, extraction))).text()

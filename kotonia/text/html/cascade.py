@@ -23,9 +23,9 @@ Winners = dict[str | None, Values]  # of an element (under None), and of its `be
 
 
 class Cascade:
-    def __init__(self, root: Element, quirks: bool, reading: Extraction) -> None:
+    def __init__(self, root: Element, quirks: bool, extraction: Extraction) -> None:
         self.quirks = quirks
-        self.reading = reading
+        self.extraction = extraction
         self.root: Wrapper = Wrapper.from_html_root(root)
         self.root.check = self._check
         self._link_color = next((body.get("link", "") for body in root.iter("body")), "")
@@ -37,7 +37,7 @@ class Cascade:
             for rule in self._sheets.rules():
                 self._add(rule)
         except (PastALimit, RecursionError):
-            reading.fail(TOO_MUCH_CSS)
+            extraction.fail(TOO_MUCH_CSS)
 
     def values(self, tag: str, wrapper: Wrapper) -> Winners:
         """Elements that are styled alike get the very same object, so that later work can be shared too."""
@@ -87,7 +87,7 @@ class Cascade:
             self._check()
             return [(pseudo, rule) for _, _, pseudo, rule in self._matcher.match(wrapper)]
         except (PastALimit, RecursionError, ValueError):
-            self.reading.fail(TOO_MUCH_CSS)
+            self.extraction.fail(TOO_MUCH_CSS)
             self._matcher = None
             return []
 
@@ -96,10 +96,10 @@ class Cascade:
             try:
                 self._attributes[style] = parse_text(bounded(style), self.quirks)
             except (PastALimit, RecursionError):
-                self.reading.fail(TOO_MUCH_CSS)
+                self.extraction.fail(TOO_MUCH_CSS)
                 return Block({}, {})
         return self._attributes[style]
 
     def _check(self) -> None:
-        if self.reading.seconds_left < _RESERVE:
+        if self.extraction.seconds_left < _RESERVE:
             raise PastALimit

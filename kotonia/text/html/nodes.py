@@ -43,7 +43,7 @@ class Node:
 class Document:
     def __init__(self, cascade: Cascade) -> None:
         self.cascade = cascade
-        self.reading = cascade.reading
+        self.extraction = cascade.extraction
         self.paints: Paint = ()  # every background, since text that is moved may land on any
         self.styles: dict[tuple[int, Style | None], Style] = {}  # each distinct one
         self._room = _MAX_GENERATED
@@ -53,8 +53,8 @@ class Document:
     def _node(self, wrapper: Wrapper, parent: Node | None, depth: int) -> Node | None:
         element = wrapper.etree_element
         tag = element.tag.rpartition("}")[2]
-        if self.reading.seconds_left < _RESERVE or depth > MAX_DEPTH + 20:
-            self.reading.fail(TOO_COMPLEX)
+        if self.extraction.seconds_left < _RESERVE or depth > MAX_DEPTH + 20:
+            self.extraction.fail(TOO_COMPLEX)
             return None
         found = self.cascade.values(tag, wrapper)
         node = Node(tag, element, self._style(tag, found[None], parent.style if parent else None))
@@ -94,7 +94,7 @@ class Document:
         self._add_text(node, _label(node) or element.text, bare)
         for child in element:
             if not isinstance(child.tag, str):
-                self.reading.hide(
+                self.extraction.hide(
                     "comment",
                     _MARKUP.sub(" ", child.text or ""),
                 )
@@ -110,7 +110,7 @@ class Document:
         if text and shown:
             node.children.append(text)
         elif text:
-            self.reading.hide("folded away" if node.tag == "details" else _UNSEEN, text)
+            self.extraction.hide("folded away" if node.tag == "details" else _UNSEEN, text)
 
     def _add_generated(self, node: Node, values: Values | None) -> None:
         """The text of `::before` or `::after`."""
@@ -147,7 +147,7 @@ class Document:
                 parent.layers = either(parent.layers, ANY if pictured else paint)
 
     def _hide(self, reason: str, element: Element) -> None:
-        self.reading.hide(reason, " ".join(_all_text(element)))
+        self.extraction.hide(reason, " ".join(_all_text(element)))
 
 
 def _is_painted_over(node: Node) -> bool:
@@ -183,9 +183,8 @@ def _only_child(node: Node) -> list[Element] | None:
     if node.tag == "details" and "open" not in element.attrib:
         return element.findall("summary")[:1]
     if node.tag == "select" and not {"multiple", "size"} & set(element.attrib):
-        return (element.findall("option[@selected]")[-1:] or element.findall("option")[:1]) + element.findall(
-            "optgroup"
-        )
+        chosen = element.findall("option[@selected]")[-1:] or element.findall("option")[:1]
+        return chosen + element.findall("optgroup")
     return None
 
 

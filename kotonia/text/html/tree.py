@@ -23,15 +23,15 @@ _NEVER_NESTED = frozenset({"br", "hr", "img", "script", "style", "textarea", "ti
 _START, _END = tokenTypes["StartTag"], tokenTypes["EndTag"]
 
 
-def parse(html: str, reading: Extraction) -> tuple[Element, bool]:
+def parse(html: str, extraction: Extraction) -> tuple[Element, bool]:
     """The root, and whether a browser would use quirks mode."""
     if len(html) > MAX_HTML:
         html = _EMBEDDED.sub(r"\1", html)
-    parser = _Parser(html, reading)
+    parser = _Parser(html, extraction)
     try:
         root = parser.parse(parser.source)
     except (AssertionError, LookupError, TypeError, ValueError):  # html5lib trips over some misnested tags
-        reading.fail("The HTML is damaged; the rest was not read.")
+        extraction.fail("The HTML is damaged; the rest was not read.")
         root = parser.tree.getDocument()
     return root, parser.compatMode == "quirks"
 
@@ -39,30 +39,30 @@ def parse(html: str, reading: Extraction) -> tuple[Element, bool]:
 class _Source:
     """Ends early at a limit. One endless tag is slow without yielding a token, but it has to keep reading."""
 
-    def __init__(self, html: str, reading: Extraction) -> None:
+    def __init__(self, html: str, extraction: Extraction) -> None:
         self.html = html
-        self.reading = reading
+        self.extraction = extraction
         self.position = 0
-        self.reserve = reading.seconds_left / 2  # for the styles and the layout
+        self.reserve = extraction.seconds_left / 2  # for the styles and the layout
 
     def read(self, size: int = 4096, /) -> str:
         if self.position < len(self.html) and (self.position >= MAX_HTML or self.late):
-            self.reading.fail(TOO_COMPLEX)
+            self.extraction.fail(TOO_COMPLEX)
             return ""
         self.position += size
         return self.html[self.position - size : self.position]
 
     @property
     def late(self) -> bool:
-        return self.reading.seconds_left < self.reserve
+        return self.extraction.seconds_left < self.reserve
 
 
 class _Parser(HTMLParser):
     tokenizer: Any
 
-    def __init__(self, html: str, reading: Extraction) -> None:
+    def __init__(self, html: str, extraction: Extraction) -> None:
         super().__init__(namespaceHTMLElements=False)
-        self.source = _Source(html, reading)
+        self.source = _Source(html, extraction)
 
     def parseError(self, errorcode: str = "", datavars: Any = None) -> None:
         """Nobody reads the errors, and finding each one's line takes long."""
@@ -85,18 +85,18 @@ class _Bounded:
         setattr(self.tokenizer, name, value)  # the parser switches the tokenizer's state
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        tree, reading = self.tree, self.source.reading
+        tree, extraction = self.tree, self.source.extraction
         dropped: Counter[str] = Counter()
         tags, spaced = 0, False
         for count, token in enumerate(self._outside_templates()):
             if tags > MAX_TAGS or (count % 128 == 0 and self.source.late):
-                reading.fail(TOO_COMPLEX)
+                extraction.fail(TOO_COMPLEX)
                 return
             if token["type"] == _START:
                 # Formatting tags that were left open are opened again in each paragraph, so they count too.
                 depth = max(len(tree.openElements), len(tree.activeFormattingElements))
                 if depth >= MAX_DEPTH and token["name"] not in _NEVER_NESTED:
-                    reading.fail(TOO_DEEP)
+                    extraction.fail(TOO_DEEP)
                     dropped[token["name"]] += 1
                     if not spaced:  # words that the tag would have kept apart
                         yield {"type": tokenTypes["SpaceCharacters"], "data": " "}
@@ -119,4 +119,4 @@ class _Bounded:
             elif token["type"] == tokenTypes["Characters"]:
                 inside.append(token["data"])
             depth = max(0, depth + step)
-        self.source.reading.hide("never displayed", " ".join(inside))
+        self.source.extraction.hide("never displayed", " ".join(inside))

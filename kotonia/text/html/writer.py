@@ -23,7 +23,7 @@ _MAX_QUOTES = 5
 class Writer:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.reading = document.reading
+        self.extraction = document.extraction
         self._hidden: list[str] = []  # neighbouring pieces that are hidden for one reason
         self._reason = ""
         self._quotes = 0
@@ -39,8 +39,8 @@ class Writer:
         return _apart(text) if _SMALLER in text else text
 
     def _node(self, node: Node, outer_ink: ink.Ink, outer_place: flow.Place | None) -> str:
-        if self.reading.seconds_left < 0:
-            self.reading.fail(TOO_COMPLEX)
+        if self.extraction.seconds_left < 0:
+            self.extraction.fail(TOO_COMPLEX)
             return ""
         if not (known := self._looks.get(key := (node.style, outer_ink, node.layers))):
             look = ink.enter(node, outer_ink, self.document.paints)
@@ -60,7 +60,7 @@ class Writer:
     def _text(self, text: str, style: Style, unseen: str, place: flow.Place | None) -> str:
         preserved = style.get("white-space", "normal") not in ("normal", "nowrap")
         if not text.isspace():
-            text = self.reading.clean(text)
+            text = self.extraction.clean(text)
         if not text.strip():
             if place and "\xa0" in text:  # it fills a line
                 flow.out_of_sight("x", style, place)
@@ -77,7 +77,7 @@ class Writer:
 
     def _hide(self, reason: str, text: str) -> None:
         if reason != self._reason:
-            self.reading.hide(self._reason, " ".join(self._hidden))
+            self.extraction.hide(self._reason, " ".join(self._hidden))
             self._hidden, self._reason = [], reason
         if text:
             self._hidden.append(text)
@@ -110,9 +110,9 @@ class Writer:
     def _link_note(self, text: str, href: str) -> str:
         """Says where a link goes, if its text misleads."""
         host = host_of(href) if "." in text else ""
-        if not (host and (named := falsely_named(text[:500], host, self.reading.proven))):
+        if not (host and (named := falsely_named(text[:500], host, self.extraction.proven))):
             return ""
-        self.reading.false_link = self.reading.false_link or FalseLink(Untrusted(named), Untrusted(host))
+        self.extraction.false_link = self.extraction.false_link or FalseLink(Untrusted(named), Untrusted(host))
         return f" [link goes to {host}]"
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from apscheduler.executors.base import BaseExecutor
 
-from kotonia.daemon import child, schedule
+from kotonia.daemon import child, timer
 
 
 class Waited(Exception):
@@ -26,9 +26,9 @@ def looks_until_a_run(timetable, meanwhile=lambda: None, most=500):
 
 @pytest.fixture
 def timetable(monkeypatch):
-    monkeypatch.setattr(schedule, "SETTLE", 0.02)
-    monkeypatch.setattr(schedule, "LONGEST_DELAY", 0.2)
-    with closing(schedule.RunTimer()) as running:
+    monkeypatch.setattr(timer, "SETTLE", 0.02)
+    monkeypatch.setattr(timer, "LONGEST_DELAY", 0.2)
+    with closing(timer.RunTimer()) as running:
         running.every(timedelta(minutes=30))
         yield running
 
@@ -54,7 +54,7 @@ def test_closing_just_as_an_extra_run_starts(monkeypatch):
     """An exception in the scheduler's thread fails the test."""
     submit = BaseExecutor.submit_job
     monkeypatch.setattr(BaseExecutor, "submit_job", lambda *job: submit(*job) or time.sleep(0.3))
-    with closing(schedule.RunTimer()) as timetable:
+    with closing(timer.RunTimer()) as timetable:
         timetable.every(timedelta(minutes=30))
         timetable.also_at(datetime.now(UTC) + timedelta(seconds=0.1))
         timetable._calls.get(timeout=60)
@@ -69,7 +69,7 @@ def test_a_suspend_or_a_clock_change_causes_one_run_and_the_schedule_goes_on(tim
 
     with pytest.raises(Waited):
         looks_until_a_run(timetable, most=3)
-    for module in ("kotonia.daemon.schedule", "apscheduler.schedulers.base", "apscheduler.executors.base"):
+    for module in ("kotonia.daemon.timer", "apscheduler.schedulers.base", "apscheduler.executors.base"):
         monkeypatch.setattr(f"{module}.datetime", Jumped)
     looks_until_a_run(timetable)
     with pytest.raises(Waited):
