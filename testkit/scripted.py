@@ -110,9 +110,9 @@ def _due_words(mail):
     return [" ".join(mail[each.start : each.end].split()) for each in find_dates(mail, today) if due in each.days]
 
 
-_FACT_QUESTIONS = {name: question for name, (question, _) in section.WORDS["open"].items()} | {
-    name: section.WORDS["yes_or_no"].format(question) for name, question in section.WORDS["closed"].items()
-}
+_FACT_QUESTIONS = {name: question for name, (question, _) in section.WORDS["open"].items()}
+_FACT_QUESTIONS |= {name: section.WORDS["yes_or_no"].format(each) for name, each in section.WORDS["closed"].items()}
+_FACT_QUESTIONS |= {name: section.WORDS["one_word"].format(each[0]) for name, each in section.WORDS["either"].items()}
 
 
 def about_facts(messages):

@@ -8,6 +8,7 @@ from kotonia.store.cards import ROUTINE, Fact
 from kotonia.store.items import Item, Kind
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import Verdict
+from kotonia.text.sentences import is_asking
 from kotonia.trust import Untrusted
 
 WHOLE_MAIL = -1  # in place of a fact's number, for a request in which no single passage was found
@@ -53,8 +54,8 @@ class NewItems:
 
     @property
     def opening(self) -> dict[int, Item]:
-        """A company's request counts only if its mail was wanted."""
-        kept = {n: each for n, each in self.all.items() if each.alerted or each.asks_reply or each.kind != "ask"}
+        """Each with the kinds of the others."""
+        kept = {number: each for number, each in self.all.items() if each.kind != "ask" or self._counts(each)}
         opened = {}
         for number, item in kept.items():
             opened[number] = replace(item, siblings=tuple(other.kind for other in kept.values() if other is not item))
@@ -66,6 +67,15 @@ class NewItems:
         message, card = self.stored.mail, self.verdict.card
         accepts = any(event.answer for event in message.events)
         return message.is_from_person and not (self.is_own or accepts or (card and card.kind in ROUTINE))
+
+    def _counts(self, ask: Item) -> bool:
+        """A machine's request counts only if its mail was wanted."""
+        return ask.alerted or ask.asks_reply or bool(self._waits and ask.day and ask.day >= self.now.date())
+
+    def _is_put_to_the_owner(self, ask: Fact) -> bool:
+        """A firm's desk looks like a person, but nobody there waits to hear about a deadline that it only states."""
+        card = self.verdict.card
+        return is_asking(ask.quote.raw) or bool(card and card.kind == "personal")
 
     def _aged(self, new_item: Item) -> Item:
         """The owner had the mail before Kotonia did, so what is past is taken for dealt with, and nothing is nagged."""
@@ -87,7 +97,7 @@ class NewItems:
             reference=fact.reference,
             called_off=fact.called_off,
             doubtful=fact.doubtful,
-            asks_reply=fact.type == "ask" and self._waits,
+            asks_reply=fact.type == "ask" and self._waits and self._is_put_to_the_owner(fact),
         )
 
     def _blank(self, kind: Kind) -> Item:

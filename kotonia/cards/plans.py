@@ -42,6 +42,8 @@ def read(section: Section, found: list[Day]) -> Iterator[Fact]:
         start, quote = _start(section, day), section.sentence_at(day.found.start)
         if starts and day not in off and _is_an_end(section, day, start, starts):
             continue
+        if len(starts) > len(off) and start > starts[-1] and section.lead("stay") > 0:  # the morning of leaving
+            continue
         starts.append(start)
         what = section.named("what_event", day.words, quote if len(off + booked) > 1 else section.mail.subject)
         yield Fact("event", what, quote, start=start, called_off=day in off)

@@ -67,6 +67,13 @@ class Section:
         """For a question that a card which tells of a change has half answered."""
         return self.odds(name) + _CHANGE * (self.point.kind == "change")
 
+    def lead(self, name: str, *values: str) -> float:
+        """The log-odds of one word against its likeliest rival."""
+        question, *words = WORDS["either"][name]
+        form = self._form(WORDS["one_word"].format(question), values)
+        ((own, *rivals),) = self._model.score_each([form.question("Answer", [f" {word}" for word in words])])
+        return own - max(rivals)
+
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
         forms = [self._form(WORDS["yes_or_no"].format(WORDS["closed"][name]), each) for each in values]
         return prompt.odds(self._model, [form.question("Answer") for form in forms])

@@ -69,7 +69,7 @@ def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
         return _fact(section, "credit", places, is_first=is_first)
     words = as_sum(places[0], section.text).words.raw
     is_automatic = section.odds("automatic", words) > _SURE
-    kind: FactType = "paid" if is_automatic and section.odds("by_hand") <= 0 else "owed"
+    kind: FactType = "paid" if is_automatic and section.lead("by_hand", words) <= 0 else "owed"
     agreed = {"bill": 1, "change": -1}.get(section.point.kind, section.labelled is not None)
     is_plain = section.odds("bill") + _AGREED * agreed > _DEBT
     doubtful = kind == "owed" and (is_automatic or not is_plain or _may_be_a_scam(section))

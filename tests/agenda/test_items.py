@@ -176,3 +176,11 @@ def test_a_bill_that_the_owner_queried_is_replaced_by_its_correction(db):
     read_on(db)
     written = lines(db)
     assert (owed(written)[-1], written.cited) == ("Total: 414.00 GBP", [corrected])
+
+
+@pytest.mark.parametrize("alert", [True, False])
+def test_a_deadline_that_a_desk_only_states_is_open_but_owes_no_reply(db, alert):
+    due = NOW.date() + timedelta(5)
+    for what in ("Cancellation is free until then", "Could you confirm by then?"):
+        came(db, what, f"{what[:3]}@hotel.example", kind="notice", alert=alert, facts=[fact("ask", what, due=due)])
+    assert [(each.day, each.asks_reply) for each in items(db).open] == [(due, False), (due, True)]

@@ -179,9 +179,16 @@ def test_neither_the_day_of_booking_nor_the_morning_of_arrival_is_an_event(arriv
     assert [day for *_, day in found] == days
 
 
+@pytest.mark.parametrize(("stay", "days"), [(5, [9]), (-5, [9, 12])])
+def test_the_last_day_of_a_stay_is_no_event_even_with_a_time(stay, days):
+    text = "First day 9 December, 15:00\nLast day 12 December, 11:00"
+    found = read(text, "receipt", -1, plans=4, booked=2, stay=stay, time={"9": "15:00", "12": "11:00"})
+    assert [day for *_, day in found] == days
+
+
 def test_a_mail_may_call_off_one_day_and_book_another():
     text = "The sailing on 9 December is cancelled.\nYou now sail on 11 December at 19:30."
-    model = Told(plans=4, booked={"9": -7, "11": 0}, called_off={"9": 3, "11": 2})
+    model = Told(plans=4, booked={"9": -7, "11": 0}, called_off={"9": 3, "11": 2}, stay=5)
     found = card(text, model, "notice", -1).facts
     assert [(each.start.day, each.called_off) for each in found] == [(9, True), (11, False)]
 
