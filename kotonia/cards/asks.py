@@ -16,7 +16,6 @@ _ASKS = 0.0  # the least log-odds, of the passage and its day together
 _UNDATED = 3.0  # log-odds against a passage that has no day
 _UNASKED = 2.5  # and against one that has not the form of a request
 _HOPELESS = -4.0  # log-odds of a day below which a person's passage is not asked about; a company's needs 0
-_PAYING = 3.0  # in a bill, all seems to be about paying: by so much it must seem more that than a request
 _STATEMENT = -3.0  # the most that it counts against a deadline if it is stated, and not asked for
 _REPLY = 8.0  # log-odds that a passage wants only an answer; any request looks a little like one
 _CLOSE = 100  # characters
@@ -113,7 +112,7 @@ def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[F
         if not (is_new and odds > least):
             continue
         asks = max(section.odds("asks", passage.text.raw), _STATEMENT)
-        if odds + asks <= _ASKS or (is_bill and section.odds("about_paying", passage.text.raw) > asks + _PAYING):
+        if odds + asks <= _ASKS or (is_bill and section.is_about_paying(passage.text)):
             continue
         kept[day.day if day else passage.start] = passage
         what = section.named("what_ask", passage.text.raw, passage.text)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import datetime, time, tzinfo
 
 from kotonia.cards import asks, plans, sums
 from kotonia.cards.occurrences import next_of_each
@@ -66,17 +66,21 @@ def _from_charge(charge: Charge, mail: Mail) -> Fact | None:
 
 
 def _from_text(section: Section) -> tuple[list[Fact], bool]:
-    """With whether a limit cut them short. A day that one fact has taken is not offered to the next."""
+    """With whether a limit cut them short. A day that one fact has taken is not offered to the next.
+
+    A bill's due day is an event too only if the mail gives it a time.
+    """
     found = sums.read(section)
     is_cut = len(found) == sums.MOST
     passages = asks.passages(section, {each.due for each in found if each.due})
-    found += asks.read(section, passages[: asks.MOST], is_bill=any(each.type == "owed" for each in found))
-    days = (
-        []
-        if section.mail.events
-        else plans.days(section, {each.due for each in found if each.type == "ask" and each.due})
-    )
-    found += plans.read(section, days[: plans.MOST])
+    bills = [each for each in found if each.type == "owed"]
+    found += asks.read(section, passages[: asks.MOST], is_bill=bool(bills))
+    if not bills:
+        found += sums.asked_for(section, found)
+    deadlines = {each.due for each in found if each.type == "ask" and each.due}
+    days = [] if section.mail.events else plans.days(section, deadlines)
+    pay_days = {datetime.combine(each.due, time(), section.zone) for each in bills if each.due}
+    found += [each for each in plans.read(section, days[: plans.MOST]) if each.start not in pay_days]
     if any(each.type in ("owed", "event") for each in found) and (reference := _reference(section)):
         found = [replace(each, reference=reference) if each.type not in ("ask", "price") else each for each in found]
     return found, is_cut or len(passages) > asks.MOST or len(days) > plans.MOST

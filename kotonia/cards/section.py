@@ -30,7 +30,7 @@ WHAT = 80  # characters in which a fact is named
 # Words that mean nothing at the end.
 _LEADING_IN = frozenset(terms("a an and as at before by for from in is my of on or that the this to until with your"))
 _SURE = 3.0  # log-odds that a period counts from another day than the mail's own
-_CHANGE = 2.0  # log-odds
+_CHANGE, _PAYING = 2.0, 2.0  # log-odds
 _FEW = 7  # words
 _COUNTED_FROM = re.compile(r" (?:of|from|after) ([\w ]{1,40})")  # what follows "within 30 days"
 
@@ -73,6 +73,9 @@ class Section:
         form = self._form(WORDS["one_word"].format(question), values)
         ((own, *rivals),) = self._model.score_each([form.question("Answer", [f" {word}" for word in words])])
         return own - max(rivals)
+
+    def is_about_paying(self, passage: Untrusted) -> bool:
+        return self.lead("paying", passage.raw) > _PAYING
 
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
         forms = [self._form(WORDS["yes_or_no"].format(WORDS["closed"][name]), each) for each in values]

@@ -18,7 +18,7 @@ MOST = 4  # sums of one part
 _SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
 _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
 _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
-_SCAM, _NEW_PRICE = 5.0, 1.0
+_SCAM, _NEW_PRICE, _ESTIMATE, _PAST = 5.0, 1.0, 1.5, 2.0
 _NO_HURRY = 7  # days
 _TOKENS = 9  # of a copied sum
 
@@ -37,10 +37,20 @@ def read(section: Section) -> list[Fact]:
         found += _price(section, _named(section, "new_price", left), found)
     if (left := _unused(amounts, found)) and (is_bill or not found) and section.odds("has_estimate") > _SURE:
         places = _named(section, "estimate", left)
-        found += _price(section, places if places and _is_estimate(section, places) else [], found)
+        found += _price(section, places if places and _as_estimate(section, places) > _ESTIMATE else [], found)
     while is_bill and len(found) < MOST and (more := _another(section, _unused(amounts, found), found)):
         found.append(more)
     return found
+
+
+def asked_for(section: Section, found: Sequence[Fact]) -> list[Fact]:
+    """A request to pay a sum is perhaps a debt, also where the mail as a whole did not pass for a bill."""
+    debts: list[Fact] = []
+    for ask in (each for each in found if each.type == "ask"):
+        amounts = _unused(find_amounts(ask.quote.raw), [*found, *debts])
+        if len(amounts) == 1 and section.is_about_paying(ask.quote):
+            debts.append(replace(ask, type="owed", amount=as_sum(amounts[0], ask.quote.raw), doubtful=True))
+    return debts
 
 
 def as_sum(amount: Amount, text: str) -> Sum:
@@ -49,18 +59,28 @@ def as_sum(amount: Amount, text: str) -> Sum:
 
 
 def _bill(section: Section, amounts: list[Amount]) -> list[Fact]:
-    """If the model names no sum of the mail's, the largest is only a guess."""
+    """If the model names no sum of the mail's, or that of an earlier bill, another is only a guess."""
     said = section.says("balance", tokens=_TOKENS)
-    if not (places := _copied(said, amounts)):
-        if _first_value(said) == 0:
-            return _settled(section, amounts, is_receipt=True)
-        if section.point.kind == "change":
-            return []
-        guess = _debt(section, [max(amounts, key=lambda each: (not each.bare, each.value))], is_first=True)
-        return [replace(guess, doubtful=guess.type == "owed")]
-    if section.odds("has_estimate") > section.odds("bill") and _is_estimate(section, places):
+    places = _copied(said, amounts)
+    others = [each for each in amounts if each not in places]
+    if not places and _first_value(said) == 0:
+        return _settled(section, amounts, is_receipt=section.odds("receipt") > -_SURE)
+    if not places and section.point.kind == "change":
+        return []
+    if places and section.odds("has_estimate") > section.odds("bill") and _as_estimate(section, places) > 0:
         return _price(section, places, [])
+    if not places or (others and section.lead("past", *_with_its_sentence(section, places)) > _PAST):
+        guess = _debt(section, [_likeliest(section, others)], is_first=True)
+        return [replace(guess, doubtful=guess.type == "owed")]
     return [_debt(section, places, is_first=True)]
+
+
+def _likeliest(section: Section, amounts: list[Amount]) -> Amount:
+    """The first that the card's gist names, or else the largest."""
+    for named in find_amounts(section.point.gist.raw):
+        if same := [each for each in amounts if each.value == named.value]:
+            return same[0]
+    return max(amounts, key=lambda each: (not each.bare, each.value))
 
 
 def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
@@ -89,16 +109,20 @@ def _another(section: Section, left: list[Amount], found: Sequence[Fact]) -> Fac
         return None
     if not (places := _copied(section.says("other_sum", known), left)):
         return None
-    if _is_estimate(section, places):
-        return _fact(section, "price", places, is_first=False)
+    if (odds := _as_estimate(section, places)) > 0:
+        return _fact(section, "price", places, is_first=False) if odds > _ESTIMATE else None
     debt = _debt(section, places, is_first=False)
     is_apart = debt.due not in (None, *(each.due for each in found))
     return replace(debt, doubtful=debt.doubtful or (debt.type == "owed" and not is_apart))
 
 
-def _is_estimate(section: Section, places: Places) -> bool:
-    words, quote = as_sum(places[0], section.text).words, section.sentence_at(places[0].start)
-    return section.odds("only_an_estimate", words.raw, quote.raw) > 0
+def _as_estimate(section: Section, places: Places) -> float:
+    """From log-odds of 0 it is no debt, but it takes more to be a price: a subtotal gets that much too."""
+    return section.odds("only_an_estimate", *_with_its_sentence(section, places))
+
+
+def _with_its_sentence(section: Section, places: Places) -> tuple[str, str]:
+    return as_sum(places[0], section.text).words.raw, section.sentence_at(places[0].start).raw
 
 
 def _price(section: Section, places: Places, found: Sequence[Fact]) -> list[Fact]:

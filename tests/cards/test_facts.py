@@ -60,10 +60,13 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 9, "automatic": 9, "by_hand": 1}, ("owed?", 88.1, 18)),
         ({"bill": 9, "scam": 8}, ("owed", 88.1, 18)),
         ({"bill": 9, "balance": "GBP 88."}, ("owed", 88.1, 18)),
-        ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2}, ("price", 88.1, None)),
+        ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2, "past": 4}, ("price", 88.1, None)),
         ({"bill": 6, "has_estimate": 9}, ("owed", 88.1, 18)),
         ({"bill": 9, "balance": "£5"}, ("owed?", 88.1, 18)),
-        ({"bill": 9, "balance": "£0.00"}, ("paid", 88.1, None)),
+        ({"bill": 9, "receipt": 0, "balance": "£0.00"}, ("paid", 88.1, None)),
+        ({"bill": 9, "balance": "£0.00"}, None),
+        ({"bill": 9, "balance": "£70", "past": 3}, ("owed?", 88.1, 18)),
+        ({"has_estimate": 5, "only_an_estimate": 1}, None),
         ({"bill": 9, "receipt": 8}, ("paid", 88.1, None)),
         ({"to_me": 4, "on_its_way": 4}, ("credit", 88.1, None)),
         ({"to_me": 4}, None),
@@ -110,6 +113,7 @@ def test_no_value_that_the_mail_lacks_comes_out():
     ("told", "second"),
     [
         ({"only_an_estimate": 2}, ("price", 900, None)),
+        ({"only_an_estimate": 1}, None),
         ({"owed": {"£900": "9 January"}}, ("owed", 900, 9)),
         ({"owed": "18 December"}, ("owed?", 900, 18)),
     ],
@@ -117,7 +121,42 @@ def test_no_value_that_the_mail_lacks_comes_out():
 def test_a_second_sum_is_a_quote_or_another_bill(told, second):
     text = "The repair is £400, due 18 December. The window comes to £900. We write again on 9 January."
     found = read(text, "bill", -1, bill=9, balance="£400", another_sum=4, other_sum="£900", **told)
-    assert found == [("owed", 400, 18), second]
+    assert found == [("owed", 400, 18), *filter(None, [second])]
+
+
+def test_in_place_of_an_earlier_balance_the_sum_of_the_gist_is_perhaps_owed():
+    mail = make_mail("Statement", "Prior balance £70. New balance £88.10. Limit £900.")
+    point = Point(Untrusted(), Untrusted("You owe £88.10 of £900."), "bill", -1)
+    found = facts.read(Told(bill=9, balance="£70", past=3), mail, Card((point,), point.gist, "bill", False), UTC)
+    assert [(float(each.amount.value), each.doubtful) for each in found.facts] == [(88.1, True)]
+
+
+@pytest.mark.parametrize(
+    ("paying", "expected"), [(5, [("ask", None, 18), ("owed?", 260, 18)]), (0, [("ask", None, 18)])]
+)
+def test_a_request_to_pay_in_a_mail_that_is_no_bill_is_perhaps_owed(paying, expected):
+    assert (
+        read("Your return is done. Please see to the £260 by 18 December.", asks=4, deadline=1, paying=paying)
+        == expected
+    )
+
+
+@pytest.mark.parametrize(("paying", "asked"), [(5, []), (-3, [("ask", None, 22)])])
+def test_a_bill_may_ask_for_something_else_by_another_day(paying, asked):
+    text = "The roof is £780, due 15 December.\n\nCan you tell me about the gutter by 22 December?"
+    found = read(text, "bill", bill=9, balance="£780", owed="15 December", asks=2, deadline=4, paying=paying)
+    assert found == [("owed", 780, 15), *asked]
+
+
+@pytest.mark.parametrize(("words", "kinds"), [("", ["owed"]), (" at 10:00", ["owed", "event"])])
+def test_the_day_of_paying_is_an_event_only_with_a_time(words, kinds):
+    found = read(f"The fee is £45, due 15 December{words}.", "bill", -1, bill=9, balance="£45", plans=4, booked=4)
+    assert [kind for kind, *_ in found] == kinds
+
+
+def test_a_zone_may_follow_a_time_in_brackets():
+    (event,) = card("We talk on 9 December at 3:00 pm my time (Eastern).", Told(plans=4, booked=4), action=-1).facts
+    assert event.start == datetime(2026, 12, 9, 20, tzinfo=UTC)
 
 
 def test_a_figure_in_a_table_has_the_currency_of_the_mail():
