@@ -62,17 +62,22 @@ def _bill(section: Section, amounts: list[Amount]) -> list[Fact]:
     """If the model names no sum of the mail's, or that of an earlier bill, another is only a guess."""
     said = section.says("balance", tokens=_TOKENS)
     places = _copied(said, amounts)
-    others = [each for each in amounts if each not in places]
     if not places and _first_value(said) == 0:
         return _settled(section, amounts, is_receipt=section.odds("receipt") > -_SURE)
     if not places and section.point.kind == "change":
         return []
     if places and section.odds("has_estimate") > section.odds("bill") and _as_estimate(section, places) > 0:
         return _price(section, places, [])
-    if not places or (others and section.lead("past", *_with_its_sentence(section, places)) > _PAST):
-        guess = _debt(section, [_likeliest(section, others)], is_first=True)
-        return [replace(guess, doubtful=guess.type == "owed")]
-    return [_debt(section, places, is_first=True)]
+    others = [each for each in amounts if each not in places]
+    if places and not (others and _is_an_earlier_sum(section, places)):
+        return [_debt(section, places, is_first=True)]
+    guess = _debt(section, [_likeliest(section, others)], is_first=True)
+    return [replace(guess, doubtful=guess.type == "owed")]
+
+
+def _is_an_earlier_sum(section: Section, places: Places) -> bool:
+    """A statement shows the last balance, or last year's. In a mail that calls for action, a past sum is overdue."""
+    return section.point.action <= 0 and section.lead("past", *_with_its_sentence(section, places)) > _PAST
 
 
 def _likeliest(section: Section, amounts: list[Amount]) -> Amount:

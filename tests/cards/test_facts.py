@@ -124,6 +124,11 @@ def test_a_second_sum_is_a_quote_or_another_bill(told, second):
     assert found == [("owed", 400, 18), *filter(None, [second])]
 
 
+def test_a_past_sum_that_calls_for_action_is_a_debt():
+    text = "Past due: £212. Pay by 15 December, or £25 is added."
+    assert read(text, "bill", bill=9, balance="£212", past=7) == [("owed", 212, 15)]
+
+
 def test_in_place_of_an_earlier_balance_the_sum_of_the_gist_is_perhaps_owed():
     mail = make_mail("Statement", "Prior balance £70. New balance £88.10. Limit £900.")
     point = Point(Untrusted(), Untrusted("You owe £88.10 of £900."), "bill", -1)
