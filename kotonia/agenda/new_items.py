@@ -69,7 +69,7 @@ class NewItems:
         return message.is_from_person and not (self.is_own or accepts or (card and card.kind in ROUTINE))
 
     def _counts(self, ask: Item) -> bool:
-        """A machine's request counts only if its mail was wanted."""
+        """A request in wanted mail, one that waits for a reply, or a person's whose day is still to come."""
         return ask.alerted or ask.asks_reply or bool(self._waits and ask.day and ask.day >= self.now.date())
 
     def _is_put_to_the_owner(self, ask: Fact) -> bool:

@@ -40,11 +40,10 @@ def read(section: Section, found: list[Day]) -> Iterator[Fact]:
     starts: list[datetime] = []
     for day in off + booked:
         start, quote = _start(section, day), section.sentence_at(day.found.start)
-        if starts and day not in off and _is_an_end(section, day, start, starts):
-            continue
-        if len(starts) > len(off) and start > starts[-1] and section.lead("stay") > 0:  # the morning of leaving
-            continue
-        starts.append(start)
+        if day not in off:
+            if starts and _is_an_end(section, day, start, starts):
+                continue
+            starts.append(start)
         what = section.named("what_event", day.words, quote if len(off + booked) > 1 else section.mail.subject)
         yield Fact("event", what, quote, start=start, called_off=day in off)
 
@@ -59,10 +58,12 @@ def _called_off(section: Section, booked: dict[Day, float]) -> list[Day]:
 
 
 def _is_an_end(section: Section, day: Day, start: datetime, starts: Sequence[datetime]) -> bool:
-    """The last day of a stay has no time, and a night's journey ends on the next morning."""
+    """Whether it ends what was booked before: a stay, whose last day may have no time, or a night's journey."""
     if start.time() == time():
         return True
-    return any(timedelta() < start - each < _NIGHT for each in starts) and section.odds("arrives", day.words) > 0
+    if any(timedelta() < start - each < _NIGHT for each in starts) and section.odds("arrives", day.words) > 0:
+        return True
+    return start > starts[-1] and section.lead("stay") > 0
 
 
 def _start(section: Section, day: Day) -> datetime:

@@ -69,10 +69,12 @@ class Section:
 
     def lead(self, name: str, *values: str) -> float:
         """The log-odds of one word against its likeliest rival."""
-        question, *words = WORDS["either"][name]
-        form = self._form(WORDS["one_word"].format(question), values)
-        ((own, *rivals),) = self._model.score_each([form.question("Answer", [f" {word}" for word in words])])
-        return own - max(rivals)
+        if (name, values) not in self._odds:
+            question, *words = WORDS["either"][name]
+            form = self._form(WORDS["one_word"].format(question), values)
+            ((own, *rivals),) = self._model.score_each([form.question("Answer", [f" {word}" for word in words])])
+            self._odds[name, values] = own - max(rivals)
+        return self._odds[name, values]
 
     def is_about_paying(self, passage: Untrusted) -> bool:
         return self.lead("paying", passage.raw) > _PAYING

@@ -176,6 +176,8 @@ def test_with_no_model_a_deadline_is_plain_or_there_is_none(text, expected):
         ("1:30-2:30 p.m. (Pacific Time)", -8),
         ("13:30 GMT+5:30", 5.5),
         ("13:30 UTC", 0),
+        ("1:30pm for us here (Mountain)", -7),
+        ("1:30pm at the Pacific", 8),
         ("13時30分（日本時間）", 9),
         ("1:30pm CST", 8),  # the reader is in China
         ("1:30pm, Pacific Hall", 8),

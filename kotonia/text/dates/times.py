@@ -41,9 +41,10 @@ _ZONES = {  # writers say EST all year, so a name means its place
     "Australia/Sydney": "AE[SD]T",
     "UTC": "UTC|GMT",
 }
-# e.g. -2:30 pm (GMT+9); a long name needs "Time" or the end of its clause, since Central Park is no zone
+# e.g. -2:30 pm (GMT+9); in brackets it may stand a few words later.
+# A long name needs "Time" or the end of its clause, since Central Park is no zone.
 _ZONE_AFTER = re.compile(
-    r"(?: ?(?:[-–~〜]|to) ?[0-9:]{1,5}(?: ?[AaPp]\.?[Mm]\.?)?)?(?: [a-z]+ time(?= \())?,? ?\(?"
+    r"(?: ?(?:[-–~〜]|to) ?[0-9:]{1,5}(?: ?[AaPp]\.?[Mm]\.?)?)?(?:(?: [a-z]+){1,3}(?= \())?,? ?\(?"
     rf"(?P<name>{'|'.join(_ZONES.values())})"
     r"(?:(?<=UTC|GMT) ?(?P<hours>[-+](?:1[0-4]|0?[0-9]))(?::?(?P<minutes>[0-5][0-9]))?(?![0-9]))?"
     rf"{END}(?!(?<=[a-z]) (?![Tt]ime|Standard|Daylight)[A-Z])"
