@@ -39,6 +39,7 @@ def tally(facts, labels):
         if label := next((each for each in left if is_same(fact, each)), None):
             left.remove(label)
             counts["found"] += not label.get("optional")
+            counts["bills with a wrong day"] += fact.type == "owed" and str(fact.due) not in ("None", label.get("due"))
         else:
             counts["false"] += 1
             counts["false debts"] += fact.type == "owed" and not fact.doubtful
@@ -71,6 +72,7 @@ def main(*folders):
     found, false = total["found"] / total["facts"], total["false"] / max(total["listed"], 1)
     print(f"Found {found:.0%} (target: {FOUND:.0%}). Of those listed, {false:.0%} are false (target: {FALSE:.0%}).")
     print(f"False debts: {total['false debts']}. Bills missed: {total['bills missed']}. Target: none of either.")
+    print(f"Bills with a wrong due day: {total['bills with a wrong day']}.")
     told, needless = (total[f"{group} alerted"] / total[group] for group in ("wanted", "unwanted"))
     print(f"Verdicts: {told:.0%} of wanted mail alerted (target: 90%), and {needless:.0%} of the rest (target: 10%).")
     has_facts = found >= FOUND and false <= FALSE and not (total["false debts"] or total["bills missed"])

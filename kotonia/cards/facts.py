@@ -68,7 +68,7 @@ def _from_charge(charge: Charge, mail: Mail) -> Fact | None:
 def _from_text(section: Section) -> tuple[list[Fact], bool]:
     """With whether a limit cut them short. A day that one fact has taken is not offered to the next.
 
-    A bill's due day is an event too only if the mail gives it a time.
+    The day of a payment is an event too only if the mail gives it a time.
     """
     found = sums.read(section)
     is_cut = len(found) == sums.MOST
@@ -79,7 +79,7 @@ def _from_text(section: Section) -> tuple[list[Fact], bool]:
         found += sums.asked_for(section, found)
     deadlines = {each.due for each in found if each.type == "ask" and each.due}
     days = [] if section.mail.events else plans.days(section, deadlines)
-    pay_days = {datetime.combine(each.due, time(), section.zone) for each in bills if each.due}
+    pay_days = {datetime.combine(each.due, time(), section.zone) for each in found if each.amount and each.due}
     found += [each for each in plans.read(section, days[: plans.MOST]) if each.start not in pay_days]
     if any(each.type in ("owed", "event") for each in found) and (reference := _reference(section)):
         found = [replace(each, reference=reference) if each.type not in ("ask", "price") else each for each in found]

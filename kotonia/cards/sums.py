@@ -11,6 +11,7 @@ from decimal import Decimal
 from kotonia.cards.section import WHAT, Section
 from kotonia.store.cards import Fact, FactType, Sum
 from kotonia.text.amounts import Amount, find_amounts
+from kotonia.text.dates import plain_due_date
 from kotonia.text.wording import money
 from kotonia.trust import Untrusted, line
 
@@ -18,7 +19,7 @@ MOST = 4  # sums of one part
 _SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
 _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
 _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
-_SCAM, _NEW_PRICE, _ESTIMATE, _PAST = 5.0, 1.0, 1.5, 2.0
+_SCAM, _NEW_PRICE, _ESTIMATE, _PAST, _RECEIVED = 5.0, 0.5, 6.5, 2.0, 2.0
 _NO_HURRY = 7  # days
 _TOKENS = 9  # of a copied sum
 
@@ -33,11 +34,11 @@ def read(section: Section) -> list[Fact]:
     found = _bill(section, amounts) if looks_owed else []
     is_bill = any(each.type == "owed" for each in found)
     found = found or _settled(section, amounts, is_receipt=receipt > _SURE)
-    if (left := _unused(amounts, found)) and section.odds_of_change("has_new_price") > _NEW_PRICE:
-        found += _price(section, _named(section, "new_price", left), found)
+    if _unused(amounts, found) and section.odds_of_change("has_new_price") > _NEW_PRICE:
+        found += _price(section, _named(section, "new_price", amounts), found)  # it may be the bill's own sum
     if (left := _unused(amounts, found)) and (is_bill or not found) and section.odds("has_estimate") > _SURE:
         places = _named(section, "estimate", left)
-        found += _price(section, places if places and _as_estimate(section, places) > _ESTIMATE else [], found)
+        found += _price(section, places if places and _is_a_price(section, places) else [], found)
     while is_bill and len(found) < MOST and (more := _another(section, _unused(amounts, found), found)):
         found.append(more)
     return found
@@ -89,16 +90,18 @@ def _likeliest(section: Section, amounts: list[Amount]) -> Amount:
 
 
 def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
-    """To lose a bill costs more than a "perhaps", so it passes for automatic only if a second question agrees."""
+    """To lose a bill costs more than a "perhaps", so it is automatic only if a second question or the card agrees."""
     if all(each.credit for each in places):
-        return _fact(section, "credit", places, is_first=is_first)
+        return _credit(section, places, is_first=is_first)
     words = as_sum(places[0], section.text).words.raw
     is_automatic = section.odds("automatic", words) > _SURE
-    kind: FactType = "paid" if is_automatic and section.lead("by_hand", words) <= 0 else "owed"
+    by_hand = not is_automatic or section.lead("by_hand", words) + min(section.point.action, 0) > 0
+    kind: FactType = "owed" if by_hand else "paid"
     agreed = {"bill": 1, "change": -1}.get(section.point.kind, section.labelled is not None)
     is_plain = section.odds("bill") + _AGREED * agreed > _DEBT
     doubtful = kind == "owed" and (is_automatic or not is_plain or _may_be_a_scam(section))
-    return replace(_fact(section, kind, places, is_first=is_first), due=_due(section, kind, words), doubtful=doubtful)
+    fact = _fact(section, kind, places, is_first=is_first)
+    return replace(fact, due=_due(section, fact, words), doubtful=doubtful)
 
 
 def _may_be_a_scam(section: Section) -> bool:
@@ -109,20 +112,25 @@ def _may_be_a_scam(section: Section) -> bool:
 
 def _another(section: Section, left: list[Amount], found: Sequence[Fact]) -> Fact | None:
     """An estimate, or a second invoice. Without a day of its own, that may be a part of the first."""
-    known = " and ".join(each.amount.words.raw for each in found if each.amount)
+    known = " and ".join(dict.fromkeys(each.amount.words.raw for each in found if each.amount))
     if not left or section.odds("another_sum", known) <= _ANOTHER:
         return None
     if not (places := _copied(section.says("other_sum", known), left)):
         return None
-    if (odds := _as_estimate(section, places)) > 0:
-        return _fact(section, "price", places, is_first=False) if odds > _ESTIMATE else None
+    if _as_estimate(section, places) > 0:
+        return _fact(section, "price", places, is_first=False) if _is_a_price(section, places) else None
     debt = _debt(section, places, is_first=False)
     is_apart = debt.due not in (None, *(each.due for each in found))
     return replace(debt, doubtful=debt.doubtful or (debt.type == "owed" and not is_apart))
 
 
+def _is_a_price(section: Section, places: Places) -> bool:
+    """From log-odds of 0 a sum is no debt, but a subtotal gets that much too. So the mail as a whole must agree."""
+    own = _as_estimate(section, places)
+    return own > 0 and own + section.odds("has_estimate") > _ESTIMATE
+
+
 def _as_estimate(section: Section, places: Places) -> float:
-    """From log-odds of 0 it is no debt, but it takes more to be a price: a subtotal gets that much too."""
     return section.odds("only_an_estimate", *_with_its_sentence(section, places))
 
 
@@ -136,9 +144,18 @@ def _price(section: Section, places: Places, found: Sequence[Fact]) -> list[Fact
 
 def _settled(section: Section, amounts: list[Amount], *, is_receipt: bool) -> list[Fact]:
     """Money that comes to the owner, or that they have paid."""
-    kind: FactType = "credit" if section.odds("to_me") > 0 and section.odds("on_its_way") > -1 else "paid"
-    places = _named(section, f"sum_{kind}", amounts) if is_receipt or kind == "credit" else []
-    return [_fact(section, kind, places, is_first=True)] if places else []
+    places = _named(section, "sum_credit", amounts) if section.odds("on_its_way") > 0 else []
+    if places and section.lead("received", *_with_its_sentence(section, places)) > _RECEIVED:
+        return [_credit(section, places, is_first=True)]
+    places = _named(section, "sum_paid", amounts) if is_receipt else []
+    return [_fact(section, "paid", places, is_first=True)] if places else []
+
+
+def _credit(section: Section, places: Places, *, is_first: bool) -> Fact:
+    fact = _fact(section, "credit", places, is_first=is_first)
+    if fact.due or not (days := [each for each in section.coming if each.day > section.today]):
+        return fact
+    return replace(fact, due=section.day_in(section.says("credit", as_sum(places[0], section.text).words.raw), days))
 
 
 def _fact(section: Section, kind: FactType, places: Places, *, is_first: bool) -> Fact:
@@ -177,13 +194,14 @@ def _unused(amounts: list[Amount], found: Sequence[Fact]) -> list[Amount]:
     return [each for each in amounts if each.value not in known]
 
 
-def _due(section: Section, kind: FactType, words: str) -> date | None:
-    """A day that is past counts only if the mail calls it the due date."""
+def _due(section: Section, fact: Fact, words: str) -> date | None:
+    """A day that is past counts only if the mail calls it the due date. The sum's own sentence needs no model."""
     labelled = section.labelled
     days = [each for each in section.days if each in section.coming or each.day == labelled]
-    if len({each.day for each in days}) == 1 and labelled == days[0].day:
-        return section.counted(days[0])
-    return (section.day_in(section.says(kind, words), days) if days else None) or labelled
+    plain = labelled if len({each.day for each in days}) == 1 else plain_due_date(fact.quote.raw, section.today)
+    if day := next((each for each in days if each.day == plain), None):
+        return section.counted(day)
+    return (section.day_in(section.says(fact.type, words), days) if days else None) or labelled
 
 
 def _without_a_sum(section: Section) -> list[Fact]:

@@ -57,7 +57,8 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
     [
         ({"bill": 9, "receipt": 4}, ("owed", 88.1, 18)),
         ({"bill": 9, "automatic": 9}, ("paid", 88.1, 18)),
-        ({"bill": 9, "automatic": 9, "by_hand": 1}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "automatic": 9, "by_hand": 2}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "automatic": 9, "by_hand": 0.5}, ("paid", 88.1, 18)),  # the card calls for no action
         ({"bill": 9, "scam": 8}, ("owed", 88.1, 18)),
         ({"bill": 9, "balance": "GBP 88."}, ("owed", 88.1, 18)),
         ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2, "past": 4}, ("price", 88.1, None)),
@@ -68,8 +69,11 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 9, "balance": "£70", "past": 3}, ("owed?", 88.1, 18)),
         ({"has_estimate": 5, "only_an_estimate": 1}, None),
         ({"bill": 9, "receipt": 8}, ("paid", 88.1, None)),
-        ({"to_me": 4, "on_its_way": 4}, ("credit", 88.1, None)),
-        ({"to_me": 4}, None),
+        ({"on_its_way": 2, "received": 4}, ("credit", 88.1, None)),
+        ({"on_its_way": 2, "received": 4, "credit": "December 18"}, ("credit", 88.1, 18)),
+        ({"on_its_way": 2, "received": 1, "receipt": 8}, ("paid", 88.1, None)),
+        ({"received": 4}, None),
+        ({"has_estimate": 8, "only_an_estimate": 1}, ("price", 88.1, None)),
         ({"has_estimate": 5, "only_an_estimate": 2}, ("price", 88.1, None)),
         ({"has_estimate": 5}, None),
         ({"has_new_price": 5}, ("price", 88.1, None)),
@@ -112,8 +116,8 @@ def test_no_value_that_the_mail_lacks_comes_out():
 @pytest.mark.parametrize(
     ("told", "second"),
     [
-        ({"only_an_estimate": 2}, ("price", 900, None)),
-        ({"only_an_estimate": 1}, None),
+        ({"only_an_estimate": 5, "has_estimate": 2}, ("price", 900, None)),
+        ({"only_an_estimate": 1, "has_estimate": 2}, None),
         ({"owed": {"£900": "9 January"}}, ("owed", 900, 9)),
         ({"owed": "18 December"}, ("owed?", 900, 18)),
     ],
@@ -122,6 +126,16 @@ def test_a_second_sum_is_a_quote_or_another_bill(told, second):
     text = "The repair is £400, due 18 December. The window comes to £900. We write again on 9 January."
     found = read(text, "bill", -1, bill=9, balance="£400", another_sum=4, other_sum="£900", **told)
     assert found == [("owed", 400, 18), *filter(None, [second])]
+
+
+def test_the_sum_of_a_bill_may_be_its_new_price_too():
+    found = read(BILL, "bill", bill=9, balance="£88.10", has_new_price=3, new_price="£88.10")
+    assert found == [("owed", 88.1, 18), ("price", 88.1, None)]
+
+
+def test_a_due_day_beside_the_sum_outweighs_the_day_that_the_model_names():
+    text = "The trip is £185, due by 22 December.\n\nThe form must be back by 18 December."
+    assert read(text, "bill", -1, bill=9, balance="£185", owed="18 December") == [("owed", 185, 22)]
 
 
 def test_a_past_sum_that_calls_for_action_is_a_debt():
@@ -153,9 +167,12 @@ def test_a_bill_may_ask_for_something_else_by_another_day(paying, asked):
     assert found == [("owed", 780, 15), *asked]
 
 
-@pytest.mark.parametrize(("words", "kinds"), [("", ["owed"]), (" at 10:00", ["owed", "event"])])
-def test_the_day_of_paying_is_an_event_only_with_a_time(words, kinds):
-    found = read(f"The fee is £45, due 15 December{words}.", "bill", -1, bill=9, balance="£45", plans=4, booked=4)
+@pytest.mark.parametrize(
+    ("words", "automatic", "kinds"), [("", -6, ["owed"]), ("", 6, ["paid"]), (" at 10:00", -6, ["owed", "event"])]
+)
+def test_the_day_of_paying_is_an_event_only_with_a_time(words, automatic, kinds):
+    text = f"The fee is £45, due 15 December{words}."
+    found = read(text, "bill", -1, bill=9, balance="£45", automatic=automatic, plans=4, booked=4)
     assert [kind for kind, *_ in found] == kinds
 
 
@@ -285,7 +302,7 @@ def test_markup_overrules_the_model_on_a_sum_that_the_reader_sees(markup, expect
     html = f'<p>Total £88.10</p><script type="application/ld+json">{json.dumps(markup)}</script>'
     card = Card((Point(Untrusted(), Untrusted(), "notice", -3),), Untrusted(), "notice", False)
     found = facts.read(
-        Told(to_me=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC
+        Told(received=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC
     ).of()
     assert [(each.type, each.due) for each in found] == expected
 
