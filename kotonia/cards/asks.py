@@ -104,6 +104,8 @@ def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[F
             is_new = day.day not in kept
             is_quoted = day.words in narrow(section.point.quote.raw) or is_asking(passage.text.raw)
             odds = deadline[day.words] + _POINTED * ((passage.pointed and is_quoted) or day.day == section.labelled)
+            if day.day == section.labelled:  # a due date in a mail that surely calls for action needs no third voice
+                odds = max(odds, section.point.action - _UNASKED)
         else:
             is_new = all(max(each.start - passage.end, passage.start - each.end) > _CLOSE for each in kept.values())
             odds = _POINTED * passage.pointed - _UNDATED

@@ -97,9 +97,12 @@ class Section:
         return Untrusted(line(otherwise, WHAT))
 
     def day_in(self, said: str, among: Sequence[Day]) -> date | None:
-        """The first day that the model named, as the mail has it. The year may be the model's own idea."""
+        """The first day that the model named, as the mail has it. The year may be the model's own idea.
+
+        A date comes before a length of time that ends on it, since that could count from another day.
+        """
         for named in (day for each in find_dates(said, self.today) for day in each.days):
-            for known in among:
+            for known in sorted(among, key=lambda each: each.found.kind == "relative"):
                 if any((day.month, day.day) == (named.month, named.day) for day in (known.day, *known.found.days)):
                     return self.counted(known)
         return None

@@ -138,6 +138,17 @@ def test_a_due_day_beside_the_sum_outweighs_the_day_that_the_model_names():
     assert read(text, "bill", -1, bill=9, balance="£185", owed="18 December") == [("owed", 185, 22)]
 
 
+def test_a_stated_due_day_outweighs_the_terms_that_lead_to_it():
+    text = "Work on 23 November | £80\nInvoice date | 1 December\nTerms | Net 10\nDue | 11 December"
+    assert read(text, "bill", -1, bill=9, balance="£80", owed="11 December") == [("owed", 80, 11)]
+
+
+@pytest.mark.parametrize(("action", "expected"), [(4, [("ask", None, 14)]), (1, [])])
+def test_a_due_date_is_an_ask_if_the_card_is_sure_that_there_is_one(action, expected):
+    found = read("Please return the book.\n\nDue: 14 December", "problem", action, mail={"automatic": True}, asks=2)
+    assert found == expected
+
+
 def test_a_past_sum_that_calls_for_action_is_a_debt():
     text = "Past due: £212. Pay by 15 December, or £25 is added."
     assert read(text, "bill", bill=9, balance="£212", past=7) == [("owed", 212, 15)]
