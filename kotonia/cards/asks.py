@@ -119,3 +119,10 @@ def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[F
         kept[day.day if day else passage.start] = passage
         what = section.named("what_ask", passage.text.raw, passage.text)
         yield Fact("ask", what, passage.text, due=section.counted(day) if day else None)
+
+
+def is_plain(section: Section, ask: Fact) -> bool:
+    """Whether it is put as a request, or its day is a deadline. Else it may only state an appointment."""
+    if is_asking(ask.quote.raw) or ask.due == section.labelled:
+        return True
+    return all(section.odds("deadline", each.words) > 0 for each in section.coming if each.day == ask.due)

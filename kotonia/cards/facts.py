@@ -66,7 +66,7 @@ def _from_charge(charge: Charge, mail: Mail) -> Fact | None:
 
 
 def _from_text(section: Section) -> tuple[list[Fact], bool]:
-    """With whether a limit cut them short. A day that one fact has taken is not offered to the next.
+    """With whether a limit cut them short. A day that one fact has plainly taken is not offered to the next.
 
     The day of a payment is an event too only if the mail gives it a time.
     """
@@ -77,10 +77,12 @@ def _from_text(section: Section) -> tuple[list[Fact], bool]:
     found += asks.read(section, passages[: asks.MOST], is_bill=bool(bills))
     if not bills:
         found += sums.asked_for(section, found)
-    deadlines = {each.due for each in found if each.type == "ask" and each.due}
+    deadlines = {each.due for each in found if each.type == "ask" and each.due and asks.is_plain(section, each)}
     days = [] if section.mail.events else plans.days(section, deadlines)
     pay_days = {datetime.combine(each.due, time(), section.zone) for each in found if each.amount and each.due}
-    found += [each for each in plans.read(section, days[: plans.MOST]) if each.start not in pay_days]
+    events = [each for each in plans.read(section, days[: plans.MOST]) if each.start not in pay_days]
+    booked = {each.day for each in events} - deadlines
+    found = [each for each in found if each.type != "ask" or each.due not in booked] + events
     if any(each.type in ("owed", "event") for each in found) and (reference := _reference(section)):
         found = [replace(each, reference=reference) if each.type not in ("ask", "price") else each for each in found]
     return found, is_cut or len(passages) > asks.MOST or len(days) > plans.MOST

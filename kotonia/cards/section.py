@@ -58,10 +58,8 @@ class Section:
         self.labelled = plain_due_date(self.text, self.today)
 
     def odds(self, name: str, *values: str) -> float:
-        """The log-odds of Yes. A question is asked once."""
-        if (name, values) not in self._odds:
-            (self._odds[name, values],) = self.odds_each(name, [values])
-        return self._odds[name, values]
+        """The log-odds of Yes."""
+        return self.odds_each(name, [values])[0]
 
     def odds_of_change(self, name: str) -> float:
         """For a question that a card which tells of a change has half answered."""
@@ -80,8 +78,11 @@ class Section:
         return self.lead("paying", passage.raw) > _PAYING
 
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
-        forms = [self._form(WORDS["yes_or_no"].format(WORDS["closed"][name]), each) for each in values]
-        return prompt.odds(self._model, [form.question("Answer") for form in forms])
+        """A question is asked once."""
+        keys, question = [(name, tuple(each)) for each in values], WORDS["yes_or_no"].format(WORDS["closed"][name])
+        if new := {key: self._form(question, key[1]).question("Answer") for key in keys if key not in self._odds}:
+            self._odds.update(zip(new, prompt.odds(self._model, list(new.values())), strict=True))
+        return [self._odds[key] for key in keys]
 
     def says(self, name: str, *values: str, tokens: int = 14) -> str:
         question, label = WORDS["open"][name]

@@ -29,11 +29,9 @@ Places = list[Amount]  # at which one sum stands
 def read(section: Section) -> list[Fact]:
     if not (amounts := [each for each in section.amounts if each.value]):
         return _without_a_sum(section)
-    bill, receipt = section.odds("bill"), section.odds("receipt")
-    looks_owed = min(bill, bill - receipt) > _SURE  # a receipt looks like a bill, but a bill not like a receipt
-    found = _bill(section, amounts) if looks_owed else []
+    found = _bill(section, amounts) if _looks_owed(section) else []
     is_bill = any(each.type == "owed" for each in found)
-    found = found or _settled(section, amounts, is_receipt=receipt > _SURE)
+    found = found or _settled(section, amounts, is_receipt=section.odds("receipt") > _SURE)
     if _unused(amounts, found) and section.odds_of_change("has_new_price") > _NEW_PRICE:
         found += _price(section, _named(section, "new_price", amounts), found)  # it may be the bill's own sum
     if (left := _unused(amounts, found)) and (is_bill or not found) and section.odds("has_estimate") > _SURE:
@@ -57,6 +55,14 @@ def asked_for(section: Section, found: Sequence[Fact]) -> list[Fact]:
 def as_sum(amount: Amount, text: str) -> Sum:
     words = text[amount.start : amount.end]
     return Sum(amount.value, amount.currency, Untrusted(money(amount.value, amount.currency) if amount.bare else words))
+
+
+def _looks_owed(section: Section) -> bool:
+    """A receipt looks like a bill, and a bill at times like a receipt. If the mail looks like both, the card decides."""
+    bill, receipt, point = section.odds("bill"), section.odds("receipt"), section.point
+    if bill <= _SURE or (receipt > _SURE and point.kind == "receipt"):
+        return False
+    return bill - receipt > _SURE or (point.kind == "bill" and point.action > 0)
 
 
 def _bill(section: Section, amounts: list[Amount]) -> list[Fact]:

@@ -149,6 +149,27 @@ def test_a_due_date_is_an_ask_if_the_card_is_sure_that_there_is_one(action, expe
     assert found == expected
 
 
+@pytest.mark.parametrize(
+    ("kind", "action", "receipt", "expected"),
+    [("bill", 3, 8, "owed"), ("bill", -1, 8, "paid"), ("notice", -1, 4, "owed"), ("receipt", -1, 4, "paid")],
+)
+def test_the_card_decides_for_a_mail_that_looks_like_a_bill_and_a_receipt(kind, action, receipt, expected):
+    (found,) = read("Your half is £215.", kind, action, bill=9, receipt=receipt, balance="£215")
+    assert found[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "deadline", "expected"),
+    [
+        ("I have moved you to 15 December.", -2, "event"),
+        ("The list closes on 15 December.", 2, "ask"),
+        ("Can you come on 15 December?", -2, "ask"),
+    ],
+)
+def test_a_stated_day_that_is_booked_is_no_ask(text, deadline, expected):
+    assert read(text, quote=text, asks=1, deadline=deadline, plans=4, booked=4) == [(expected, None, 15)]
+
+
 def test_a_past_sum_that_calls_for_action_is_a_debt():
     text = "Past due: £212. Pay by 15 December, or £25 is added."
     assert read(text, "bill", bill=9, balance="£212", past=7) == [("owed", 212, 15)]
