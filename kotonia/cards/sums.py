@@ -58,7 +58,7 @@ def as_sum(amount: Amount, text: str) -> Sum:
 
 
 def _looks_owed(section: Section) -> bool:
-    """A receipt looks like a bill, and a bill at times like a receipt. If the mail looks like both, the card decides."""
+    """A receipt looks like a bill, and a bill at times like a receipt. Then the card decides."""
     bill, receipt, point = section.odds("bill"), section.odds("receipt"), section.point
     if bill <= _SURE or (receipt > _SURE and point.kind == "receipt"):
         return False
