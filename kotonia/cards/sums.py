@@ -59,10 +59,14 @@ def as_sum(amount: Amount, text: str) -> Sum:
 
 def _looks_owed(section: Section) -> bool:
     """A receipt looks like a bill, and a bill at times like a receipt. Then the card decides."""
-    bill, receipt, point = section.odds("bill"), section.odds("receipt"), section.point
-    if bill <= _SURE or (receipt > _SURE and point.kind == "receipt"):
+    point = section.point
+    if section.odds("bill") <= _SURE or (section.odds("receipt") > _SURE and point.kind == "receipt"):
         return False
-    return bill - receipt > _SURE or (point.kind == "bill" and point.action > 0)
+    return _is_no_receipt(section) or (point.kind == "bill" and point.action > 0)
+
+
+def _is_no_receipt(section: Section) -> bool:
+    return section.odds("bill") - section.odds("receipt") > _SURE
 
 
 def _bill(section: Section, amounts: list[Amount]) -> list[Fact]:
@@ -104,7 +108,7 @@ def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
     by_hand = not is_automatic or section.lead("by_hand", words) + min(section.point.action, 0) > 0
     kind: FactType = "owed" if by_hand else "paid"
     agreed = {"bill": 1, "change": -1}.get(section.point.kind, section.labelled is not None)
-    is_plain = section.odds("bill") + _AGREED * agreed > _DEBT
+    is_plain = section.odds("bill") + _AGREED * agreed > _DEBT and _is_no_receipt(section)
     doubtful = kind == "owed" and (is_automatic or not is_plain or _may_be_a_scam(section))
     fact = _fact(section, kind, places, is_first=is_first)
     return replace(fact, due=_due(section, fact, words), doubtful=doubtful)

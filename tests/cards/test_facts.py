@@ -151,7 +151,7 @@ def test_a_due_date_is_an_ask_if_the_card_is_sure_that_there_is_one(action, expe
 
 @pytest.mark.parametrize(
     ("kind", "action", "receipt", "expected"),
-    [("bill", 3, 8, "owed"), ("bill", -1, 8, "paid"), ("notice", -1, 4, "owed"), ("receipt", -1, 4, "paid")],
+    [("bill", 3, 8, "owed?"), ("bill", -1, 8, "paid"), ("notice", -1, 4, "owed"), ("receipt", -1, 4, "paid")],
 )
 def test_the_card_decides_for_a_mail_that_looks_like_a_bill_and_a_receipt(kind, action, receipt, expected):
     (found,) = read("Your half is £215.", kind, action, bill=9, receipt=receipt, balance="£215")
