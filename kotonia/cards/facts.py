@@ -73,9 +73,9 @@ def _from_text(section: Section) -> tuple[list[Fact], bool]:
     found = sums.read(section)
     is_cut = len(found) == sums.MOST
     passages = asks.passages(section, {each.due for each in found if each.due})
-    bills = [each for each in found if each.type == "owed"]
-    found += asks.read(section, passages[: asks.MOST], is_bill=bool(bills))
-    if not bills:
+    is_bill = any(each.type == "owed" for each in found)
+    found += asks.read(section, passages[: asks.MOST], is_bill=is_bill)
+    if not is_bill:
         found += sums.asked_for(section, found)
     deadlines = {each.due for each in found if each.type == "ask" and each.due and asks.is_plain(section, each)}
     days = [] if section.mail.events else plans.days(section, deadlines)
