@@ -10,6 +10,7 @@ from kotonia.text.amounts import with_bare_numbers
 from kotonia.text.dates import due_date, find_dates
 from kotonia.text.sentences import is_asking
 from kotonia.text.words import keywords
+from kotonia.triage import topics
 
 YES, NO = [-0.001, -7.0], [-7.0, -0.001]
 
@@ -59,6 +60,7 @@ class KeywordModel(ScriptedModel):
     """Triages by the words that a mail shares with a rule, and gives the mail's subject as its summary."""
 
     name = "keywords"
+    nature = "Genuine"
 
     def __init__(self, answers=None):
         super().__init__(answers or self._subject, self._by_keywords)
@@ -70,6 +72,8 @@ class KeywordModel(ScriptedModel):
         if about := about_facts(messages):
             self._record(messages)
             return self.fact_line(*about, shown(messages).partition("\n</email")[0])
+        if is_about_a_rule(messages):
+            return self.rule_line(messages[-2].content)
         if asked(messages) != "Quote:":
             return super().line_each([messages], max_tokens=max_tokens)[0]
         self._record(messages)
@@ -81,6 +85,8 @@ class KeywordModel(ScriptedModel):
         return found[1] if found else ""
 
     def _by_keywords(self, messages, options):
+        if " Genuine" in options:
+            return [-9.0 * (each != f" {self.nature}") for each in options]
         if about := about_facts(messages):
             return self.fact_scores(*about, shown(messages).partition("\n</email")[0])
         question, mail = asked(messages), shown(messages).removesuffix(WORDS["ask"])
@@ -89,6 +95,10 @@ class KeywordModel(ScriptedModel):
         if question == "Action needed:":
             return [-0.3, -1.3] if re.search(r"[?？]|[Pp]lease|ください", mail) else [-1.3, -0.3]
         return [-2.0] * len(options)
+
+    def rule_line(self, topic):
+        """What the rule is about."""
+        return "other"
 
     def fact_scores(self, name, value, mail):
         """The largest sum is owed, and only the day that the mail labels as due is a deadline."""
@@ -124,6 +134,10 @@ def about_facts(messages):
         if found := re.fullmatch(pattern, messages[1].content.rpartition("\n")[2]):
             return name, next(iter(found.groups()), "")
     raise AssertionError("not a question of facts.toml")
+
+
+def is_about_a_rule(messages):
+    return messages[0].content == topics.WORDS["about"]["instruction"]
 
 
 def asked(messages):
@@ -169,7 +183,7 @@ class FormModel(KeywordModel):
         return [math.log(chances.get(option.strip(), 1e-6)) for option in options]
 
     def _line(self, messages, max_tokens):
-        triage = shown(messages) or asked(messages) == "Cases:"
+        triage = shown(messages) or asked(messages) == "Cases:" or is_about_a_rule(messages)
         return super()._line(messages, max_tokens) if triage else self._answer(messages)
 
     def _answer(self, messages):

@@ -40,7 +40,7 @@ def passages(section: Section, taken: Collection[date]) -> list[Passage]:
     for start, end in section.spans:
         days = [each for each in section.coming if start <= each.found.start < end]
         is_pointed = pointed is not None and start <= pointed < end
-        if not (days or (mail.is_from_person and (is_pointed or _may_ask(section, section.text[start:end])))):
+        if not (days or (mail.is_from_person and _may_ask(section, section.text[start:end], is_pointed=is_pointed))):
             continue
         if (
             runs
@@ -66,8 +66,10 @@ def _pointed_at(section: Section) -> int | None:
     return section.text.replace("\n", " ").find(opening) if opening else -1
 
 
-def _may_ask(section: Section, sentence: str) -> bool:
-    """In an office's mail, a "please" with no day is the footer's."""
+def _may_ask(section: Section, sentence: str, *, is_pointed: bool) -> bool:
+    """With no day. In an office's mail such a "please" is the footer's, and in a bill a statement is small print."""
+    if is_pointed:
+        return section.point.kind != "bill" or is_asking(sentence)
     return is_asking(sentence) and (section.point.kind == "personal" or has(sentence, "?", "か。"))
 
 
@@ -95,15 +97,14 @@ def _with_reply_days(section: Section, found: list[Passage]) -> list[Passage]:
 
 def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[Fact]:
     """One for a day. A request without a day that stands close to another is part of that."""
-    wordings = list(dict.fromkeys(day.words for each in found for day in each.days))
-    deadline = dict(zip(wordings, section.odds_each("deadline", [[each] for each in wordings]), strict=True))
     kept: dict[object, Passage] = {}
     for passage in sorted(_with_reply_days(section, found), key=lambda each: not each.days):
-        day = max(passage.days, key=lambda each: deadline[each.words], default=None)
+        day = max(passage.days, key=lambda each: section.odds("deadline", each.words), default=None)
         if day:
             is_new = day.day not in kept
             is_quoted = day.words in narrow(section.point.quote.raw) or is_asking(passage.text.raw)
-            odds = deadline[day.words] + _POINTED * ((passage.pointed and is_quoted) or day.day == section.labelled)
+            is_pointed = (passage.pointed and is_quoted) or day.day == section.labelled
+            odds = section.odds("deadline", day.words) + _POINTED * is_pointed
             if day.day == section.labelled:  # a due date in a mail that surely calls for action needs no third voice
                 odds = max(odds, section.point.action - _UNASKED)
         else:

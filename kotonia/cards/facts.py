@@ -8,8 +8,9 @@ from kotonia.cards import asks, plans, sums
 from kotonia.cards.occurrences import next_of_each
 from kotonia.cards.reader import split
 from kotonia.cards.section import WHAT, Section
+from kotonia.mail.sender import Sender
 from kotonia.model import Model
-from kotonia.store.cards import Card, Fact, Point
+from kotonia.store.cards import Card, Fact, Nature, Point
 from kotonia.text.amounts import find_amounts
 from kotonia.text.mail import Charge, Mail
 from kotonia.text.sentences import sentence_spans
@@ -20,19 +21,27 @@ _LEAST_REFERENCE = 4  # characters
 _SEARCHED = 30_000
 
 
-def read(model: Model, mail: Mail, card: Card, zone: tzinfo) -> Card:
-    """The card with its facts, in the order in which they were found."""
+def read(model: Model, mail: Mail, card: Card, zone: tzinfo, sender: Sender) -> Card:
+    """The card with its facts, in the order in which they were found. What a doubtful sender says is no fact."""
+    parts = list(zip(split(mail)[0], card.points, strict=False))
+    if sender.warnings:
+        return replace(card, facts=(), nature=Section(model, mail, *parts[0], zone).nature(is_stranger=True))
     found, incomplete = _from_formats(mail, zone), False
     marked_up = {each.amount.value for each in found if each.amount}
-    for number, (body, point) in enumerate(zip(split(mail)[0], card.points, strict=False)):
+    natures: set[Nature] = set()
+    for number, (body, point) in enumerate(parts):
         if not _may_hold(mail, point, is_first=not number):
             continue
-        new, is_cut = _from_text(Section(model, mail, body, point, zone))
+        new, is_cut = _from_text(section := Section(model, mail, body, point, zone))
+        if any(each.type != "paid" for each in new):
+            natures.add(nature := section.nature(is_stranger=not sender.is_known))
+            new = new if nature == "genuine" else [replace(each, doubtful=True) for each in new if each.type == "owed"]
         known = {_essence(each) for each in found}
         new = [each for each in new if not (each.amount and each.amount.value in marked_up)]
         found += [each for each in new if _essence(each) not in known]
         incomplete |= is_cut
-    return replace(card, facts=tuple(found), incomplete=incomplete)
+    card = replace(card, facts=tuple(found), incomplete=incomplete)
+    return card if not natures or "genuine" in natures else replace(card, nature=max(natures), asks=False)
 
 
 def _may_hold(mail: Mail, point: Point, *, is_first: bool) -> bool:

@@ -1,4 +1,4 @@
-"""The events of a mail that has no calendar. If it books anything at all, the model is asked about each of its days."""
+"""The events of a mail that has no calendar. If it is about a booking, the model is asked about each of its days."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
@@ -7,12 +7,14 @@ from kotonia.cards.section import Day, Section
 from kotonia.store.cards import Fact
 from kotonia.text.dates import find_times
 from kotonia.text.dates.times import FoundTime, zone_of
+from kotonia.text.sentences import is_asking
 
 MOST = 16  # days of one part
 _PLANS = 1.5  # the least log-odds that the mail books anything
 _BEHIND = 4.0  # log-odds by which a day may be less likely than the likeliest
 _BESIDE = -1.0  # the least log-odds of a day that is booked beside one that is called off
-_CALLED_OFF, _EVENING = 1.0, 2.0
+_IN_PASSING, _CALLED_OFF, _EVENING = 0.5, 1.0, 2.0
+_NEAR = 25  # characters between a day and its time
 _AFTERNOON = tuple(map(str, range(13, 24)))
 _NIGHT = timedelta(hours=16)
 
@@ -28,15 +30,7 @@ def days(section: Section, taken: Collection[date]) -> list[Day]:
 
 
 def read(section: Section, found: list[Day]) -> Iterator[Fact]:
-    if not found or (plans := section.odds_of_change("plans")) <= 0:
-        return
-    if plans <= _PLANS and section.odds("fixed") <= _PLANS:  # a ticket confirms nothing in so many words
-        return
-    odds = dict(zip(found, section.odds_each("booked", [[each.words] for each in found]), strict=True))
-    best, off = max(odds.values()), _called_off(section, odds)
-    least = _BESIDE if off else max(best - _BEHIND, -max(plans, _PLANS))
-    booked = [day for day in found if day not in off and odds[day] > least]
-    booked = [day for day in booked if day.day != section.today or odds[day] == best]  # the day on which it was booked
+    off, booked = _judged(section, found) if found and _is_about_plans(section) else ([], _in_passing(section, found))
     starts: list[datetime] = []
     for day in off + booked:
         start, quote = _start(section, day), section.sentence_at(day.found.start)
@@ -46,6 +40,30 @@ def read(section: Section, found: list[Day]) -> Iterator[Fact]:
             starts.append(start)
         what = section.named("what_event", day.words, quote if len(off + booked) > 1 else section.mail.subject)
         yield Fact("event", what, quote, start=start, called_off=day in off)
+
+
+def _is_about_plans(section: Section) -> bool:
+    plans = section.odds_of_change("plans")
+    return plans > _PLANS or (
+        plans > 0 and section.odds("fixed") > _PLANS
+    )  # a ticket confirms nothing in so many words
+
+
+def _judged(section: Section, found: list[Day]) -> tuple[list[Day], list[Day]]:
+    """The days that are called off, and those that are booked."""
+    odds = dict(zip(found, section.odds_each("booked", [[each.words] for each in found]), strict=True))
+    best, off = max(odds.values()), _called_off(section, odds)
+    least = _BESIDE if off else max(best - _BEHIND, -max(section.odds_of_change("plans"), _PLANS))
+    booked = [day for day in found if day not in off and odds[day] > least]
+    return off, [day for day in booked if day.day != section.today or odds[day] == best]  # not the day of the booking
+
+
+def _in_passing(section: Section, found: list[Day]) -> list[Day]:
+    """In a mail about something else, a later day must be stated with a time, and get a Yes of its own."""
+    times = find_times(section.text)
+    timed = [day for day in found if any(abs(each.start - day.found.end) < _NEAR for each in times)]
+    stated = [day for day in timed if not is_asking(section.sentence_at(day.found.start).raw)]
+    return [day for day in stated if day.day > section.today and section.odds("booked", day.words) > _IN_PASSING]
 
 
 def _called_off(section: Section, booked: dict[Day, float]) -> list[Day]:

@@ -14,7 +14,7 @@ from kotonia.cards import prompt
 from kotonia.cards.cutting import QUOTE
 from kotonia.model import Message, Model
 from kotonia.model.form import Form
-from kotonia.store.cards import Point
+from kotonia.store.cards import Nature, Point
 from kotonia.text.amounts import with_bare_numbers
 from kotonia.text.dates import FoundDate, find_dates, plain_due_date
 from kotonia.text.dates.deadline import counted_from, safest, spans_joined, start_days
@@ -30,7 +30,8 @@ WHAT = 80  # characters in which a fact is named
 # Words that mean nothing at the end.
 _LEADING_IN = frozenset(terms("a an and as at before by for from in is my of on or that the this to until with your"))
 _SURE = 3.0  # log-odds that a period counts from another day than the mail's own
-_CHANGE, _PAYING = 2.0, 2.0  # log-odds
+_CHANGE, _PAYING, _PHISHING, _ADVERTISING = 2.0, 2.0, 5.0, 6.5  # log-odds
+_NO_HURRY = 7  # days
 _FEW = 7  # words
 _COUNTED_FROM = re.compile(r" (?:of|from|after) ([\w ]{1,40})")  # what follows "within 30 days"
 
@@ -68,11 +69,17 @@ class Section:
     def lead(self, name: str, *values: str) -> float:
         """The log-odds of one word against its likeliest rival."""
         if (name, values) not in self._odds:
-            question, *words = WORDS["either"][name]
-            form = self._form(WORDS["one_word"].format(question), values)
-            ((own, *rivals),) = self._model.score_each([form.question("Answer", [f" {word}" for word in words])])
+            own, *rivals = self._scores(name, values)
             self._odds[name, values] = own - max(rivals)
         return self._odds[name, values]
+
+    def nature(self, *, is_stranger: bool) -> Nature:
+        """The model takes many a request for a transfer for phishing. But that hurries, and a biller gives time."""
+        genuine, phishing, advertising = self._scores("nature", ())
+        if self.mail.bulk and advertising > max(genuine + _ADVERTISING, phishing):  # a receipt, too, has some
+            return "advertising"
+        gives_time = self.labelled and (self.labelled - self.today).days >= _NO_HURRY
+        return "phishing" if phishing > genuine + _PHISHING and is_stranger and not gives_time else "genuine"
 
     def is_about_paying(self, passage: Untrusted) -> bool:
         return self.lead("paying", passage.raw) > _PAYING
@@ -128,6 +135,11 @@ class Section:
         starts = start_days(self.text, found, self._dates, self.today)[-2:]
         readings = [day for start in starts for day in counted_from(self.text, found, start)] or found.days
         return Day(safest(readings, self.today), " ".join(self.text[found.start : found.end].split()), found)
+
+    def _scores(self, name: str, values: Sequence[str]) -> list[float]:
+        question, *words = WORDS["either"][name]
+        form = self._form(WORDS["one_word"].format(question), values)
+        return self._model.score_each([form.question("Answer", [f" {word}" for word in words])])[0]
 
     def _form(self, question: str, values: Sequence[str]) -> Form:
         asked = question.format(*(defuse(each).replace('"', "'") for each in values))

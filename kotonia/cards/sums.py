@@ -19,8 +19,7 @@ MOST = 4  # sums of one part
 _SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
 _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
 _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
-_SCAM, _NEW_PRICE, _ESTIMATE, _PAST, _RECEIVED = 5.0, 0.5, 6.5, 2.0, 2.0
-_NO_HURRY = 7  # days
+_NEW_PRICE, _ESTIMATE, _PAST, _RECEIVED = 0.5, 6.5, 2.0, 2.0
 _TOKENS = 9  # of a copied sum
 
 Places = list[Amount]  # at which one sum stands
@@ -109,15 +108,9 @@ def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
     kind: FactType = "owed" if by_hand else "paid"
     agreed = {"bill": 1, "change": -1}.get(section.point.kind, section.labelled is not None)
     is_plain = section.odds("bill") + _AGREED * agreed > _DEBT and _is_no_receipt(section)
-    doubtful = kind == "owed" and (is_automatic or not is_plain or _may_be_a_scam(section))
+    doubtful = kind == "owed" and (is_automatic or not is_plain)
     fact = _fact(section, kind, places, is_first=is_first)
     return replace(fact, due=_due(section, fact, words), doubtful=doubtful)
-
-
-def _may_be_a_scam(section: Section) -> bool:
-    """The model takes many a request for a transfer for one. But a scam hurries, and a biller gives time."""
-    gives_time = section.labelled and (section.labelled - section.today).days >= _NO_HURRY
-    return not gives_time and section.odds("scam") > _SCAM
 
 
 def _another(section: Section, left: list[Amount], found: Sequence[Fact]) -> Fact | None:
@@ -163,20 +156,26 @@ def _settled(section: Section, amounts: list[Amount], *, is_receipt: bool) -> li
 
 def _credit(section: Section, places: Places, *, is_first: bool) -> Fact:
     fact = _fact(section, "credit", places, is_first=is_first)
-    if fact.due or not (days := [each for each in section.coming if each.day > section.today]):
-        return fact
-    return replace(fact, due=section.day_in(section.says("credit", as_sum(places[0], section.text).words.raw), days))
+    due, days = _day_beside(section, fact), [each for each in section.coming if each.day > section.today]
+    if days and not due:
+        due = section.day_in(section.says("credit", as_sum(places[0], section.text).words.raw), days)
+    return replace(fact, due=due)
 
 
 def _fact(section: Section, kind: FactType, places: Places, *, is_first: bool) -> Fact:
-    """A price starts, and a credit comes, on a coming day that stands beside it."""
     amount, quote = as_sum(places[0], section.text), section.sentence_at(places[0].start)
     subject = Untrusted(line(section.mail.subject, WHAT))
     fact = Fact(kind, subject if is_first else section.named("what_for", amount.words.raw, quote), quote, amount=amount)
-    beside = next((each.day for each in section.coming if each.words in quote.raw and each.day > section.today), None)
-    if kind == "price" and beside:
-        return replace(fact, start=datetime.combine(beside, time(), section.zone))
-    return replace(fact, due=beside) if kind == "credit" else fact
+    if kind == "price" and (day := _day_beside(section, fact)):
+        return replace(fact, start=datetime.combine(day, time(), section.zone))
+    return fact
+
+
+def _day_beside(section: Section, fact: Fact) -> date | None:
+    """A later day in its own sentence, on which a price starts or a credit comes."""
+    return next(
+        (each.day for each in section.coming if each.words in fact.quote.raw and each.day > section.today), None
+    )
 
 
 def _named(section: Section, question: str, amounts: list[Amount]) -> Places:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kotonia.text.folding import narrow
+from kotonia.text.sentences import sentences
 
 TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 EDGES = " ,.:;!-–—、。"
@@ -48,6 +49,8 @@ def read_lead(text: str) -> Lead | None:
     for name, forms in TABLE["leads"].items():
         if rest := blank_in(forms, text):
             ignore = name in ("ignore", "never")
+            if ignore and text.startswith(rest) and sentences(rest)[1:]:
+                return None  # an ending silences its own sentence alone
             return Lead(rest, ignore, name in ("always", "never"), (marked or name == "urgent") and not ignore)
     return None
 

@@ -45,6 +45,7 @@ _ENDS_AS_DOMAIN = re.compile(r"\.(com|net|org|example|co\.\w\w)$")
 class Sender:
     forged: bool = False  # it failed authentication
     warnings: tuple[Untrusted, ...] = ()
+    is_known: bool = False
 
 
 def check(db: Db | None, mail: Mail, account: Account | None, mail_id: int | None = None) -> Sender:
@@ -59,7 +60,8 @@ def check(db: Db | None, mail: Mail, account: Account | None, mail_id: int | Non
         warnings.append("The mail has no sender's address; what looks like one is only a name.")
     if link := mail.false_link:
         warnings.append(f"A link that shows {link.named.raw} leads to {link.target.raw}.")
-    return Sender(forged, tuple(Untrusted(warning) for warning in warnings if warning))
+    is_known = bool(db and _standing(db, party(mail.sender.raw))[0])
+    return Sender(forged, tuple(Untrusted(warning) for warning in warnings if warning), is_known)
 
 
 def is_forged(db: Db | None, mail: Mail, account: Account | None) -> bool:

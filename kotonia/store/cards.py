@@ -12,6 +12,7 @@ from kotonia.trust import Untrusted
 
 Kind = Literal["personal", "bill", "problem", "change", "notice", "receipt", "marketing", "news"]
 ROUTINE: tuple[Kind, ...] = ("receipt", "marketing", "news")
+Nature = Literal["genuine", "phishing", "advertising"]
 FactType = Literal["owed", "ask", "credit", "price", "event", "paid"]  # the most pressing first
 
 
@@ -62,6 +63,7 @@ class Card:
     facts: tuple[Fact, ...] | None = None  # None until they are read
     incomplete: bool = False  # the mail may hold more facts than are looked for
     unread: int = 0  # characters past the limit
+    nature: Nature = "genuine"  # asked only of mail that seems to hold facts, or has a sender warning
 
     def of(self, *types: FactType) -> list[Fact]:
         """Its facts of these types, or all. The most pressing first."""

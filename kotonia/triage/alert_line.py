@@ -88,6 +88,10 @@ def for_junk(folder: str, language: str) -> Untrusted:
     return Untrusted(say("in_junk", folder).to(language))
 
 
+def for_phishing(language: str) -> Untrusted:
+    return Untrusted(say("phishing").to(language))
+
+
 def for_code(code: str, language: str, *, is_shown: bool) -> Untrusted:
     return Untrusted(say("code" if is_shown else "hidden_code", code).to(language))
 

@@ -9,6 +9,7 @@ from kotonia.checklist import Rule
 from kotonia.store.cards import Card, Point
 from kotonia.store.verdicts import Verdict
 from kotonia.triage.feedback import Nudge
+from kotonia.triage.topics import About
 
 # A confident model's log-odds run to 30, and say no more than these bounds.
 MATCH, USUAL, ACTION, AGAINST, NEAR = (-6.0, 8.0), (-4.0, 2.0), (-4.0, 2.5), (0.0, 6.0), (-3.0, 2.0)
@@ -16,7 +17,8 @@ SURE = 2.5  # log-odds from which a No to the rule, or a Yes to what rules it ou
 _DENIED, _RULED_OUT = -1.5, 8.0  # the signs for those, which no others outweigh
 CLEAR = 2.0  # the score that an urgent rule needs to wake the owner
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
-CLOSE_CALL = 1.5  # the facts are read before the verdict, for a mail that scores no lower than minus this
+_CLOSE_CALL = 1.5  # the facts are read before the verdict, for a mail that scores no lower than minus this
+_CONTRARY = -2.0  # the sign for an advertisement, and for a bill that needs no paying
 WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
 
@@ -30,7 +32,7 @@ class Signs(NamedTuple):
     bulk: float  # 1 for a mass mailing, unless the rule asks for such mail
     base: float  # always 1
     near: float = 0.0  # how near in meaning the gist is to the rule; older verdicts and weights lack it
-    facts: float = 0.0  # 1 if the mail has a fact that is news to the owner; -1 if what seemed a bill needs no paying
+    facts: float = 0.0  # 1 if the mail has a fact that is news to the owner; less than 0 if it lacks what is wanted
 
 
 class Match(NamedTuple):
@@ -75,12 +77,31 @@ def signs(point: Point, answers: Answers, *, near: float, bulk: bool, wants_rout
     )
 
 
-def by_facts(card: Card, *, is_automatic: bool, wants_routine: bool) -> float:
+def with_facts(found: Signs, card: Card, about: About, *, is_automatic: bool, wants_routine: bool) -> Signs:
     """The model's first reading is easily led off by small print. The facts are each checked against their sentence."""
     routine = ("paid", "ask") if is_automatic else ("paid",)  # a machine always has something to click
-    if any(each.type not in routine and not each.doubtful for each in card.of()):
-        return 1.0
-    return -1.0 if card.kind == "bill" and card.of("paid") and not (card.of("owed") or wants_routine) else 0.0
+    news = {each.type for each in card.of() if card.nature == "genuine"}.difference(routine)
+    if wants_routine:
+        return found._replace(facts=float(bool(news)))
+    if news & about - {"ask"}:
+        return _as_asked_for(found)
+    if card.nature == "advertising" or ("owed" in about and card.of("paid") and not card.of("owed")):
+        return found._replace(facts=_CONTRARY)
+    if any(each.type in news and not each.doubtful for each in card.of()):
+        return found._replace(facts=1.0)
+    is_lacking = about.isdisjoint({"other", "phishing"}) or (card.kind == "bill" and card.of("paid"))
+    return found._replace(facts=-1.0 if is_lacking else 0.0)
+
+
+def needs_facts(found: Signs, about: About, weights: Signs) -> bool:
+    """Whether the mail may alert once its facts are read."""
+    is_about_facts = bool(about - {"ask", "other", "phishing"})
+    return score(found, weights) >= -_CLOSE_CALL or (is_about_facts and score(_as_asked_for(found), weights) >= 0)
+
+
+def _as_asked_for(found: Signs) -> Signs:
+    """With the very fact that the rule is about. A ticket or a new price calls for no action, and may come in bulk."""
+    return found._replace(action=max(found.action, 0), receipt=0.0, bulk=0.0, near=max(found.near, 0), facts=1.0)
 
 
 def with_last_word(found: Signs, answers: Answers) -> Signs:

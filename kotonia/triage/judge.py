@@ -31,7 +31,7 @@ from kotonia.triage.decide import History, Match
 from kotonia.triage.feedback import Corrections
 from kotonia.triage.matching import Pairing, match
 from kotonia.triage.nearness import Nearness
-from kotonia.triage.topics import TopicReading, read_topics
+from kotonia.triage.topics import TopicReading, names_phishing, read_topics
 from kotonia.triage.weights import weights_for
 from kotonia.trust import QuietToken, Untrusted
 
@@ -175,10 +175,15 @@ class Judge:
         used = dict.fromkeys(note for part in parts for note in part.notes)
         notes += [f"memory used: {note}" for note in used]
         matches, card = self._ranked(pairings), self._card(case, parts)
-        if matches and matches[0].score >= -decide.CLOSE_CALL:
+        if any(
+            decide.needs_facts(each.signs, self._readings[each.rule.topic].about, self._weights) for each in matches
+        ):
             card = self._with_facts(case, card)
+            ignored = [rule.topic for rule in pairings[0].rules if rule.ignore and not rule.exception]
+            is_ignored_scam = card.nature == "phishing" and names_phishing(ignored, self._model)
+            notes += ["it reads like phishing, which an Ignore line names"] * is_ignored_scam
             for pairing in pairings:
-                pairing.card = card
+                pairing.card, pairing.is_ignored_scam = card, is_ignored_scam
             self._match(pairings)
             matches = self._ranked(pairings)
         passing = [match.rule for match in matches if match.score >= 0]
@@ -220,12 +225,9 @@ class Judge:
         return self._stored_card(case) or self._saved(case, self._reader.card(parts))
 
     def _with_facts(self, case: Case | StoredMail, card: Card) -> Card:
-        """What a doubtful sender says is no fact."""
         if card.facts is not None:
             return card
-        if self._sender(case).warnings:
-            return self._saved(case, replace(card, facts=()))
-        return self._saved(case, facts.read(self._model, case.mail, card, self._config.zone))
+        return self._saved(case, facts.read(self._model, case.mail, card, self._config.zone, self._sender(case)))
 
     def _saved(self, case: Case | StoredMail, card: Card) -> Card:
         if self._db and case.id:
@@ -251,16 +253,19 @@ class Judge:
         verdict = replace(
             verdict, shows_codes=shows_codes, summary=alert_line.with_time(verdict, mail, self._config.zone)
         )
-        if standing.warnings and verdict.by != "unjudged":
+        doubts = standing.warnings
+        if not doubts and verdict.card and verdict.card.nature == "phishing":
+            doubts = (alert_line.for_phishing(self._config.language),)
+        if doubts and verdict.by != "unjudged":
             verdict = replace(verdict, summary=alert_line.as_claim(verdict, self._config.language), quoted=False)
         where: tuple[Untrusted, ...] = ()
         if self._db and isinstance(case, StoredMail) and lies_in_junk(self._db, case):
             where = (alert_line.for_junk(case.folder, self._config.language),)
         return replace(
             verdict,
-            urgent=verdict.urgent and not standing.warnings,
+            urgent=verdict.urgent and not doubts,
             forged=bool(standing.warnings),
-            warnings=standing.warnings + where + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
+            warnings=doubts + where + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
         )
 
     def _topics_for(self, case: Case | StoredMail) -> list[str]:

@@ -30,6 +30,7 @@ class Pairing:
     rules: Sequence[Rule]
     mail_id: int | None
     card: Card | None = None  # once its facts are read
+    is_ignored_scam: bool = False  # it reads like phishing, and an Ignore line names that
     near: dict[str, float] = field(default_factory=dict)  # by a rule's topic
     odds: dict[Asked, float] = field(default_factory=dict)
     by_case: set[Rule] = field(default_factory=set)  # the rules whose cases were asked
@@ -83,6 +84,8 @@ def _answers(pairing: Pairing, rule: Rule, reading: TopicReading, against: Seque
     ruled_out = max(covering, default=decide.MATCH[0])
     if _all_theirs(pairing, rule):
         return Answers(decide.MATCH[1], 0, ruled_out)
+    if pairing.is_ignored_scam and "phishing" not in reading.about:  # a bank's warning of fraud reads much the same
+        ruled_out = max(ruled_out, decide.SURE)
     another = rule.person is not None and rule.person.wrote(pairing.part.mail) is False
     return Answers(_fit(pairing, rule, reading) - _OTHER_SENDER * another, reading.usual, ruled_out)
 
@@ -96,7 +99,7 @@ def _signs(pairing: Pairing, rule: Rule, reading: TopicReading, answers: Answers
     if not pairing.card:
         return found
     automatic = pairing.part.mail.automatic
-    return found._replace(facts=decide.by_facts(pairing.card, is_automatic=automatic, wants_routine=routine))
+    return decide.with_facts(found, pairing.card, reading.about, is_automatic=automatic, wants_routine=routine)
 
 
 def _fit(pairing: Pairing, rule: Rule, reading: TopicReading) -> float:

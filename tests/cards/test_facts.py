@@ -9,6 +9,7 @@ from kotonia.cards import asks, facts
 from kotonia.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse
+from kotonia.mail.sender import Sender
 from kotonia.store.cards import Card, Point
 from kotonia.text.mail import FalseLink
 from kotonia.triage.judge import Judge
@@ -24,7 +25,7 @@ class Told(KeywordModel):
 
     def __init__(self, **told):
         super().__init__()
-        self.told = told
+        self.told, self.nature = told, told.get("nature", "Genuine")
 
     def _answer(self, name, value, otherwise):
         answer = self.told.get(name, otherwise)
@@ -41,7 +42,9 @@ class Told(KeywordModel):
 
 def card(text, model, kind="personal", action=1.0, quote="", **mail):
     point = Point(Untrusted(quote), Untrusted(), kind, action)
-    return facts.read(model, make_mail("News", text, **mail), Card((point,), Untrusted(), kind, action > 0), UTC)
+    return facts.read(
+        model, make_mail("News", text, **mail), Card((point,), Untrusted(), kind, action > 0), UTC, Sender()
+    )
 
 
 def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
@@ -59,7 +62,7 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 9, "automatic": 9}, ("paid", 88.1, 18)),
         ({"bill": 9, "automatic": 9, "by_hand": 2}, ("owed?", 88.1, 18)),
         ({"bill": 9, "automatic": 9, "by_hand": 0.5}, ("paid", 88.1, 18)),  # the card calls for no action
-        ({"bill": 9, "scam": 8}, ("owed", 88.1, 18)),
+        ({"bill": 9, "nature": "Phishing"}, ("owed", 88.1, 18)),  # it gives time to pay
         ({"bill": 9, "balance": "GBP 88."}, ("owed", 88.1, 18)),
         ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2, "past": 4}, ("price", 88.1, None)),
         ({"bill": 6, "has_estimate": 9}, ("owed", 88.1, 18)),
@@ -88,7 +91,32 @@ def test_a_sum_is_a_debt_only_if_the_answers_agree(told, fact):
 
 @pytest.mark.parametrize("hurry", ["Due date: 2 December.", "Pay at once."])
 def test_a_demand_that_hurries_is_in_doubt_if_the_model_takes_it_for_a_scam(hurry):
-    assert read(f"You owe £88.10. {hurry}", "bill", action=-1, bill=9, scam=8)[0][0] == "owed?"
+    assert read(f"You owe £88.10. {hurry}", "bill", action=-1, bill=9, nature="Phishing")[0][0] == "owed?"
+
+
+@pytest.mark.parametrize(("bulk", "found"), [(True, []), (False, [("ask", None, 9)])])
+def test_the_deadline_of_an_offer_that_is_sent_in_bulk_is_no_ask(bulk, found):
+    text = "Please order your ham by 9 December."
+    assert read(text, "notice", quote=text, mail={"bulk": bulk}, deadline=5, asks=5, nature="Advertising") == found
+
+
+@pytest.mark.parametrize(("kind", "found"), [("bill", []), ("problem", [("ask", None, None)])])
+def test_a_statement_with_no_day_is_no_ask_in_a_bill(kind, found):
+    text = "Cover may end if the form is not signed."
+    assert read(text, kind, quote=text, asks=2, automatic=9) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "booked", "found"),
+    [
+        ("Your seat: 9 December, 7:30 pm.", 2, [("event", None, 9)]),
+        ("Your seat: 9 December, 7:30 pm.", 0, []),
+        ("Your seat: 9 December.", 9, []),
+        ("Would 9 December, 7:30 pm suit you?", 9, []),
+    ],
+)
+def test_in_a_mail_that_books_nothing_a_day_needs_a_time_and_a_yes(text, booked, found):
+    assert read(text, "receipt", action=-3, booked=booked) == found
 
 
 @pytest.mark.parametrize(("reply", "days"), [(9, [3]), (5, [5, 3])])
@@ -178,7 +206,9 @@ def test_a_past_sum_that_calls_for_action_is_a_debt():
 def test_in_place_of_an_earlier_balance_the_sum_of_the_gist_is_perhaps_owed():
     mail = make_mail("Statement", "Prior balance £70. New balance £88.10. Limit £900.")
     point = Point(Untrusted(), Untrusted("You owe £88.10 of £900."), "bill", -1)
-    found = facts.read(Told(bill=9, balance="£70", past=3), mail, Card((point,), point.gist, "bill", False), UTC)
+    found = facts.read(
+        Told(bill=9, balance="£70", past=3), mail, Card((point,), point.gist, "bill", False), UTC, Sender()
+    )
     assert [(float(each.amount.value), each.doubtful) for each in found.facts] == [(88.1, True)]
 
 
@@ -257,7 +287,7 @@ def test_a_trip_has_both_ways_and_a_proposal_is_no_event():
     text = "Out 9 December\nLeith 09:10\nHull 12:40\nBack 12 December\nHull 18:05 CET\nLeith 21:30"
     found = card(text, Told(plans=4, booked=2, time={"9": "9:10", "12": "6:05 pm"}), "receipt", -1).facts
     assert [f"{each.start:%d %H:%M}" for each in found] == ["09 09:10", "12 17:05"]
-    assert read(text, plans=-2, booked=5) == []
+    assert read(text, plans=-2, booked=0) == []
 
 
 def test_a_card_that_tells_of_a_change_counts_for_a_doubtful_booking():
@@ -334,7 +364,7 @@ def test_markup_overrules_the_model_on_a_sum_that_the_reader_sees(markup, expect
     html = f'<p>Total £88.10</p><script type="application/ld+json">{json.dumps(markup)}</script>'
     card = Card((Point(Untrusted(), Untrusted(), "notice", -3),), Untrusted(), "notice", False)
     found = facts.read(
-        Told(received=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC
+        Told(received=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC, Sender()
     ).of()
     assert [(each.type, each.due) for each in found] == expected
 
@@ -345,4 +375,4 @@ def test_a_doubtful_sender_plants_nothing_even_if_the_model_obeys(home):
     model = Told(bill=9, balance="£88.10", plans=9, booked=9, asks=9, deadline=9)
     verdict = Judge(model, home, Config(), parse_checklist("- Tell me about bills (urgent)")).judge(mail)
     assert (verdict.alert, verdict.urgent, verdict.due, verdict.card.facts) == (True, False, None, ())
-    assert not any(map(about_facts, model.prompts))
+    assert {about[0] for about in map(about_facts, model.prompts) if about} == {"nature"}

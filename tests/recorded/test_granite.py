@@ -77,6 +77,12 @@ def test_the_last_of_a_list_is_not_turned_into_an_alert(granite, home):
     assert checklist.flags and all(rule.ignore for rule in checklist.rules)
 
 
+def test_a_last_sentence_that_silences_does_not_silence_the_one_before(granite, home):
+    home.checklist.write_text("- Friends only if they need an answer. Lyle's ride reports can wait.\n")
+    checklist = evaluate.read_checklist(home, Config(), granite)
+    assert checklist.entries and not any(rule.ignore and "Friends" in rule.topic for rule in checklist.rules)
+
+
 def test_a_further_topic_is_not_taken_for_an_exception(granite, home):
     home.checklist.write_text("- Clients changing a headcount, a time or a menu, and anything at all about allergies\n")
     (rule,) = evaluate.read_checklist(home, Config(), granite).rules
