@@ -25,7 +25,8 @@ _FRAME, _LEAST = 20, 60  # tokens of a fence, and the fewest of a text that are 
 
 def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Source:
     """Without `whole`, quoted history is left out."""
-    mail, day, is_doubtful = stored.mail, ctx.day(stored.mail.date), bool(ctx.items.warnings(stored))
+    mail, day, card = stored.mail, ctx.day(stored.mail.date), cards.get(ctx.db, stored.id)
+    is_doubtful = bool(ctx.items.warnings(stored) or (card and card.nature == "phishing"))
     who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
     who = who or line(mail.sender_name, 60) or line(Untrusted(mail.sender.raw[-60:]))
     heading = f"From: {who}\nDate: {day:%d %B %Y}\nSubject: {line(mail.subject, 120)}"
@@ -36,10 +37,8 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     open_errands = [f"    {lines.item(each)}" for each in errands if not each.closed]  # an answer may name only one
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands]))
     standing = "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored)
-    card = None if is_doubtful else cards.get(ctx.db, stored.id)
-    return Source(
-        str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, card.gist if card else None
-    )
+    gist = card.gist if card and not is_doubtful else None
+    return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist)
 
 
 def thread_of(ctx: Context, stored: StoredMail) -> list[StoredMail]:

@@ -10,7 +10,7 @@ from kotonia.cards.reader import split
 from kotonia.cards.section import WHAT, Section
 from kotonia.mail.sender import Sender
 from kotonia.model import Model
-from kotonia.store.cards import Card, Fact, Nature, Point
+from kotonia.store.cards import Card, Fact, Point
 from kotonia.text.amounts import find_amounts
 from kotonia.text.mail import Charge, Mail
 from kotonia.text.sentences import sentence_spans
@@ -28,20 +28,19 @@ def read(model: Model, mail: Mail, card: Card, zone: tzinfo, sender: Sender) -> 
         return replace(card, facts=(), nature=Section(model, mail, *parts[0], zone).nature(is_stranger=True))
     found, incomplete = _from_formats(mail, zone), False
     marked_up = {each.amount.value for each in found if each.amount}
-    natures: set[Nature] = set()
     for number, (body, point) in enumerate(parts):
         if not _may_hold(mail, point, is_first=not number):
             continue
         new, is_cut = _from_text(section := Section(model, mail, body, point, zone))
-        if any(each.type != "paid" for each in new):
-            natures.add(nature := section.nature(is_stranger=not sender.is_known))
-            new = new if nature == "genuine" else [replace(each, doubtful=True) for each in new if each.type == "owed"]
+        is_news = any(each.type != "paid" for each in new)
+        if is_news and (nature := section.nature(is_stranger=not sender.is_known)) != "genuine":
+            new = [replace(each, doubtful=True) for each in new if each.type == "owed"]
+            card = card if number else replace(card, nature=nature, asks=False)
         known = {_essence(each) for each in found}
         new = [each for each in new if not (each.amount and each.amount.value in marked_up)]
         found += [each for each in new if _essence(each) not in known]
         incomplete |= is_cut
-    card = replace(card, facts=tuple(found), incomplete=incomplete)
-    return card if not natures or "genuine" in natures else replace(card, nature=max(natures), asks=False)
+    return replace(card, facts=tuple(found), incomplete=incomplete)
 
 
 def _may_hold(mail: Mail, point: Point, *, is_first: bool) -> bool:

@@ -43,10 +43,9 @@ def read(section: Section, found: list[Day]) -> Iterator[Fact]:
 
 
 def _is_about_plans(section: Section) -> bool:
+    """A ticket confirms nothing in so many words."""
     plans = section.odds_of_change("plans")
-    return plans > _PLANS or (
-        plans > 0 and section.odds("fixed") > _PLANS
-    )  # a ticket confirms nothing in so many words
+    return plans > _PLANS or (plans > 0 and section.odds("fixed") > _PLANS)
 
 
 def _judged(section: Section, found: list[Day]) -> tuple[list[Day], list[Day]]:

@@ -63,7 +63,7 @@ class Card:
     facts: tuple[Fact, ...] | None = None  # None until they are read
     incomplete: bool = False  # the mail may hold more facts than are looked for
     unread: int = 0  # characters past the limit
-    nature: Nature = "genuine"  # asked only of mail that seems to hold facts, or has a sender warning
+    nature: Nature = "genuine"  # of its first part; asked only if that seems to hold facts, or the sender is doubtful
 
     def of(self, *types: FactType) -> list[Fact]:
         """Its facts of these types, or all. The most pressing first."""

@@ -80,15 +80,16 @@ def signs(point: Point, answers: Answers, *, near: float, bulk: bool, wants_rout
 def with_facts(found: Signs, card: Card, about: About, *, is_automatic: bool, wants_routine: bool) -> Signs:
     """The model's first reading is easily led off by small print. The facts are each checked against their sentence."""
     routine = ("paid", "ask") if is_automatic else ("paid",)  # a machine always has something to click
-    news = {each.type for each in card.of() if card.nature == "genuine"}.difference(routine)
+    news = {each.type for each in card.of() if not each.doubtful}.difference(routine)
     if wants_routine:
         return found._replace(facts=float(bool(news)))
-    if news & about - {"ask"}:
+    perhaps = {"owed"} if card.of("owed") and card.nature == "genuine" else set()
+    if about.intersection(news | perhaps) - {"ask"}:
         return _as_asked_for(found)
-    if card.nature == "advertising" or ("owed" in about and card.of("paid") and not card.of("owed")):
+    if "owed" in about and card.of("paid") and not card.of("owed"):
         return found._replace(facts=_CONTRARY)
-    if any(each.type in news and not each.doubtful for each in card.of()):
-        return found._replace(facts=1.0)
+    if news or card.nature == "advertising":
+        return found._replace(facts=1.0 if news else _CONTRARY)
     is_lacking = about.isdisjoint({"other", "phishing"}) or (card.kind == "bill" and card.of("paid"))
     return found._replace(facts=-1.0 if is_lacking else 0.0)
 

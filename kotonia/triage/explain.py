@@ -87,6 +87,8 @@ def _verdict(verdict: Verdict) -> list[str]:
 
 def _card(card: Card, mail: Mail) -> list[str]:
     lines = [f"Card: {line(card.gist)}", f"  kind: {card.kind}; asks something of you: {'yes' if card.asks else 'no'}"]
+    if card.nature != "genuine":
+        lines.append(f"  It reads like {card.nature}.")
     for fact in card.of():
         values = [
             fact.amount and line(fact.amount.words),

@@ -175,17 +175,9 @@ class Judge:
         used = dict.fromkeys(note for part in parts for note in part.notes)
         notes += [f"memory used: {note}" for note in used]
         matches, card = self._ranked(pairings), self._card(case, parts)
-        if any(
-            decide.needs_facts(each.signs, self._readings[each.rule.topic].about, self._weights) for each in matches
-        ):
+        if any(self._needs_facts(each) for each in matches):
             card = self._with_facts(case, card)
-            ignored = [rule.topic for rule in pairings[0].rules if rule.ignore and not rule.exception]
-            is_ignored_scam = card.nature == "phishing" and names_phishing(ignored, self._model)
-            notes += ["it reads like phishing, which an Ignore line names"] * is_ignored_scam
-            for pairing in pairings:
-                pairing.card, pairing.is_ignored_scam = card, is_ignored_scam
-            self._match(pairings)
-            matches = self._ranked(pairings)
+            matches = self._ranked_again(pairings, card)
         passing = [match.rule for match in matches if match.score >= 0]
         early = _not_yet_due(passing, card, mail.written_on(self._config.zone))
         notes += [f"not yet due within {rule.due_within} days: {rule.text}" for rule in early]
@@ -209,6 +201,18 @@ class Judge:
         elif card.unread and not mail.bulk and verdict.by == "model":
             verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
         return self._finish(_with_card(verdict, mail, card), case) if verdict.alert else verdict
+
+    def _needs_facts(self, found: Match) -> bool:
+        return decide.needs_facts(found.signs, self._readings[found.rule.topic].about, self._weights)
+
+    def _ranked_again(self, pairings: Sequence[Pairing], card: Card) -> list[Match]:
+        """Once the card has its facts."""
+        ignored = [rule.topic for rule in pairings[0].rules if rule.ignore and not rule.exception]
+        is_ignored_phishing = card.nature == "phishing" and names_phishing(ignored, self._model)
+        for pairing in pairings:
+            pairing.card, pairing.is_ignored_phishing = card, is_ignored_phishing
+        self._match(pairings)
+        return self._ranked(pairings)
 
     def _history(self, case: Case | StoredMail, rule: Rule) -> History:
         mail, forged = case.mail, self._sender(case).forged

@@ -30,7 +30,7 @@ class Pairing:
     rules: Sequence[Rule]
     mail_id: int | None
     card: Card | None = None  # once its facts are read
-    is_ignored_scam: bool = False  # it reads like phishing, and an Ignore line names that
+    is_ignored_phishing: bool = False  # it reads like phishing, and an Ignore line names that
     near: dict[str, float] = field(default_factory=dict)  # by a rule's topic
     odds: dict[Asked, float] = field(default_factory=dict)
     by_case: set[Rule] = field(default_factory=set)  # the rules whose cases were asked
@@ -84,7 +84,7 @@ def _answers(pairing: Pairing, rule: Rule, reading: TopicReading, against: Seque
     ruled_out = max(covering, default=decide.MATCH[0])
     if _all_theirs(pairing, rule):
         return Answers(decide.MATCH[1], 0, ruled_out)
-    if pairing.is_ignored_scam and "phishing" not in reading.about:  # a bank's warning of fraud reads much the same
+    if pairing.is_ignored_phishing and "phishing" not in reading.about:  # a real warning of fraud reads alike
         ruled_out = max(ruled_out, decide.SURE)
     another = rule.person is not None and rule.person.wrote(pairing.part.mail) is False
     return Answers(_fit(pairing, rule, reading) - _OTHER_SENDER * another, reading.usual, ruled_out)

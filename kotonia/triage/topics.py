@@ -54,7 +54,7 @@ def read_topics(topics: Sequence[str], model: Model, prefix: Sequence[Message]) 
 
 
 def names_phishing(topics: Sequence[str], model: Model) -> bool:
-    return any("phishing" in about for about in _abouts(topics, _cached(model)))
+    return bool(topics) and any("phishing" in about for about in _abouts(topics, _cached(model)))
 
 
 def _cached(model: Model) -> Model:
