@@ -185,10 +185,12 @@ def _named(section: Section, question: str, amounts: list[Amount]) -> Places:
 
 
 def _copied(said: str, amounts: list[Amount]) -> Places:
-    """Those with a currency first. The model may have run out of tokens before the cents."""
-    value = _first_value(said)
+    """Those with a currency first. The model may have run out of tokens before the cents, or inside a group."""
+    value, last = _first_value(said), "".join(said.split()[-1:]).lstrip("$£€¥")
     found = [each for each in amounts if each.value == value]
-    if not found and value and len(cut := {each.value for each in amounts if 0 < each.value - value < 1}) == 1:
+    cut = {each.value for each in amounts if value and 0 < each.value - value < 1}
+    cut |= {each.value for each in amounts if "," in last and f"{each.value:,}".startswith(last)}
+    if not found and len(cut) == 1:
         found = [each for each in amounts if each.value in cut]
     return sorted(found, key=lambda each: each.bare)
 

@@ -18,7 +18,7 @@ _DENIED, _RULED_OUT = -1.5, 8.0  # the signs for those, which no others outweigh
 CLEAR = 2.0  # the score that an urgent rule needs to wake the owner
 BORDERLINE = 0.3  # a match that scores less than this is offered the quiet token
 _CLOSE_CALL = 1.5  # the facts are read before the verdict, for a mail that scores no lower than minus this
-_CONTRARY = -2.0  # the sign for an advertisement, and for a bill that needs no paying
+_CONTRARY = -3.0  # the sign for an advertisement, and for a payment where the rule wants something else
 WRITTEN_TO = 0.75  # added for a person whom the owner writes to
 
 
@@ -86,11 +86,11 @@ def with_facts(found: Signs, card: Card, about: About, *, is_automatic: bool, wa
     perhaps = {"owed"} if card.of("owed") and card.nature == "genuine" else set()
     if about.intersection(news | perhaps) - {"ask"}:
         return _as_asked_for(found)
-    if "owed" in about and card.of("paid") and not card.of("owed"):
+    if card.of("paid") and not card.of("owed") and ("owed" in about or (_is_all_facts(about) and not news)):
         return found._replace(facts=_CONTRARY)
     if news or card.nature == "advertising":
         return found._replace(facts=1.0 if news else _CONTRARY)
-    is_lacking = about.isdisjoint({"other", "phishing"}) or (card.kind == "bill" and card.of("paid"))
+    is_lacking = _is_all_facts(about) or (card.kind == "bill" and card.of("paid"))
     return found._replace(facts=-1.0 if is_lacking else 0.0)
 
 
@@ -98,6 +98,10 @@ def needs_facts(found: Signs, about: About, weights: Signs) -> bool:
     """Whether the mail may alert once its facts are read."""
     is_about_facts = bool(about - {"ask", "other", "phishing"})
     return score(found, weights) >= -_CLOSE_CALL or (is_about_facts and score(_as_asked_for(found), weights) >= 0)
+
+
+def _is_all_facts(about: About) -> bool:
+    return about.isdisjoint({"other", "phishing"})
 
 
 def _as_asked_for(found: Signs) -> Signs:

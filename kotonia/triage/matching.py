@@ -123,9 +123,11 @@ def _against(pairing: Pairing, rule: Rule, reading: TopicReading) -> list[tuple[
     """The questions for the rule's exception and for each Ignore line, the latter with its own exception if it has one.
 
     A rule for all of a person's mail, or for some advertising, is more exact than an Ignore line, and wins.
+    But a rule that an Ignore line's exception has made is still bound by that line.
     """
     if reading.wants_routine:  # "Offers on train fares. No other offers": the wanted mail would match the exception too
-        return []
+        own = [other for other in pairing.rules if other.ignore and other.exception and other.line == rule.line]
+        return [(("fits", other.topic), ("fits", other.exception)) for other in own]
     found: list[tuple[Asked, ...]] = [(("fits", rule.exception),)] if rule.exception else []
     if not _all_theirs(pairing, rule):
         assert pairing.part.point

@@ -89,6 +89,11 @@ def test_a_sum_is_a_debt_only_if_the_answers_agree(told, fact):
     assert found == ([fact] if fact else [])
 
 
+def test_a_copy_that_ends_inside_a_group_of_digits_is_the_sum_that_it_begins():
+    text = "Fare JPY 120,000. Total JPY 132,740."
+    assert read(text, "receipt", action=-3, receipt=8, sum_paid="JPY 132,74") == [("paid", 132740, None)]
+
+
 @pytest.mark.parametrize("hurry", ["Due date: 2 December.", "Pay at once."])
 def test_a_demand_that_hurries_is_in_doubt_if_the_model_takes_it_for_a_scam(hurry):
     assert read(f"You owe £88.10. {hurry}", "bill", action=-1, bill=9, nature="Phishing")[0][0] == "owed?"

@@ -77,6 +77,13 @@ def test_the_last_of_a_list_is_not_turned_into_an_alert(granite, home):
     assert checklist.flags and all(rule.ignore for rule in checklist.rules)
 
 
+def test_what_an_ignore_line_spares_does_not_bring_back_the_rest(judge):
+    line = "- Ignore receipts and renewals unless the price is changing"
+    same = eml("Your receipt", "Your plan has renewed, and we charged the usual $12.00 to your card. Thank you!")
+    dearer = eml("Your receipt", "We charged $12.00 to your card. From 1 February your plan will cost $15.00.")
+    assert [judge(line).judge(parse(each, NOW)).alert for each in (same, dearer)] == [False, True]
+
+
 def test_a_last_sentence_that_silences_does_not_silence_the_one_before(granite, home):
     home.checklist.write_text("- Friends only if they need an answer. Lyle's ride reports can wait.\n")
     checklist = evaluate.read_checklist(home, Config(), granite)

@@ -182,6 +182,9 @@ def test_with_no_model_a_deadline_is_plain_or_there_is_none(text, expected):
         ("1:30pm CST", 8),  # the reader is in China
         ("1:30pm, Pacific Hall", 8),
         ("1:30pm ETA", 8),
+        ("1:30pm Melbourne time", 11),
+        ("1:30pm (New York time)", -5),
+        ("1:30pm, Story time", 8),
     ],
 )
 def test_the_zone_that_follows_a_time(text, hours):

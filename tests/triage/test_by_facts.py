@@ -62,6 +62,11 @@ def test_a_bill_that_pays_itself_is_not_one_that_the_owner_must_pay(judged, yes,
     assert judged(Reading({"xyz": "bill"}, 4, *yes), "Your bill is £30.").alert == alert
 
 
+@pytest.mark.parametrize(("about", "alert"), [("price", False), ("price, other", True)])
+def test_a_mere_payment_is_no_match_for_a_rule_about_other_facts(judged, about, alert):
+    assert judged(Reading({"xyz": about}, 5, "receipt"), "We took £30.").alert == alert
+
+
 @pytest.mark.parametrize(
     ("about", "alert"),
     [

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 from datetime import time, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from kotonia.text.dates.names import FLAGS, SMALL
 from kotonia.text.folding import narrow
@@ -49,6 +50,8 @@ _ZONE_AFTER = re.compile(
     r"(?:(?<=UTC|GMT) ?(?P<hours>[-+](?:1[0-4]|0?[0-9]))(?::?(?P<minutes>[0-5][0-9]))?(?![0-9]))?"
     rf"{END}(?!(?<=[a-z]) (?![Tt]ime|Standard|Daylight)[A-Z])"
 )
+_CITY_AFTER = re.compile(r",? \(?([A-Z][a-z]+(?: [A-Z][a-z]+)?) time")  # e.g. 4 pm New York time
+_REGIONS = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 _PARTS = {
     8: ("morning", "朝"),
     12: ("lunch", "昼"),
@@ -80,6 +83,8 @@ def find_times(text: str) -> list[FoundTime]:
 
 def zone_of(text: str, found: FoundTime, own: tzinfo, own_name: str | None) -> tzinfo:
     """The zone that the text names after a time, else the reader's. CST is China's if that is what they call theirs."""
+    if (city := _CITY_AFTER.match(text, found.end)) and city[1] in _cities():
+        return ZoneInfo(_cities()[city[1]])
     named = _ZONE_AFTER.match(text, found.end)
     if named and named["hours"]:
         offset = timedelta(hours=abs(int(named["hours"])), minutes=int(named["minutes"] or 0))
@@ -87,6 +92,13 @@ def zone_of(text: str, found: FoundTime, own: tzinfo, own_name: str | None) -> t
     if not named or named["name"] == own_name:
         return own
     return ZoneInfo(next(zone for zone, names in _ZONES.items() if re.fullmatch(names, named["name"])))
+
+
+@cache
+def _cities() -> dict[str, str]:
+    """Those after which the time zone database names a zone. A country's zones, like US/Central, are no cities."""
+    zones = [zone for zone in sorted(available_timezones()) if zone.partition("/")[0] in _REGIONS]
+    return {zone.rpartition("/")[2].replace("_", " "): zone for zone in zones}
 
 
 def with_minutes(text: str) -> str:
