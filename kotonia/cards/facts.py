@@ -8,7 +8,6 @@ from kotonia.cards import asks, plans, sums
 from kotonia.cards.occurrences import next_of_each
 from kotonia.cards.reader import split
 from kotonia.cards.section import WHAT, Section
-from kotonia.mail.sender import Sender
 from kotonia.model import Model
 from kotonia.store.cards import Card, Fact, Point
 from kotonia.text.amounts import find_amounts
@@ -21,10 +20,10 @@ _LEAST_REFERENCE = 4  # characters
 _SEARCHED = 30_000
 
 
-def read(model: Model, mail: Mail, card: Card, zone: tzinfo, sender: Sender) -> Card:
+def read(model: Model, mail: Mail, card: Card, zone: tzinfo, *, has_warning: bool, is_known: bool) -> Card:
     """The card with its facts, in the order in which they were found. What a doubtful sender says is no fact."""
     parts = list(zip(split(mail)[0], card.points, strict=False))
-    if sender.warnings:
+    if has_warning:
         return replace(card, facts=(), nature=Section(model, mail, *parts[0], zone).nature(is_stranger=True))
     found, incomplete = _from_formats(mail, zone), False
     marked_up = {each.amount.value for each in found if each.amount}
@@ -33,7 +32,7 @@ def read(model: Model, mail: Mail, card: Card, zone: tzinfo, sender: Sender) -> 
             continue
         new, is_cut = _from_text(section := Section(model, mail, body, point, zone))
         is_news = any(each.type != "paid" for each in new)
-        if is_news and (nature := section.nature(is_stranger=not sender.is_known)) != "genuine":
+        if is_news and (nature := section.nature(is_stranger=not is_known)) != "genuine":
             new = [replace(each, doubtful=True) for each in new if each.type == "owed"]
             card = card if number else replace(card, nature=nature, asks=False)
         known = {_essence(each) for each in found}

@@ -45,7 +45,6 @@ _ENDS_AS_DOMAIN = re.compile(r"\.(com|net|org|example|co\.\w\w)$")
 class Sender:
     forged: bool = False  # it failed authentication
     warnings: tuple[Untrusted, ...] = ()
-    is_known: bool = False
 
 
 def check(db: Db | None, mail: Mail, account: Account | None, mail_id: int | None = None) -> Sender:
@@ -60,8 +59,11 @@ def check(db: Db | None, mail: Mail, account: Account | None, mail_id: int | Non
         warnings.append("The mail has no sender's address; what looks like one is only a name.")
     if link := mail.false_link:
         warnings.append(f"A link that shows {link.named.raw} leads to {link.target.raw}.")
-    is_known = bool(db and _standing(db, party(mail.sender.raw))[0])
-    return Sender(forged, tuple(Untrusted(warning) for warning in warnings if warning), is_known)
+    return Sender(forged, tuple(Untrusted(warning) for warning in warnings if warning))
+
+
+def is_known(db: Db | None, mail: Mail) -> bool:
+    return bool(db and _standing(db, party(mail.sender.raw))[0])
 
 
 def is_forged(db: Db | None, mail: Mail, account: Account | None) -> bool:

@@ -231,7 +231,9 @@ class Judge:
     def _with_facts(self, case: Case | StoredMail, card: Card) -> Card:
         if card.facts is not None:
             return card
-        return self._saved(case, facts.read(self._model, case.mail, card, self._config.zone, self._sender(case)))
+        has_warning, is_known = bool(self._sender(case).warnings), sender.is_known(self._db, case.mail)
+        card = facts.read(self._model, case.mail, card, self._config.zone, has_warning=has_warning, is_known=is_known)
+        return self._saved(case, card)
 
     def _saved(self, case: Case | StoredMail, card: Card) -> Card:
         if self._db and case.id:

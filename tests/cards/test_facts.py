@@ -9,7 +9,6 @@ from kotonia.cards import asks, facts
 from kotonia.checklist import parse_checklist
 from kotonia.home.config import Config
 from kotonia.mail.mime import parse
-from kotonia.mail.sender import Sender
 from kotonia.store.cards import Card, Point
 from kotonia.text.mail import FalseLink
 from kotonia.triage.judge import Judge
@@ -18,6 +17,7 @@ from testkit.factories import NOW, eml, make_mail
 from testkit.scripted import KeywordModel, about_facts
 
 BILL = "Last bill £70. Total £88.10. Please pay by 18 December."
+STRANGER = {"has_warning": False, "is_known": False}
 
 
 class Told(KeywordModel):
@@ -43,7 +43,7 @@ class Told(KeywordModel):
 def card(text, model, kind="personal", action=1.0, quote="", **mail):
     point = Point(Untrusted(quote), Untrusted(), kind, action)
     return facts.read(
-        model, make_mail("News", text, **mail), Card((point,), Untrusted(), kind, action > 0), UTC, Sender()
+        model, make_mail("News", text, **mail), Card((point,), Untrusted(), kind, action > 0), UTC, **STRANGER
     )
 
 
@@ -212,7 +212,7 @@ def test_in_place_of_an_earlier_balance_the_sum_of_the_gist_is_perhaps_owed():
     mail = make_mail("Statement", "Prior balance £70. New balance £88.10. Limit £900.")
     point = Point(Untrusted(), Untrusted("You owe £88.10 of £900."), "bill", -1)
     found = facts.read(
-        Told(bill=9, balance="£70", past=3), mail, Card((point,), point.gist, "bill", False), UTC, Sender()
+        Told(bill=9, balance="£70", past=3), mail, Card((point,), point.gist, "bill", False), UTC, **STRANGER
     )
     assert [(float(each.amount.value), each.doubtful) for each in found.facts] == [(88.1, True)]
 
@@ -369,7 +369,7 @@ def test_markup_overrules_the_model_on_a_sum_that_the_reader_sees(markup, expect
     html = f'<p>Total £88.10</p><script type="application/ld+json">{json.dumps(markup)}</script>'
     card = Card((Point(Untrusted(), Untrusted(), "notice", -3),), Untrusted(), "notice", False)
     found = facts.read(
-        Told(received=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC, Sender()
+        Told(received=5, on_its_way=5), parse(eml(body=html, Content_Type="text/html"), NOW), card, UTC, **STRANGER
     ).of()
     assert [(each.type, each.due) for each in found] == expected
 
