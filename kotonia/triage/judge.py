@@ -24,9 +24,8 @@ from kotonia.store.db import Db
 from kotonia.store.feedback import corrections
 from kotonia.store.mail import StoredMail
 from kotonia.store.verdicts import CERTAIN, Verdict
-from kotonia.text.codes import asks_for_codes, sign_in_code
 from kotonia.text.mail import Mail
-from kotonia.triage import alert_line, decide, provisional
+from kotonia.triage import alert_line, decide, finishing, provisional
 from kotonia.triage.decide import History, Match
 from kotonia.triage.feedback import Corrections
 from kotonia.triage.matching import Pairing, match
@@ -119,7 +118,7 @@ class Judge:
     def completed(self, case: Case | StoredMail, verdict: Verdict) -> Verdict:
         """With what was not read because no push needed it: a quiet mail's facts, or the card of an exact rule's."""
         card = self._with_facts(case, verdict.card) if verdict.card else self.card(case)
-        return _with_card(verdict, case.mail, card)
+        return finishing.with_card(verdict, case.mail, card)
 
     def matches(self, case: Case | StoredMail, topic: str) -> bool:
         """Whether one mail is about a topic that a task names."""
@@ -200,7 +199,7 @@ class Judge:
             verdict = replace(verdict, summary=self._quiet.remove(text), quoted=quoted)
         elif card.unread and not mail.bulk and verdict.by == "model":
             verdict = replace(unjudged("it is too long to be read whole"), notes=verdict.notes, card=card)
-        return self._finish(_with_card(verdict, mail, card), case) if verdict.alert else verdict
+        return self._finish(finishing.with_card(verdict, mail, card), case) if verdict.alert else verdict
 
     def _needs_facts(self, found: Match) -> bool:
         return decide.needs_facts(found.signs, self._readings[found.rule.topic].about, self._weights)
@@ -244,44 +243,10 @@ class Judge:
         return cards.get(self._db, case.id) if self._db and case.id else None
 
     def _finish(self, verdict: Verdict, case: Case | StoredMail) -> Verdict:
-        """What code adds to an alert: an event's time, the sender's standing, its folder, and what was not read."""
-        mail, standing = case.mail, self._sender(case)
-        unread = [] if mail.unreadable else list(mail.problems)
-        if verdict.card and verdict.card.unread:
-            unread.append(f"The last {verdict.card.unread} characters are past the limit.")
-        if verdict.card and verdict.card.incomplete:
-            unread.append("It has more sums, days or requests than are looked at.")
-        shows_codes = any(map(asks_for_codes, self._topics_for(case)))
-        code = None if mail.is_from_person else sign_in_code(mail)
-        if code and not (verdict.card and verdict.card.of("owed", "event")):
-            summary = alert_line.for_code(code, self._config.language, is_shown=shows_codes)
-            verdict = replace(verdict, summary=summary, quoted=False, due=None)
-        verdict = replace(
-            verdict, shows_codes=shows_codes, summary=alert_line.with_time(verdict, mail, self._config.zone)
-        )
-        doubts = standing.warnings
-        if not doubts and verdict.card and verdict.card.nature == "phishing":
-            doubts = (alert_line.for_phishing(self._config.language),)
-        if doubts and verdict.by != "unjudged":
-            verdict = replace(verdict, summary=alert_line.as_claim(verdict, self._config.language), quoted=False)
-        where: tuple[Untrusted, ...] = ()
-        if self._db and isinstance(case, StoredMail) and lies_in_junk(self._db, case):
-            where = (alert_line.for_junk(case.folder, self._config.language),)
-        return replace(
-            verdict,
-            urgent=verdict.urgent and not doubts,
-            forged=bool(standing.warnings),
-            warnings=doubts + where + tuple(Untrusted(f"Not read: {problem}") for problem in unread),
-        )
-
-    def _topics_for(self, case: Case | StoredMail) -> list[str]:
-        """The words of each line that may alert on this mail, less its exception."""
-        exact = [each for each in self.checklist.exact if each.always and each.applies(case.mail, case.account)]
-        rules = [each for each in self.checklist.rules if not each.ignore and each.applies(case.mail, case.account)]
-        named = [
-            f"subject:{c.value}" for each in exact for c in each.conditions.all if c.key == "subject" and not c.negated
-        ]
-        return named + [each.topic for each in rules]
+        folder = case.folder if self._db and isinstance(case, StoredMail) and lies_in_junk(self._db, case) else None
+        verdict = replace(verdict, shows_codes=finishing.shows_codes(self.checklist, case.mail, case.account))
+        warnings = self._sender(case).warnings
+        return finishing.finished(verdict, case.mail, self._config, warnings=warnings, junk_folder=folder)
 
     def _sender(self, case: Case | StoredMail) -> sender.Sender:
         known = next((each for each in self._config.accounts if each.name == case.account), None)
@@ -292,16 +257,3 @@ def _not_yet_due(rules: Sequence[Rule], card: Card, today: date) -> list[Rule]:
     """The rules that want the mail only when its due date is nearer. With no due date known, they want it now."""
     days = (card.due - today).days if card.due else 0
     return [rule for rule in rules if rule.due_within is not None and days > rule.due_within]
-
-
-def _with_card(verdict: Verdict, mail: Mail, card: Card) -> Verdict:
-    """An alert takes its reminder and its open loop from the card.
-
-    The day that a push has announced stays, unless the card knows that the money takes care of itself.
-    """
-    if not verdict.alert:
-        return replace(verdict, card=card)
-    asks = verdict.asks_reply or (mail.is_from_person and (card.asks or bool(card.of("ask"))))
-    announced = None if card.of("paid", "credit") else verdict.due
-    due = next((each.due for each in card.duties if each.due), announced)
-    return replace(verdict, card=card, due=due, asks_reply=asks)

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from kotonia.agent import chat, pace
 from kotonia.mail.mime import parse
+from kotonia.store import cards
 from kotonia.text.mail import Event
 from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, eml, make_mail, store_mail
@@ -72,6 +74,14 @@ def test_what_a_doubtful_sender_says_is_their_claim(db, home):
     forged = stored(db, "Water bill", "Pay $900.", "billing@water.example", authentication=FORGED)
     answer = Owner(db, home, model("It is $900.")).say(QUESTION)
     assert answer.startswith(f"It is $900. [{forged}: the claim of a doubtful sender]")
+
+
+def test_what_reads_like_phishing_is_a_claim_although_its_sender_is_proven(db, home):
+    number = came(db, "Water bill", kind="bill", mail={"text": Untrusted("Pay $900.")})
+    cards.save(db, number, replace(cards.get(db, number), nature="phishing"))
+    owner = Owner(db, home, model("It is $900."))
+    assert owner.say(QUESTION).startswith(f"It is $900. [{number}: the claim of a doubtful sender]")
+    assert "It reads like phishing." in owner.say(f"/why {number}")
 
 
 def test_a_refused_sentence_still_points_to_its_passage(db, home, bill):

@@ -184,6 +184,7 @@ def test_with_no_model_a_deadline_is_plain_or_there_is_none(text, expected):
         ("1:30pm ETA", 8),
         ("1:30pm Melbourne time", 11),
         ("1:30pm (New York time)", -5),
+        ("1:30pm to 2pm Melbourne time", 11),
         ("1:30pm, Story time", 8),
     ],
 )

@@ -42,15 +42,14 @@ _ZONES = {  # writers say EST all year, so a name means its place
     "Australia/Sydney": "AE[SD]T",
     "UTC": "UTC|GMT",
 }
-# e.g. -2:30 pm (GMT+9); in brackets it may stand a few words later.
+# e.g. -2:30 pm (GMT+9), or New York time; in brackets it may stand a few words later.
 # A long name needs "Time" or the end of its clause, since Central Park is no zone.
 _ZONE_AFTER = re.compile(
     r"(?: ?(?:[-–~〜]|to) ?[0-9:]{1,5}(?: ?[AaPp]\.?[Mm]\.?)?)?(?:(?: [a-z]+){1,3}(?= \())?,? ?\(?"
-    rf"(?P<name>{'|'.join(_ZONES.values())})"
+    rf"(?:(?P<name>{'|'.join(_ZONES.values())})|(?P<city>[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?= time))"
     r"(?:(?<=UTC|GMT) ?(?P<hours>[-+](?:1[0-4]|0?[0-9]))(?::?(?P<minutes>[0-5][0-9]))?(?![0-9]))?"
     rf"{END}(?!(?<=[a-z]) (?![Tt]ime|Standard|Daylight)[A-Z])"
 )
-_CITY_AFTER = re.compile(r",? \(?([A-Z][a-z]+(?: [A-Z][a-z]+)?) time")  # e.g. 4 pm New York time
 _REGIONS = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 _PARTS = {
     8: ("morning", "朝"),
@@ -83,9 +82,9 @@ def find_times(text: str) -> list[FoundTime]:
 
 def zone_of(text: str, found: FoundTime, own: tzinfo, own_name: str | None) -> tzinfo:
     """The zone that the text names after a time, else the reader's. CST is China's if that is what they call theirs."""
-    if (city := _CITY_AFTER.match(text, found.end)) and city[1] in _cities():
-        return ZoneInfo(_cities()[city[1]])
     named = _ZONE_AFTER.match(text, found.end)
+    if named and named["city"]:
+        return ZoneInfo(_cities()[named["city"]]) if named["city"] in _cities() else own
     if named and named["hours"]:
         offset = timedelta(hours=abs(int(named["hours"])), minutes=int(named["minutes"] or 0))
         return timezone(-offset if named["hours"].startswith("-") else offset)
