@@ -16,7 +16,6 @@ _ASKS = 0.0  # the least log-odds, of the passage and its day together
 _UNDATED = 3.0  # log-odds against a passage that has no day
 _UNASKED = 2.5  # and against one that has not the form of a request
 _HOPELESS = -4.0  # log-odds of a day below which a person's passage is not asked about; a company's needs 0
-_STATEMENT = -3.0  # the most that it counts against a deadline if it is stated, and not asked for
 _REPLY = 8.0  # log-odds that a passage wants only an answer; any request looks a little like one
 _CLOSE = 100  # characters
 _POINTED = 4.0  # log-odds for the passage that the card took for the thing to do, or for a day that is called due
@@ -114,8 +113,7 @@ def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[F
         least = _HOPELESS if section.mail.is_from_person else 0
         if not (is_new and odds > least):
             continue
-        asks = max(section.odds("asks", passage.text.raw), _STATEMENT)
-        if odds + asks <= _ASKS or (is_bill and section.is_about_paying(passage.text)):
+        if odds + section.odds("asks", passage.text.raw) <= _ASKS or (is_bill and section.is_about_paying(passage.text)):
             continue
         kept[day.day if day else passage.start] = passage
         what = section.named("what_ask", passage.text.raw, passage.text)
@@ -126,4 +124,5 @@ def is_plain(section: Section, ask: Fact) -> bool:
     """Whether it is put as a request, or its day is a deadline. Else it may only state an appointment."""
     if is_asking(ask.quote.raw) or ask.due == section.labelled:
         return True
-    return all(section.odds("deadline", each.words) > 0 for each in section.coming if each.day == ask.due)
+    named = [each.words for each in section.coming if each.day == ask.due]
+    return all(0 < section.odds("deadline", words) > section.odds("booked", words) for words in named)

@@ -9,7 +9,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 
 from kotonia.cards.section import WHAT, Section
-from kotonia.store.cards import Fact, FactType, Sum
+from kotonia.store.cards import Fact, FactType, Kind, Sum
 from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.dates import plain_due_date
 from kotonia.text.wording import money
@@ -19,7 +19,8 @@ MOST = 4  # sums of one part
 _SURE = 3.0  # log-odds from which an answer counts. A small model leans to Yes.
 _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
 _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
-_NEW_PRICE, _ESTIMATE, _PAST, _RECEIVED = 0.5, 6.5, 2.0, 2.0
+_LEAD = 2.0  # by which one word must be ahead of its rival
+_NEW_PRICE, _ESTIMATE = 0.5, 6.5
 _TOKENS = 9  # of a copied sum
 
 Places = list[Amount]  # at which one sum stands
@@ -30,9 +31,10 @@ def read(section: Section) -> list[Fact]:
         return _without_a_sum(section)
     found = _bill(section, amounts) if _looks_owed(section) else []
     is_bill = any(each.type == "owed" for each in found)
-    found = found or _settled(section, amounts, is_receipt=section.odds("receipt") > _SURE)
+    found = found or _settled(section, amounts, is_receipt=_is_a(section, "receipt"))
     if _unused(amounts, found) and section.odds_of_change("has_new_price") > _NEW_PRICE:
-        found += _price(section, _named(section, "new_price", amounts), found)  # it may be the bill's own sum
+        places = _named(section, "new_price", amounts)  # it may be the bill's own sum
+        found += _price(section, places if places and _is_borne_out(section, "changed", places) else [], found)
     if (left := _unused(amounts, found)) and (is_bill or not found) and section.odds("has_estimate") > _SURE:
         places = _named(section, "estimate", left)
         found += _price(section, places if places and _is_a_price(section, places) else [], found)
@@ -56,10 +58,15 @@ def as_sum(amount: Amount, text: str) -> Sum:
     return Sum(amount.value, amount.currency, Untrusted(money(amount.value, amount.currency) if amount.bare else words))
 
 
+def _is_a(section: Section, kind: Kind) -> bool:
+    """It takes a sure Yes, or the card's word and no sure No. One model leans to Yes, and another does not."""
+    return section.odds(kind) > (-_SURE if section.point.kind == kind else _SURE)
+
+
 def _looks_owed(section: Section) -> bool:
     """A receipt looks like a bill, and a bill at times like a receipt. Then the card decides."""
     point = section.point
-    if section.odds("bill") <= _SURE or (section.odds("receipt") > _SURE and point.kind == "receipt"):
+    if not _is_a(section, "bill") or (section.odds("receipt") > _SURE and point.kind == "receipt"):
         return False
     return _is_no_receipt(section) or (point.kind == "bill" and point.action > 0)
 
@@ -87,15 +94,19 @@ def _bill(section: Section, amounts: list[Amount]) -> list[Fact]:
 
 def _is_an_earlier_sum(section: Section, places: Places) -> bool:
     """A statement shows the last balance, or last year's. In a mail that calls for action, a past sum is overdue."""
-    return section.point.action <= 0 and section.lead("past", *_with_its_sentence(section, places)) > _PAST
+    return section.point.action <= 0 and _is_borne_out(section, "past", places)
 
 
 def _likeliest(section: Section, amounts: list[Amount]) -> Amount:
     """The first that the card's gist names, or else the largest."""
+    return next(iter(_in_gist(section, amounts)), None) or max(amounts, key=lambda each: (not each.bare, each.value))
+
+
+def _in_gist(section: Section, amounts: list[Amount]) -> Places:
     for named in find_amounts(section.point.gist.raw):
         if same := [each for each in amounts if each.value == named.value]:
-            return same[0]
-    return max(amounts, key=lambda each: (not each.bare, each.value))
+            return same
+    return []
 
 
 def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
@@ -103,12 +114,12 @@ def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
     if all(each.credit for each in places):
         return _credit(section, places, is_first=is_first)
     words = as_sum(places[0], section.text).words.raw
-    is_automatic = section.odds("automatic", words) > _SURE
-    by_hand = not is_automatic or section.lead("by_hand", words) + min(section.point.action, 0) > 0
-    kind: FactType = "owed" if by_hand else "paid"
+    automatic = section.odds("automatic", words)
+    by_hand = section.lead("by_hand", words) + min(section.point.action, 0) if automatic > 0 else _SURE
+    kind: FactType = "paid" if by_hand <= 0 and automatic - by_hand > _SURE else "owed"
     agreed = {"bill": 1, "change": -1}.get(section.point.kind, section.labelled is not None)
     is_plain = section.odds("bill") + _AGREED * agreed > _DEBT and _is_no_receipt(section)
-    doubtful = kind == "owed" and (is_automatic or not is_plain)
+    doubtful = kind == "owed" and (automatic > _SURE or by_hand <= 0 or not is_plain)
     fact = _fact(section, kind, places, is_first=is_first)
     return replace(fact, due=_due(section, fact, words), doubtful=doubtful)
 
@@ -137,6 +148,11 @@ def _as_estimate(section: Section, places: Places) -> float:
     return section.odds("only_an_estimate", *_with_its_sentence(section, places))
 
 
+def _is_borne_out(section: Section, question: str, places: Places) -> bool:
+    """By the sum's own sentence."""
+    return section.lead(question, *_with_its_sentence(section, places)) > _LEAD
+
+
 def _with_its_sentence(section: Section, places: Places) -> tuple[str, str]:
     return as_sum(places[0], section.text).words.raw, section.sentence_at(places[0].start).raw
 
@@ -148,9 +164,9 @@ def _price(section: Section, places: Places, found: Sequence[Fact]) -> list[Fact
 def _settled(section: Section, amounts: list[Amount], *, is_receipt: bool) -> list[Fact]:
     """Money that comes to the owner, or that they have paid."""
     places = _named(section, "sum_credit", amounts) if section.odds("on_its_way") > 0 else []
-    if places and section.lead("received", *_with_its_sentence(section, places)) > _RECEIVED:
+    if places and _is_borne_out(section, "received", places):
         return [_credit(section, places, is_first=True)]
-    places = _named(section, "sum_paid", amounts) if is_receipt else []
+    places = (_named(section, "sum_paid", amounts) or _in_gist(section, amounts)) if is_receipt else []
     return [_fact(section, "paid", places, is_first=True)] if places else []
 
 

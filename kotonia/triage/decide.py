@@ -87,7 +87,7 @@ def with_facts(found: Signs, card: Card, about: About, *, is_automatic: bool, wa
     if about.intersection(news | perhaps) - {"ask"}:
         return _as_asked_for(found)
     if card.of("paid") and not card.of("owed") and ("owed" in about or (_is_all_facts(about) and not news)):
-        return found._replace(facts=_CONTRARY)
+        return found._replace(action=min(found.action, 0), facts=_CONTRARY)
     if news or card.nature == "advertising":
         return found._replace(facts=1.0 if news else _CONTRARY)
     is_lacking = _is_all_facts(about) or (card.kind == "bill" and card.of("paid"))
