@@ -113,7 +113,9 @@ def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[F
         least = _HOPELESS if section.mail.is_from_person else 0
         if not (is_new and odds > least):
             continue
-        if odds + section.odds("asks", passage.text.raw) <= _ASKS or (is_bill and section.is_about_paying(passage.text)):
+        if odds + section.odds("asks", passage.text.raw) <= _ASKS or (
+            is_bill and section.is_about_paying(passage.text)
+        ):
             continue
         kept[day.day if day else passage.start] = passage
         what = section.named("what_ask", passage.text.raw, passage.text)
@@ -124,5 +126,5 @@ def is_plain(section: Section, ask: Fact) -> bool:
     """Whether it is put as a request, or its day is a deadline. Else it may only state an appointment."""
     if is_asking(ask.quote.raw) or ask.due == section.labelled:
         return True
-    named = [each.words for each in section.coming if each.day == ask.due]
-    return all(0 < section.odds("deadline", words) > section.odds("booked", words) for words in named)
+    denial = max(-section.odds("asks", ask.quote.raw), 0)
+    return all(section.odds("deadline", each.words) > denial for each in section.coming if each.day == ask.due)

@@ -79,14 +79,32 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"has_estimate": 8, "only_an_estimate": 1}, ("price", 88.1, None)),
         ({"has_estimate": 5, "only_an_estimate": 2}, ("price", 88.1, None)),
         ({"has_estimate": 5}, None),
-        ({"has_new_price": 5}, ("price", 88.1, None)),
-        ({"bill": 2}, None),
+        ({"has_new_price": 5, "changed": 4}, ("price", 88.1, None)),
+        ({"has_new_price": 5}, None),
+        ({"bill": 6, "automatic": 2, "by_hand": -5}, ("paid", 88.1, 18)),
+        ({"bill": 9, "automatic": 1, "by_hand": 0}, ("owed?", 88.1, 18)),
+        ({"bill": 9, "automatic": 1, "by_hand": 4}, ("owed", 88.1, 18)),
+        ({"bill": -1}, ("owed?", 88.1, 18)),  # the card calls it a bill
+        ({"bill": -4}, None),
     ],
 )
 def test_a_sum_is_a_debt_only_if_the_answers_agree(told, fact):
     copied = dict.fromkeys(["balance", "sum_paid", "sum_credit", "estimate", "new_price"], "88.10")
     found = read(BILL, "bill", action=-1, **copied | told)
     assert found == ([fact] if fact else [])
+
+
+@pytest.mark.parametrize(("kind", "found"), [("receipt", [("paid", 21, None)]), ("notice", [])])
+def test_a_faint_yes_makes_a_payment_only_if_the_card_agrees(kind, found):
+    assert read("We have your £21.", kind, action=-3, receipt=1) == found
+
+
+def test_where_the_model_works_out_a_sum_of_its_own_that_of_the_gist_was_paid():
+    mail = make_mail("Tickets", "Two seats at £32. Fee £3. Charged £67.")
+    point = Point(Untrusted(), Untrusted("Your seats cost £67."), "receipt", -1)
+    model = Told(receipt=6, sum_paid="£73")
+    (paid,) = facts.read(model, mail, Card((point,), point.gist, "receipt", False), UTC, **STRANGER).facts
+    assert (paid.type, paid.amount.value) == ("paid", 67)
 
 
 def test_a_copy_that_ends_inside_a_group_of_digits_is_the_sum_that_it_begins():
@@ -162,7 +180,7 @@ def test_a_second_sum_is_a_quote_or_another_bill(told, second):
 
 
 def test_the_sum_of_a_bill_may_be_its_new_price_too():
-    found = read(BILL, "bill", bill=9, balance="£88.10", has_new_price=3, new_price="£88.10")
+    found = read(BILL, "bill", bill=9, balance="£88.10", has_new_price=3, new_price="£88.10", changed=4)
     assert found == [("owed", 88.1, 18), ("price", 88.1, None)]
 
 
@@ -201,6 +219,12 @@ def test_the_card_decides_for_a_mail_that_looks_like_a_bill_and_a_receipt(kind, 
 )
 def test_a_stated_day_that_is_booked_is_no_ask(text, deadline, expected):
     assert read(text, quote=text, asks=1, deadline=deadline, plans=4, booked=4) == [(expected, None, 15)]
+
+
+@pytest.mark.parametrize(("told", "found"), [({"asks": -6, "booked": 6}, [("event", None, 15)]), ({"asks": -9}, [])])
+def test_a_sure_no_to_a_request_counts_against_a_weak_deadline(told, found):
+    text = "I have put you in for 15 December."
+    assert read(text, quote=text, deadline=3, plans=4, **told) == found
 
 
 def test_a_past_sum_that_calls_for_action_is_a_debt():
@@ -322,7 +346,7 @@ def test_a_mail_may_call_off_one_day_and_book_another():
 
 
 def test_a_change_with_no_balance_is_a_new_price():
-    told = {"bill": 7, "automatic": 9, "has_new_price": 0, "new_price": "£96"}
+    told = {"bill": 7, "automatic": 9, "has_new_price": 0, "new_price": "£96", "changed": 4}
     assert read("Now £89 a month, and £96 from 12 December.", "change", -1, **told) == [("price", 96, 12)]
 
 

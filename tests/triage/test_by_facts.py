@@ -44,7 +44,7 @@ def judged(home):
 
 @pytest.mark.parametrize(("about", "alert"), [("price", True), ("refund, price", True), ("refund", False)])
 def test_the_fact_that_a_rule_is_about_needs_no_action_and_may_come_in_bulk(judged, about, alert):
-    model = Reading({"xyz": about}, 0, "has_new_price")
+    model = Reading({"xyz": about}, 0, "has_new_price", "changed")
     assert judged(model, "Your plan will cost £30.", bulk=True).alert == alert
 
 
