@@ -16,6 +16,7 @@ _ASKS = 0.0  # the least log-odds, of the passage and its day together
 _UNDATED = 3.0  # log-odds against a passage that has no day
 _UNASKED = 2.5  # and against one that has not the form of a request
 _HOPELESS = -4.0  # log-odds of a day below which a person's passage is not asked about; a company's needs 0
+_STATED = -3.0  # the most that it counts against a day which the mail calls due that it is not put as a request
 _REPLY = 8.0  # log-odds that a passage wants only an answer; any request looks a little like one
 _CLOSE = 100  # characters
 _POINTED = 4.0  # log-odds for the passage that the card took for the thing to do, or for a day that is called due
@@ -113,9 +114,9 @@ def read(section: Section, found: list[Passage], *, is_bill: bool) -> Iterator[F
         least = _HOPELESS if section.mail.is_from_person else 0
         if not (is_new and odds > least):
             continue
-        if odds + section.odds("asks", passage.text.raw) <= _ASKS or (
-            is_bill and section.is_about_paying(passage.text)
-        ):
+        asks = section.odds("asks", passage.text.raw)
+        odds += max(asks, _STATED) if day and day.day == section.labelled else asks
+        if odds <= _ASKS or (is_bill and section.is_about_paying(passage.text)):
             continue
         kept[day.day if day else passage.start] = passage
         what = section.named("what_ask", passage.text.raw, passage.text)

@@ -63,7 +63,7 @@ def read_scope(words: str, owner: Owner, answers: Answers) -> Scope:
         scope.add("is", "known")
     elif senders or first == "sender":
         _add_senders(scope, senders, words, mailbox)
-        if scope.any_topic >= LIKELY and no_topic < SURE and not _means_every_mail(words, answers):
+        if scope.any_topic >= LIKELY > no_topic and not _means_every_mail(words, answers):
             scope.any_topic = 0
     elif first == "contacts":
         scope.any_topic, scope.problem = 0, say("which_senders")
@@ -113,7 +113,7 @@ def _any_topic(decides: str, chance: float, no_topic: float, senders: str) -> fl
     if decides in ("sender", "topic") and addresses_in(senders):
         return chance
     is_all = decides == "all" and no_topic >= DOUBT
-    return chance if chance >= SURE and (is_all or decides == "sender" or decides == senders == "contacts") else 0
+    return chance if chance >= SURE and (is_all or decides in ("sender", "contacts")) else 0
 
 
 def _add_senders(scope: Scope, senders: str, words: str, mailbox: str) -> None:

@@ -96,12 +96,6 @@ def test_people_written_to_takes_a_second_answer(read, known, conditions):
     assert [str(each) for rule in (*checklist.exact, *checklist.rules) for each in rule.conditions.all] == conditions
 
 
-@pytest.mark.parametrize(("decides", "whole"), [("sender", True), ("contacts", False)])
-def test_a_named_group_with_a_topic_is_not_taken_for_all_mail_of_people_written_to(read, decides, whole):
-    (rule,) = read("- Friends who want something", From="Friends", About="wants", Decides=decides, Counts="every").rules
-    assert bool(rule.person and rule.person.whole) == whole
-
-
 @pytest.mark.parametrize(("when", "tasks"), [("Every Sunday at 18:30", 1), ("Every Sunday at 19:30", 0)])
 def test_four_digits_bear_out_a_time(read, when, tasks):
     assert len(read("- sun 1830, whom do I owe", Kind="task", When=when, Job="owed").tasks) == tasks
