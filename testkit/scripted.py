@@ -127,6 +127,8 @@ _FACT_QUESTIONS |= {name: section.WORDS["one_word"].format(each[0]) for name, ea
 
 def about_facts(messages):
     """The name of the question in facts.toml and the first value in it, if the prompt is one of those."""
+    if messages[0].content == section.WORDS["alone"]["instruction"]:
+        return "unpaid", messages[-2].content.rpartition('" ')[2]
     if messages[0].content != section.WORDS["instruction"]:
         return None
     for name, question in _FACT_QUESTIONS.items():

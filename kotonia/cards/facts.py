@@ -80,7 +80,7 @@ def _from_text(section: Section) -> tuple[list[Fact], bool]:
     found = sums.read(section)
     is_cut = len(found) == sums.MOST
     passages = asks.passages(section, {each.due for each in found if each.due})
-    is_bill = any(each.type == "owed" for each in found)
+    is_bill = sums.is_all_bill(section, found)
     found += asks.read(section, passages[: asks.MOST], is_bill=is_bill)
     if not is_bill:
         found += sums.asked_for(section, found)

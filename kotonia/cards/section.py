@@ -84,6 +84,13 @@ class Section:
     def is_about_paying(self, passage: Untrusted) -> bool:
         return self.lead("paying", passage.raw) > _PAYING
 
+    def odds_of_unpaid(self, words: str, sentence: str) -> float:
+        """The log-odds that a sentence, read alone, calls its sum unpaid."""
+        alone = WORDS["alone"]
+        form = Form.taught(alone["instruction"], alone["examples"], f'"{_quotable(sentence)}" {_quotable(words)}')
+        ((unpaid, *rivals),) = self._model.score_each([form.question("Sum", [f" {word}" for word in alone["words"]])])
+        return unpaid - max(rivals)
+
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
         """A question is asked once."""
         keys, question = [(name, tuple(each)) for each in values], WORDS["yes_or_no"].format(WORDS["closed"][name])
@@ -142,8 +149,12 @@ class Section:
         return self._model.score_each([form.question("Answer", [f" {word}" for word in words])])[0]
 
     def _form(self, question: str, values: Sequence[str]) -> Form:
-        asked = question.format(*(defuse(each).replace('"', "'") for each in values))
+        asked = question.format(*map(_quotable, values))
         return Form((Message("system", WORDS["instruction"]), Message("user", f"{self._shown}\n{asked}")))
+
+
+def _quotable(text: str) -> str:
+    return defuse(text).replace('"', "'")
 
 
 def _before_the_day(said: str, today: date) -> str:

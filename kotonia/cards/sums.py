@@ -21,6 +21,7 @@ _ANOTHER = 2.0  # for a further bill. Below them it is a line item.
 _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a card or a due date that agrees
 _LEAD = 2.0  # by which one word must be ahead of its rival
 _NEW_PRICE, _ESTIMATE = 0.5, 6.5
+_NEAR = 100  # characters after a sum, in which its day may start
 _TOKENS = 9  # of a copied sum
 
 Places = list[Amount]  # at which one sum stands
@@ -32,6 +33,8 @@ def read(section: Section) -> list[Fact]:
     found = _bill(section, amounts) if _looks_owed(section) else []
     is_bill = any(each.type == "owed" for each in found)
     found = found or _settled(section, amounts, is_receipt=_is_a(section, "receipt"))
+    if not is_bill and (rest := _left_to_pay(section, amounts, found)):
+        found = [*(_apart_from(section, each, rest) for each in found), rest]
     if _unused(amounts, found) and section.odds_of_change("has_new_price") > _NEW_PRICE:
         places = _named(section, "new_price", amounts)  # it may be the bill's own sum
         found += _price(section, places if places and _is_borne_out(section, "changed", places) else [], found)
@@ -51,6 +54,11 @@ def asked_for(section: Section, found: Sequence[Fact]) -> list[Fact]:
         if len(amounts) == 1 and section.is_about_paying(ask.quote):
             debts.append(replace(ask, type="owed", amount=as_sum(amounts[0], ask.quote.raw), doubtful=True))
     return debts
+
+
+def is_all_bill(section: Section, found: Sequence[Fact]) -> bool:
+    """Whether a debt is what the mail is about, and not one of its points."""
+    return any(each.type == "owed" for each in found) and (section.point.kind == "bill" or _is_a(section, "bill"))
 
 
 def as_sum(amount: Amount, text: str) -> Sum:
@@ -122,6 +130,30 @@ def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
     doubtful = kind == "owed" and (automatic > _SURE or by_hand <= 0 or not is_plain)
     fact = _fact(section, kind, places, is_first=is_first)
     return replace(fact, due=_due(section, fact, words), doubtful=doubtful)
+
+
+def _left_to_pay(section: Section, amounts: list[Amount], found: Sequence[Fact]) -> Fact | None:
+    """In a mail that is no bill, such as a booking with a deposit. The model names a balance for any mail."""
+    places = _unused(_named(section, "balance", amounts), found) if _unused(amounts, found) else []
+    if not places or section.odds_of_unpaid(*_with_its_sentence(section, places)) <= _LEAD:
+        return None
+    debt = _debt(section, places, is_first=False)
+    near = [
+        each for each in section.days if each.words in debt.quote.raw or 0 < each.found.start - places[0].end < _NEAR
+    ]
+    due = debt.due if any(each.day == debt.due for each in near) else None  # another day is another point's
+    return replace(debt, due=due, doubtful=debt.type == "owed")
+
+
+def _apart_from(section: Section, fact: Fact, rest: Fact) -> Fact:
+    """A total that the model took for paid gives way to the deposit, if the mail's sums add up that way."""
+    assert fact.amount and rest.amount
+    paid, left = fact.amount.value, rest.amount.value
+    deposit = [each for each in section.amounts if each.value == paid - left]
+    is_deposit = any(each.value == paid + left for each in section.amounts)
+    return (
+        _fact(section, "paid", deposit, is_first=True) if fact.type == "paid" and deposit and not is_deposit else fact
+    )
 
 
 def _another(section: Section, left: list[Amount], found: Sequence[Fact]) -> Fact | None:

@@ -345,6 +345,35 @@ def test_a_mail_may_call_off_one_day_and_book_another():
     assert [(each.start.day, each.called_off) for each in found] == [(9, True), (11, False)]
 
 
+BOOKING = "Your stay costs £500. We have taken £150 today. That leaves £350, due on 18 December."
+
+
+@pytest.mark.parametrize(
+    ("told", "found"),
+    [
+        ({"sum_paid": "£150", "unpaid": 5}, [("paid", 150, None), ("owed?", 350, 18)]),
+        ({"sum_paid": "£500", "unpaid": 5}, [("paid", 150, None), ("owed?", 350, 18)]),
+        ({"sum_paid": "£150", "unpaid": 5, "automatic": 9}, [("paid", 150, None), ("paid", 350, 18)]),
+        ({"sum_paid": "£500", "unpaid": 1}, [("paid", 500, None)]),
+        ({"sum_paid": "£350", "unpaid": 5}, [("paid", 350, None)]),
+    ],
+)
+def test_a_receipt_may_leave_a_balance_if_its_sentence_says_so(told, found):
+    assert read(BOOKING, "receipt", -1, receipt=6, balance="£350", **told) == found
+
+
+def test_a_deposit_is_not_lessened_by_the_balance():
+    text = "Room £300, meals £400: £700. Taken today: £500. That leaves £200."
+    found = read(text, "receipt", -1, receipt=6, sum_paid="£500", balance="£200", unpaid=5)
+    assert found == [("paid", 500, None), ("owed?", 200, None)]
+
+
+def test_a_fee_in_a_letter_is_perhaps_owed_and_takes_no_other_request_with_it():
+    text = "Please sign the form by 12 December.\n\nThe fee of £18 is still open."
+    found = read(text, "notice", unpaid=5, deadline=3, asks=3, paying=4)
+    assert found == [("owed?", 18, None), ("ask", None, 12)]
+
+
 def test_a_change_with_no_balance_is_a_new_price():
     told = {"bill": 7, "automatic": 9, "has_new_price": 0, "new_price": "£96", "changed": 4}
     assert read("Now £89 a month, and £96 from 12 December.", "change", -1, **told) == [("price", 96, 12)]
