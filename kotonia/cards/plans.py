@@ -34,6 +34,8 @@ def read(section: Section, found: list[Day]) -> Iterator[Fact]:
     starts: list[datetime] = []
     for day in off + booked:
         start, quote = _start(section, day), section.sentence_at(day.found.start)
+        if start.time() == time() and section.odds_of_change("plans") <= _PLANS:  # a ticket would give a time
+            continue
         if day not in off:
             if starts and _is_an_end(section, day, start, starts):
                 continue

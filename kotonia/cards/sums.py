@@ -22,7 +22,7 @@ _DEBT, _AGREED = 7.5, 2.0  # from which a bill counts in the total; and for a ca
 _LEAD = 2.0  # by which one word must be ahead of its rival
 _NEW_PRICE, _ESTIMATE = 0.5, 6.5
 _NEAR = 100  # characters after a sum, in which its day may start
-_TOKENS = 9  # of a copied sum
+_TOKENS, _MORE_TOKENS = 9, 28  # for a copied sum; and if the model has used those up before its end
 
 Places = list[Amount]  # at which one sum stands
 
@@ -72,11 +72,11 @@ def _is_a(section: Section, kind: Kind) -> bool:
 
 
 def _looks_owed(section: Section) -> bool:
-    """A receipt looks like a bill, and a bill at times like a receipt. Then the card decides."""
+    """A receipt looks like a bill, and a bill at times like a receipt. Then the card and a due date decide."""
     point = section.point
     if not _is_a(section, "bill") or (section.odds("receipt") > _SURE and point.kind == "receipt"):
         return False
-    return _is_no_receipt(section) or (point.kind == "bill" and point.action > 0)
+    return _is_no_receipt(section) or (point.action > 0 and (point.kind == "bill" or section.labelled is not None))
 
 
 def _is_no_receipt(section: Section) -> bool:
@@ -85,11 +85,11 @@ def _is_no_receipt(section: Section) -> bool:
 
 def _bill(section: Section, amounts: list[Amount]) -> list[Fact]:
     """If the model names no sum of the mail's, or that of an earlier bill, another is only a guess."""
-    said = section.says("balance", tokens=_TOKENS)
+    said = _said(section, "balance")
     places = _copied(said, amounts)
     if not places and _first_value(said) == 0:
         return _settled(section, amounts, is_receipt=section.odds("receipt") > -_SURE)
-    if not places and section.point.kind == "change":
+    if not places and section.point.kind != "bill" and (section.point.kind == "change" or section.mail.bulk):
         return []
     if places and section.odds("has_estimate") > section.odds("bill") and _as_estimate(section, places) > 0:
         return _price(section, places, [])
@@ -138,11 +138,9 @@ def _left_to_pay(section: Section, amounts: list[Amount], found: Sequence[Fact])
     if not places or section.odds_of_unpaid(*_with_its_sentence(section, places)) <= _LEAD:
         return None
     debt = _debt(section, places, is_first=False)
-    near = [
-        each for each in section.days if each.words in debt.quote.raw or 0 < each.found.start - places[0].end < _NEAR
-    ]
-    due = debt.due if any(each.day == debt.due for each in near) else None  # another day is another point's
-    return replace(debt, due=due, doubtful=debt.type == "owed")
+    days = [each for each in section.days if each.day == debt.due]
+    is_its_own = any(each.words in debt.quote.raw or 0 < each.found.start - places[0].end < _NEAR for each in days)
+    return replace(debt, due=debt.due if is_its_own else None, doubtful=debt.type == "owed")
 
 
 def _apart_from(section: Section, fact: Fact, rest: Fact) -> Fact:
@@ -151,9 +149,9 @@ def _apart_from(section: Section, fact: Fact, rest: Fact) -> Fact:
     paid, left = fact.amount.value, rest.amount.value
     deposit = [each for each in section.amounts if each.value == paid - left]
     is_deposit = any(each.value == paid + left for each in section.amounts)
-    return (
-        _fact(section, "paid", deposit, is_first=True) if fact.type == "paid" and deposit and not is_deposit else fact
-    )
+    if fact.type != "paid" or is_deposit or not deposit:
+        return fact
+    return _fact(section, "paid", deposit, is_first=True)
 
 
 def _another(section: Section, left: list[Amount], found: Sequence[Fact]) -> Fact | None:
@@ -161,7 +159,7 @@ def _another(section: Section, left: list[Amount], found: Sequence[Fact]) -> Fac
     known = " and ".join(dict.fromkeys(each.amount.words.raw for each in found if each.amount))
     if not left or section.odds("another_sum", known) <= _ANOTHER:
         return None
-    if not (places := _copied(section.says("other_sum", known), left)):
+    if not (places := _copied(_said(section, "other_sum", known), left)):
         return None
     if _as_estimate(section, places) > 0:
         return _fact(section, "price", places, is_first=False) if _is_a_price(section, places) else None
@@ -229,18 +227,20 @@ def _day_beside(section: Section, fact: Fact) -> date | None:
 def _named(section: Section, question: str, amounts: list[Amount]) -> Places:
     if len({each.value for each in section.amounts}) == 1:
         return amounts
-    return _copied(section.says(question, tokens=_TOKENS), amounts)
+    return _copied(_said(section, question), amounts)
+
+
+def _said(section: Section, question: str, *values: str) -> str:
+    """A short answer with a figure that is none of the mail's sums may have been cut off."""
+    said = section.says(question, *values, tokens=_TOKENS)
+    is_whole = _first_value(said) in (0, *(each.value for each in section.amounts)) or not any(map(str.isdigit, said))
+    return said if is_whole else section.says(question, *values, tokens=_MORE_TOKENS)
 
 
 def _copied(said: str, amounts: list[Amount]) -> Places:
-    """Those with a currency first. The model may have run out of tokens before the cents, or inside a group."""
-    value, last = _first_value(said), "".join(said.split()[-1:]).lstrip("$£€¥")
-    found = [each for each in amounts if each.value == value]
-    cut = {each.value for each in amounts if value and 0 < each.value - value < 1}
-    cut |= {each.value for each in amounts if "," in last and f"{each.value:,}".startswith(last)}
-    if not found and len(cut) == 1:
-        found = [each for each in amounts if each.value in cut]
-    return sorted(found, key=lambda each: each.bare)
+    """Those with a currency first."""
+    value = _first_value(said)
+    return sorted((each for each in amounts if each.value == value), key=lambda each: each.bare)
 
 
 def _first_value(said: str) -> Decimal | None:

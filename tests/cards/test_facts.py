@@ -39,6 +39,10 @@ class Told(KeywordModel):
     def fact_line(self, name, value, mail):
         return self._answer(name, value, "none")
 
+    def _line(self, messages, max_tokens):
+        said, (name, _) = super()._line(messages, max_tokens), about_facts(messages) or ("", "")
+        return said[: max_tokens + 1] if name in ("balance", "sum_paid") else said
+
 
 def card(text, model, kind="personal", action=1.0, quote="", **mail):
     point = Point(Untrusted(quote), Untrusted(), kind, action)
@@ -63,7 +67,7 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 9, "automatic": 9, "by_hand": 2}, ("owed?", 88.1, 18)),
         ({"bill": 9, "automatic": 9, "by_hand": 0.5}, ("paid", 88.1, 18)),  # the card calls for no action
         ({"bill": 9, "nature": "Phishing"}, ("owed", 88.1, 18)),  # it gives time to pay
-        ({"bill": 9, "balance": "GBP 88."}, ("owed", 88.1, 18)),
+        ({"bill": 9, "balance": "In GBP 88.10"}, ("owed", 88.1, 18)),
         ({"bill": 6, "has_estimate": 9, "only_an_estimate": 2, "past": 4}, ("price", 88.1, None)),
         ({"bill": 6, "has_estimate": 9}, ("owed", 88.1, 18)),
         ({"bill": 9, "balance": "£5"}, ("owed?", 88.1, 18)),
@@ -107,9 +111,26 @@ def test_where_the_model_works_out_a_sum_of_its_own_that_of_the_gist_was_paid():
     assert (paid.type, paid.amount.value) == ("paid", 67)
 
 
-def test_a_copy_that_ends_inside_a_group_of_digits_is_the_sum_that_it_begins():
+@pytest.mark.parametrize("said", ["JPY 132,740", "By 14 May, JPY 132,740"])
+def test_a_copy_that_is_cut_off_is_asked_for_at_more_length(said):
     text = "Fare JPY 120,000. Total JPY 132,740."
-    assert read(text, "receipt", action=-3, receipt=8, sum_paid="JPY 132,74") == [("paid", 132740, None)]
+    assert read(text, "receipt", action=-3, receipt=8, sum_paid=said) == [("paid", 132740, None)]
+
+
+@pytest.mark.parametrize(("action", "found"), [(1, [("owed?", 88.1, 18)]), (-1, [("paid", 88.1, None)])])
+def test_what_seems_both_bill_and_receipt_is_perhaps_owed_if_it_has_a_due_date_and_calls_for_action(action, found):
+    facts_read = read(BILL, "notice", action, bill=9, receipt=7, balance="£88.10", sum_paid="£88.10")
+    assert [each for each in facts_read if each[0] != "ask"] == found
+
+
+@pytest.mark.parametrize(("kind", "found"), [("notice", []), ("bill", [("owed?", 90, None)])])
+def test_no_sum_of_a_mass_mailing_is_guessed_at_unless_the_card_calls_it_a_bill(kind, found):
+    assert read("Hampers at £40 and £90.", kind, mail={"bulk": True}, bill=5, balance="£55") == found
+
+
+@pytest.mark.parametrize(("text", "found"), [("15 December at 19:30", [("event", None, 15)]), ("15 December", [])])
+def test_a_mail_that_does_not_surely_book_has_no_event_without_a_time(text, found):
+    assert read(f"The show is on {text}.", action=-3, plans=1, fixed=4, booked=3) == found
 
 
 @pytest.mark.parametrize("hurry", ["Due date: 2 December.", "Pay at once."])
