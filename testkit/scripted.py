@@ -60,7 +60,7 @@ class KeywordModel(ScriptedModel):
     """Triages by the words that a mail shares with a rule, and gives the mail's subject as its summary."""
 
     name = "keywords"
-    nature = "Genuine"
+    nature, nature_lead = "Genuine", 9.0
 
     def __init__(self, answers=None):
         super().__init__(answers or self._subject, self._by_keywords)
@@ -86,7 +86,7 @@ class KeywordModel(ScriptedModel):
 
     def _by_keywords(self, messages, options):
         if " Genuine" in options:
-            return [-9.0 * (each != f" {self.nature}") for each in options]
+            return [-self.nature_lead * (each != f" {self.nature}") for each in options]
         if about := about_facts(messages):
             return self.fact_scores(*about, shown(messages).partition("\n</email")[0])
         question, mail = asked(messages), shown(messages).removesuffix(WORDS["ask"])

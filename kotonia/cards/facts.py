@@ -35,6 +35,8 @@ def read(model: Model, mail: Mail, card: Card, zone: tzinfo, *, has_warning: boo
         if is_news and (nature := section.nature(is_stranger=not is_known)) != "genuine":
             new = [replace(each, doubtful=True) for each in new if each.type == "owed"]
             card = card if number else replace(card, nature=nature, asks=False)
+        elif is_news and not is_known and section.is_suspect():
+            new = [replace(each, doubtful=each.type == "owed") for each in new]
         known = {_essence(each) for each in found}
         new = [each for each in new if not (each.amount and each.amount.value in marked_up)]
         found += [each for each in new if _essence(each) not in known]

@@ -13,7 +13,7 @@ MOST = 16  # days of one part
 _PLANS = 1.5  # the least log-odds that the mail books anything
 _BEHIND = 4.0  # log-odds by which a day may be less likely than the likeliest
 _BESIDE = -1.0  # the least log-odds of a day that is booked beside one that is called off
-_IN_PASSING, _CALLED_OFF, _EVENING = 0.5, 1.0, 2.0
+_IN_PASSING, _CALLED_OFF, _EVENING, _OLD = 0.5, 1.0, 2.0, 4.0
 _NEAR = 25  # characters between a day and its time
 _AFTERNOON = tuple(map(str, range(13, 24)))
 _NIGHT = timedelta(hours=16)
@@ -56,7 +56,14 @@ def _judged(section: Section, found: list[Day]) -> tuple[list[Day], list[Day]]:
     best, off = max(odds.values()), _called_off(section, odds)
     least = _BESIDE if off else max(best - _BEHIND, -max(section.odds_of_change("plans"), _PLANS))
     booked = [day for day in found if day not in off and odds[day] > least]
-    return off, [day for day in booked if day.day != section.today or odds[day] == best]  # not the day of the booking
+    return off, [day for day in booked if odds[day] == best or not _is_behind(section, day)]
+
+
+def _is_behind(section: Section, day: Day) -> bool:
+    """Whether it is the day of the booking, or the one from which a change has moved it."""
+    if day.day == section.today or section.point.kind != "change":
+        return day.day == section.today
+    return section.lead("old", day.words, section.sentence_at(day.found.start).raw) > _OLD
 
 
 def _in_passing(section: Section, found: list[Day]) -> list[Day]:

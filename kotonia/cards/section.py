@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from datetime import date, tzinfo
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ WHAT = 80  # characters in which a fact is named
 _LEADING_IN = frozenset(terms("a an and as at before by for from in is my of on or that the this to until with your"))
 _SURE = 3.0  # log-odds that a period counts from another day than the mail's own
 _CHANGE, _PAYING, _PHISHING, _ADVERTISING = 2.0, 2.0, 5.0, 6.5  # log-odds
+_SUSPECT = 2.0  # log-odds of phishing that are too few to say so, and too many to count a debt
 _NO_HURRY = 7  # days
 _FEW = 7  # words
 _COUNTED_FROM = re.compile(r" (?:of|from|after) ([\w ]{1,40})")  # what follows "within 30 days"
@@ -74,12 +76,16 @@ class Section:
         return self._odds[name, values]
 
     def nature(self, *, is_stranger: bool) -> Nature:
-        """The model takes many a request for a transfer for phishing. But that hurries, and a biller gives time."""
-        genuine, phishing, advertising = self._scores("nature", ())
+        genuine, phishing, advertising = self._natures
         if self.mail.bulk and advertising > max(genuine + _ADVERTISING, phishing):  # a receipt, too, has some
             return "advertising"
+        return "phishing" if is_stranger and self.is_suspect(_PHISHING) else "genuine"
+
+    def is_suspect(self, lead: float = _SUSPECT) -> bool:
+        """The model takes many a request for a transfer for phishing. But that hurries, and a biller gives time."""
+        genuine, phishing, _ = self._natures
         gives_time = self.labelled and (self.labelled - self.today).days >= _NO_HURRY
-        return "phishing" if phishing > genuine + _PHISHING and is_stranger and not gives_time else "genuine"
+        return phishing > genuine + lead and not gives_time
 
     def is_about_paying(self, passage: Untrusted) -> bool:
         return self.lead("paying", passage.raw) > _PAYING
@@ -137,6 +143,10 @@ class Section:
 
     def quoted(self, start: int, end: int) -> Untrusted:
         return Untrusted(line(Untrusted(self.text[start:end]), QUOTE))
+
+    @cached_property
+    def _natures(self) -> list[float]:
+        return self._scores("nature", ())
 
     def _day(self, found: FoundDate) -> Day:
         starts = start_days(self.text, found, self._dates, self.today)[-2:]

@@ -5,13 +5,14 @@ Asked for "the main sum" and then what that is, a small model picks a limit or a
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import datetime, time
 from decimal import Decimal
 
+from kotonia.cards import pay_days
 from kotonia.cards.section import WHAT, Section
 from kotonia.store.cards import Fact, FactType, Kind, Sum
 from kotonia.text.amounts import Amount, find_amounts
-from kotonia.text.dates import plain_due_date
+from kotonia.text.sentences import is_asking
 from kotonia.text.wording import money
 from kotonia.trust import Untrusted, line
 
@@ -125,17 +126,22 @@ def _debt(section: Section, places: Places, *, is_first: bool) -> Fact:
     automatic = section.odds("automatic", words)
     by_hand = section.lead("by_hand", words) + min(section.point.action, 0) if automatic > 0 else _SURE
     kind: FactType = "paid" if by_hand <= 0 and automatic - by_hand > _SURE else "owed"
+    if kind == "paid" and section.point.kind != "bill" and _is_borne_out(section, "received", places):
+        return _credit(section, places, is_first=is_first)
     agreed = {"bill": 1, "change": -1}.get(section.point.kind, section.labelled is not None)
     is_plain = section.odds("bill") + _AGREED * agreed > _DEBT and _is_no_receipt(section)
-    doubtful = kind == "owed" and (automatic > _SURE or by_hand <= 0 or not is_plain)
+    doubtful = kind == "owed" and (automatic > min(by_hand, _SURE) or not is_plain)
     fact = _fact(section, kind, places, is_first=is_first)
-    return replace(fact, due=_due(section, fact, words), doubtful=doubtful)
+    return replace(fact, due=pay_days.due(section, fact, words), doubtful=doubtful)
 
 
 def _left_to_pay(section: Section, amounts: list[Amount], found: Sequence[Fact]) -> Fact | None:
     """In a mail that is no bill, such as a booking with a deposit. The model names a balance for any mail."""
     places = _unused(_named(section, "balance", amounts), found) if _unused(amounts, found) else []
-    if not places or section.odds_of_unpaid(*_with_its_sentence(section, places)) <= _LEAD:
+    if not places:
+        return None
+    words, sentence = _with_its_sentence(section, places)
+    if section.odds_of_unpaid(words, sentence) <= (0 if is_asking(sentence) else _LEAD):
         return None
     debt = _debt(section, places, is_first=False)
     days = [each for each in section.days if each.day == debt.due]
@@ -202,7 +208,7 @@ def _settled(section: Section, amounts: list[Amount], *, is_receipt: bool) -> li
 
 def _credit(section: Section, places: Places, *, is_first: bool) -> Fact:
     fact = _fact(section, "credit", places, is_first=is_first)
-    due, days = _day_beside(section, fact), [each for each in section.coming if each.day > section.today]
+    due, days = pay_days.beside(section, fact), [each for each in section.coming if each.day > section.today]
     if days and not due:
         due = section.day_in(section.says("credit", as_sum(places[0], section.text).words.raw), days)
     return replace(fact, due=due)
@@ -212,16 +218,9 @@ def _fact(section: Section, kind: FactType, places: Places, *, is_first: bool) -
     amount, quote = as_sum(places[0], section.text), section.sentence_at(places[0].start)
     subject = Untrusted(line(section.mail.subject, WHAT))
     fact = Fact(kind, subject if is_first else section.named("what_for", amount.words.raw, quote), quote, amount=amount)
-    if kind == "price" and (day := _day_beside(section, fact)):
+    if kind == "price" and (day := pay_days.beside(section, fact)):
         return replace(fact, start=datetime.combine(day, time(), section.zone))
     return fact
-
-
-def _day_beside(section: Section, fact: Fact) -> date | None:
-    """A later day in its own sentence, on which a price starts or a credit comes."""
-    return next(
-        (each.day for each in section.coming if each.words in fact.quote.raw and each.day > section.today), None
-    )
 
 
 def _named(section: Section, question: str, amounts: list[Amount]) -> Places:
@@ -251,16 +250,6 @@ def _first_value(said: str) -> Decimal | None:
 def _unused(amounts: list[Amount], found: Sequence[Fact]) -> list[Amount]:
     known = {each.amount.value for each in found if each.amount}
     return [each for each in amounts if each.value not in known]
-
-
-def _due(section: Section, fact: Fact, words: str) -> date | None:
-    """A day that is past counts only if the mail calls it the due date. The sum's own sentence needs no model."""
-    labelled = section.labelled
-    days = [each for each in section.days if each in section.coming or each.day == labelled]
-    plain = labelled if len({each.day for each in days}) == 1 else plain_due_date(fact.quote.raw, section.today)
-    if day := next((each for each in days if each.day == plain), None):
-        return section.counted(day)
-    return (section.day_in(section.says(fact.type, words), days) if days else None) or labelled
 
 
 def _without_a_sum(section: Section) -> list[Fact]:

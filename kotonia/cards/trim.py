@@ -127,9 +127,14 @@ def _marked_history(mail: Mail, bare: list[str], marked: list[bool], head: _Head
 
 
 def _signs(mail: Mail, line: str) -> bool:
-    """Whether the line is the sender's name or its start, or has that name near its end."""
+    """Whether the line is the sender's name or its start, or has that name near its end.
+
+    A Japanese mail opens with a sentence that names its sender.
+    """
     name, line = mail.sender_name.raw.strip(), line.rstrip(".")
-    return bool(name and line) and (name.startswith(line) or name.split()[-1] in line[-len(name) - 5 :])
+    if not (name and line) or line.endswith("。"):
+        return False
+    return name.startswith(line) or name.split()[-1] in line[-len(name) - 5 :]
 
 
 def _first_head(mail: Mail, bare: list[str], start: int) -> _Head | None:

@@ -88,6 +88,7 @@ def read(text, kind="personal", action=1.0, quote="", mail=None, **told):
         ({"bill": 6, "automatic": 2, "by_hand": -5}, ("paid", 88.1, 18)),
         ({"bill": 9, "automatic": 1, "by_hand": 0}, ("owed?", 88.1, 18)),
         ({"bill": 9, "automatic": 1, "by_hand": 4}, ("owed", 88.1, 18)),
+        ({"bill": 9, "automatic": 2.5, "by_hand": 3}, ("owed?", 88.1, 18)),
         ({"bill": -1}, ("owed?", 88.1, 18)),  # the card calls it a bill
         ({"bill": -4}, None),
     ],
@@ -381,6 +382,40 @@ BOOKING = "Your stay costs £500. We have taken £150 today. That leaves £350, 
 )
 def test_a_receipt_may_leave_a_balance_if_its_sentence_says_so(told, found):
     assert read(BOOKING, "receipt", -1, receipt=6, balance="£350", **told) == found
+
+
+@pytest.mark.parametrize(("words", "found"), [("Please bring", [("owed?", 18, None)]), ("Some have brought", [])])
+def test_a_faint_unpaid_is_enough_for_a_sum_that_is_asked_for(words, found):
+    assert read(f"{words} the £18 to the hall.", "notice", -3, mail={"bulk": True}, unpaid=1) == found
+
+
+@pytest.mark.parametrize(("received", "kind"), [(4, "credit"), (-4, "paid")])
+def test_money_that_moves_by_itself_may_come_to_the_owner(received, kind):
+    found = read("We settle the £40 by transfer.", "notice", -3, bill=9, automatic=9, received=received)
+    assert found == [(kind, 40, None)]
+
+
+@pytest.mark.parametrize(("deadline", "day"), [({"18": 4}, 18), ({"18": 2}, None), (4, None)])
+def test_a_due_day_that_the_model_garbles_is_the_one_sure_deadline(deadline, day):
+    text = "Total £40.\n\nPlease settle this on 18 December.\n\nPlease note our holiday on 24 December."
+    assert read(text, "bill", -1, bill=9, owed="12 January", deadline=deadline)[0][1:] == (40, day)
+
+
+@pytest.mark.parametrize(("kind", "days"), [("change", [16]), ("notice", [9, 16])])
+def test_the_day_from_which_a_booking_was_moved_is_no_event(kind, days):
+    text = "Before: 9 December, 10:00.\n\nAfter: 16 December, 14:30."
+    found = read(text, kind, -3, plans=5, booked={"9": 2, "16": 3}, old={"9": 6})
+    assert found == [("event", None, day) for day in days]
+
+
+@pytest.mark.parametrize(("lead", "is_known", "doubtful"), [(3, False, True), (1, False, False), (3, True, False)])
+def test_a_stranger_s_hurried_demand_is_out_of_the_total_before_it_is_called_phishing(lead, is_known, doubtful):
+    model = Told(bill=9, nature="Phishing")
+    model.nature_lead = lead
+    blank = Card((Point(Untrusted(), Untrusted(), "bill", -1),), Untrusted(), "bill", False)
+    mail = make_mail("Water", "You owe £88.10. Due date: 2 December.")
+    found = facts.read(model, mail, blank, UTC, has_warning=False, is_known=is_known)
+    assert (found.nature, found.facts[0].doubtful) == ("genuine", doubtful)
 
 
 def test_a_deposit_is_not_lessened_by_the_balance():

@@ -190,3 +190,9 @@ def test_history_is_set_aside_wherever_its_first_line_is_wrapped(head, mark):
     mark = mark if "@" in head else "> "  # with neither, nothing shows whose words follow
     body = f"Thanks, got it.\n{head}\n\n{mark}Please send the form by 15 December.\n{mark}Sam"
     assert own_words(parse(eml("Re: Form", body, References="<a@b>"), NOW)).text.raw == "Thanks, got it."
+
+
+def test_a_japanese_opening_that_names_the_sender_is_no_signature():
+    top = "いつもお世話になっております。Quillです。\n" + "お見積もりの内容をご説明いたします。" * 20
+    old = "見ていただけますか。\n予算は20万円くらいです。\n12日は家におります。"
+    assert read(quoting(FORMS[5], old=old, top=top)) == top
