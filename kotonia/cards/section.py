@@ -79,13 +79,12 @@ class Section:
         genuine, phishing, advertising = self._natures
         if self.mail.bulk and advertising > max(genuine + _ADVERTISING, phishing):  # a receipt, too, has some
             return "advertising"
-        return "phishing" if is_stranger and self.is_suspect(_PHISHING) else "genuine"
+        return "phishing" if phishing > genuine + _PHISHING and is_stranger and not self._gives_time() else "genuine"
 
-    def is_suspect(self, lead: float = _SUSPECT) -> bool:
-        """The model takes many a request for a transfer for phishing. But that hurries, and a biller gives time."""
+    def is_suspect(self) -> bool:
+        """Whether the model leans to phishing, and a due date hurries."""
         genuine, phishing, _ = self._natures
-        gives_time = self.labelled and (self.labelled - self.today).days >= _NO_HURRY
-        return phishing > genuine + lead and not gives_time
+        return phishing > genuine + _SUSPECT and self.labelled is not None and not self._gives_time()
 
     def is_about_paying(self, passage: Untrusted) -> bool:
         return self.lead("paying", passage.raw) > _PAYING
@@ -147,6 +146,10 @@ class Section:
     @cached_property
     def _natures(self) -> list[float]:
         return self._scores("nature", ())
+
+    def _gives_time(self) -> bool:
+        """The model takes many a request for a transfer for phishing. But that hurries, and a biller gives time."""
+        return self.labelled is not None and (self.labelled - self.today).days >= _NO_HURRY
 
     def _day(self, found: FoundDate) -> Day:
         starts = start_days(self.text, found, self._dates, self.today)[-2:]

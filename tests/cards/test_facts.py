@@ -136,7 +136,8 @@ def test_a_mail_that_does_not_surely_book_has_no_event_without_a_time(text, foun
 
 @pytest.mark.parametrize("hurry", ["Due date: 2 December.", "Pay at once."])
 def test_a_demand_that_hurries_is_in_doubt_if_the_model_takes_it_for_a_scam(hurry):
-    assert read(f"You owe £88.10. {hurry}", "bill", action=-1, bill=9, nature="Phishing")[0][0] == "owed?"
+    for nature, found in (("Phishing", "owed?"), ("Genuine", "owed")):
+        assert read(f"You owe £88.10. {hurry}", "bill", -1, bill=9, balance="£88.10", nature=nature)[0][0] == found
 
 
 @pytest.mark.parametrize(("bulk", "found"), [(True, []), (False, [("ask", None, 9)])])
@@ -398,7 +399,7 @@ def test_money_that_moves_by_itself_may_come_to_the_owner(received, kind):
 @pytest.mark.parametrize(("deadline", "day"), [({"18": 4}, 18), ({"18": 2}, None), (4, None)])
 def test_a_due_day_that_the_model_garbles_is_the_one_sure_deadline(deadline, day):
     text = "Total £40.\n\nPlease settle this on 18 December.\n\nPlease note our holiday on 24 December."
-    assert read(text, "bill", -1, bill=9, owed="12 January", deadline=deadline)[0][1:] == (40, day)
+    assert read(text, "bill", -1, bill=9, balance="£40", owed="12 January", deadline=deadline)[0][1:] == (40, day)
 
 
 @pytest.mark.parametrize(("kind", "days"), [("change", [16]), ("notice", [9, 16])])
@@ -410,7 +411,7 @@ def test_the_day_from_which_a_booking_was_moved_is_no_event(kind, days):
 
 @pytest.mark.parametrize(("lead", "is_known", "doubtful"), [(3, False, True), (1, False, False), (3, True, False)])
 def test_a_stranger_s_hurried_demand_is_out_of_the_total_before_it_is_called_phishing(lead, is_known, doubtful):
-    model = Told(bill=9, nature="Phishing")
+    model = Told(bill=9, balance="£88.10", nature="Phishing")
     model.nature_lead = lead
     blank = Card((Point(Untrusted(), Untrusted(), "bill", -1),), Untrusted(), "bill", False)
     mail = make_mail("Water", "You owe £88.10. Due date: 2 December.")
