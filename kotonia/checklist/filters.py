@@ -16,6 +16,12 @@ from kotonia.home.config.notify import DAYS, QuietTime
 from kotonia.text.amounts import find_amounts
 from kotonia.text.wording import listed
 
+_EVERYONE = Conditions().also((Condition("from", "*"),))
+
+
+def wants_all_mail(entry: Entry) -> bool:
+    return isinstance(entry, Exact) and entry.always and entry.conditions.clauses == _EVERYONE.clauses
+
 
 def alerting(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers) -> list[Entry]:
     scope = read_scope(words, owner, answers)
@@ -31,8 +37,7 @@ def alerting(lead: Lead, words: str, exception: str, owner: Owner, answers: Answ
     if whole and (scope.addresses or scope.names):
         return _from_people(rule, exception, scope, owner, answers) + flags
     if whole and not exception and not scope.problem and (conditions or scope.any_topic >= SURE):
-        everyone = conditions or Conditions().also(_senders(("*",)))
-        return [Exact(conditions=everyone, always=True, urgent=rule.urgent)]
+        return [Exact(conditions=conditions or _EVERYONE, always=True, urgent=rule.urgent)]
     if scope.addresses and not written:
         rule = replace(rule, person=Person(", ".join(scope.addresses), noted=scope.addresses))
     elif len(scope.names) == 1 and (owner.written_to or _notes_hold_addresses(owner)):

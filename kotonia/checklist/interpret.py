@@ -81,7 +81,10 @@ class Interpreter:
         if not isinstance(rule := ignored[0], Rule):  # "Ignore everything, except …"
             return [rule, *self._alerting(parts.exception)]
         ignore, spared_rule = with_exception(rule, parts.exception)
-        return [ignore, *self._alerting(parts.exception)] if parts.own_rule else [ignore, spared_rule]
+        own = self._alerting(parts.exception) if parts.own_rule else [spared_rule]
+        if any(map(filters.wants_all_mail, own)) and not read_lead(parts.exception):
+            return [DOUBTFUL]  # a remark that names no mail would undo every Ignore line
+        return [ignore, *own]
 
     def _one_part(self, words: str, kinds: Kinds) -> list[Entry]:
         kind = max(kinds.keys() - {"both"}, key=kinds.__getitem__)

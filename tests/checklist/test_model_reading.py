@@ -61,6 +61,13 @@ def test_words_that_the_line_lacks_are_not_ignored(read):
     assert not checklist.rules and checklist.flags
 
 
+@pytest.mark.parametrize(("ending", "always"), [("Let them be", False), ("Tell me about everything else", True)])
+def test_a_remark_after_an_ignore_does_not_ask_for_all_mail(read, ending, always):
+    answers = {"Kind": "ignore", "Unwanted": "polls", "Stance": "tell", "About": "none"}
+    checklist = read(f"- Ignore polls. {ending}", **answers, Decides=lambda line: "topic" if "polls" in line else "all")
+    assert (bool(checklist.exact), bool(checklist.flags)) == (always, not always)
+
+
 def test_a_never_needs_a_sure_answer(read):
     line, answers = "- Jokes from gene@x.example bore me", {"Kind": "ignore", "From": "gene@x.example"}
     checklist = read(line, **answers, Unwanted="Jokes", Decides={"sender": 0.7, "topic": 0.3})
