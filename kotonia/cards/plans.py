@@ -61,9 +61,10 @@ def _judged(section: Section, found: list[Day]) -> tuple[list[Day], list[Day]]:
 
 def _is_behind(section: Section, day: Day) -> bool:
     """Whether it is the day of the booking, or the one from which a change has moved it."""
-    if day.day == section.today or section.point.kind != "change":
-        return day.day == section.today
-    return section.lead("old", day.words, section.sentence_at(day.found.start).raw) > _OLD
+    if day.day == section.today:
+        return True
+    sentence = section.sentence_at(day.found.start).raw
+    return section.point.kind == "change" and section.lead("old", day.words, sentence) > _OLD
 
 
 def _in_passing(section: Section, found: list[Day]) -> list[Day]:

@@ -16,11 +16,9 @@ from kotonia.home.config.notify import DAYS, QuietTime
 from kotonia.text.amounts import find_amounts
 from kotonia.text.wording import listed
 
-_EVERYONE = Conditions().also((Condition("from", "*"),))
-
 
 def wants_all_mail(entry: Entry) -> bool:
-    return isinstance(entry, Exact) and entry.always and entry.conditions.clauses == _EVERYONE.clauses
+    return isinstance(entry, Exact) and entry.always and entry.conditions.clauses == _everyone().clauses
 
 
 def alerting(lead: Lead, words: str, exception: str, owner: Owner, answers: Answers) -> list[Entry]:
@@ -37,7 +35,7 @@ def alerting(lead: Lead, words: str, exception: str, owner: Owner, answers: Answ
     if whole and (scope.addresses or scope.names):
         return _from_people(rule, exception, scope, owner, answers) + flags
     if whole and not exception and not scope.problem and (conditions or scope.any_topic >= SURE):
-        return [Exact(conditions=conditions or _EVERYONE, always=True, urgent=rule.urgent)]
+        return [Exact(conditions=conditions or _everyone(), always=True, urgent=rule.urgent)]
     if scope.addresses and not written:
         rule = replace(rule, person=Person(", ".join(scope.addresses), noted=scope.addresses))
     elif len(scope.names) == 1 and (owner.written_to or _notes_hold_addresses(owner)):
@@ -116,6 +114,10 @@ def _amount_binds_all(topic: str, answers: Answers) -> bool:
 def _says_more(written: Conditions) -> bool:
     """Whether the line's own conditions are more than a list of senders."""
     return any(each.key != "from" or each.negated for each in written.all)
+
+
+def _everyone() -> Conditions:
+    return Conditions().also(_senders(("*",)))
 
 
 def _senders(addresses: tuple[str, ...]) -> tuple[Condition, ...]:
