@@ -4,20 +4,27 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import combinations
+from decimal import Decimal
+from functools import cached_property
+from itertools import chain, combinations
 
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.sources import scores
 from kotonia.text import passages
+from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.dates import find_dates, find_times
 from kotonia.text.folding import narrow
 from kotonia.text.links import unknown_contacts
 from kotonia.text.values import lacking_values
+from kotonia.text.wording import money
 from kotonia.text.words import pieces, stems, terms
 from kotonia.trust import Untrusted, line
 
 _NEAREST = 3  # sources that are quoted where there is no answer
-_MARKUP = re.compile(r"^\W*\d{1,2}\.(?: |$)|^[-*•] |\*\*| ?\[\d+\]")  # e.g. **; only code cites
+_ADDED = 5  # sums of an answer, of which it may give a total
+_BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
+_MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]")  # e.g. **; only code cites
+_FENCE = re.compile(r"(?:the )?email \d{4}\b")  # e.g. email 1234, the name of its fence
 
 
 @dataclass
@@ -30,14 +37,15 @@ class Citing:
 
     def checked(self, sentence: str) -> str | None:
         """With the IDs of its sources. None if it has a value that they lack, such as a sum of the model's own."""
-        sentence = _MARKUP.sub("", sentence.strip()).strip()
+        sentence = _FENCE.sub("the email", _MARKUP.sub("", sentence.strip())).strip()
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""
         values = set(self._lacking(sentence, "", self.sources[0]))
         has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
         said = " ".join([*self._said.values(), sentence])
-        underived = set(self._lacking(sentence, _spans(said, self.ctx.now.date()), self.sources[0]))
-        if underived.difference(*has.values()):
+        stated = [each for each in find_amounts(said) if each.value in self._sums]
+        derived = f"{_spans(said, self.ctx.now.date())}\n{_totals(stated)}"
+        if set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values()):
             self._refused = sentence
             return None
         if sentence.endswith((":", "：")):
@@ -56,6 +64,10 @@ class Citing:
         """In place of an answer. A sentence that was refused still points to the passage that has it."""
         mails = [each for each in self.sources if each.key != "memory"] or self.sources
         return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(mails[:_NEAREST], self._refused))
+
+    @cached_property
+    def _sums(self) -> set[Decimal]:
+        return {amount.value for each in self.sources for amount in find_amounts(_whole(each))}
 
     def _listed(self, lines: list[str], said: dict[Source, str]) -> Result:
         for source, words in said.items():
@@ -87,6 +99,11 @@ class Citing:
         return self.ctx.say("their_claim", source.key) if source.is_doubtful else f"[{source.key}]"
 
 
+def is_listed(sentence: str) -> bool:
+    """Whether it opens a list, or is a line of one."""
+    return bool(re.search(rf"{_BULLET}|[:：]$", sentence.strip()))
+
+
 def _spans(text: str, today: date) -> str:
     """The lengths of time that code finds between the text's days and today, and between its times."""
     days = {today, *(found.days[0] for found in find_dates(text, today))}
@@ -96,6 +113,18 @@ def _spans(text: str, today: date) -> str:
         hours, minutes = divmod(last - first, 60)
         spans.append(f"{last - first} minutes, or {hours} hours {minutes} minutes, or {hours:02}:{minutes:02}")
     return "\n".join(spans)
+
+
+def _totals(amounts: Sequence[Amount]) -> str:
+    """What code makes of the first few sums of an answer: each total, and each difference of two."""
+    known = list(dict.fromkeys((each.currency, each.value) for each in amounts))[:_ADDED]
+    found = []
+    for some in chain.from_iterable(combinations(known, count) for count in range(2, len(known) + 1)):
+        (currency, *others), values = {each for each, _ in some}, [value for _, value in some]
+        if not others:
+            found.append(money(sum(values, Decimal()), currency))
+            found += [money(abs(values[0] - values[1]), currency)] if len(values) == 2 else []
+    return "\n".join(found)
 
 
 def _is_a_code(piece: str) -> bool:

@@ -1,6 +1,7 @@
 """The facts about money, across mail."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -8,11 +9,15 @@ from decimal import Decimal
 from kotonia.agenda.lines import Lines
 from kotonia.agent import sorting
 from kotonia.agent.context import Context
+from kotonia.agent.retrieve import retrieve
+from kotonia.cards.sums import as_sum
 from kotonia.cards.trim import own_words
 from kotonia.store import cards, search
 from kotonia.store.cards import Fact, FactType, Sum
 from kotonia.store.mail import StoredMail
 from kotonia.text.amounts import find_amounts
+from kotonia.text.dates.names import FLAGS, MONTH
+from kotonia.text.sentences import sentences
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
@@ -75,6 +80,45 @@ def matching(ctx: Context, found: Sequence[Payment], words: str) -> list[Payment
     """Those to a payee of that name, or else those that the model takes to be for such a thing."""
     named = [each for each in found if key_stems(words) <= stems(each.stored.mail.from_line.raw)]
     return named or [each for each in found if sorting.is_about(ctx, each.stored, words)]
+
+
+def for_each(ctx: Context, things: Sequence[str], first: date) -> list[Payment | None]:
+    """The sum of each thing's mail. A thing that shares it with another, or is only named in it, has its own line's."""
+    known = {each.stored.id: each for each in since(ctx, first, "price", "paid", "owed")}
+    nearest = {}
+    for thing in things:
+        hits = retrieve(ctx, thing, known, question=ctx.words)[:3]
+        nearest[thing] = [_latest(ctx, known[each.id], known, thing) for each in hits]
+    firsts = [each[0] for each in nearest.values() if each]
+    found, counted = list[Payment | None](), set[tuple[int, Decimal]]()
+    for thing in things:
+        whole = matching(ctx, nearest[thing], thing)
+        is_a_part = nearest[thing] and (not whole or firsts.count(nearest[thing][0]) > 1)
+        fitting = [*(_own_line(nearest[thing][0], thing) if is_a_part else []), *whole]
+        found.append(
+            new := next((each for each in fitting if (each.stored.id, each.amount.value) not in counted), None)
+        )
+        counted |= {(new.stored.id, new.amount.value)} if new else set()
+    return found
+
+
+def _latest(ctx: Context, payment: Payment, known: Mapping[int, Payment], thing: str) -> Payment:
+    """A later mail may give a booking a new price. A bill is its sender's last, unless a month or a number is named."""
+    if payment.fact.type == "owed" and not re.search(rf"\b{MONTH}\b|\d", thing, FLAGS):
+        return [each for each in known.values() if (each.payee, each.fact.type) == (payment.payee, "owed")][-1]
+    later = known.get(ctx.items.head(payment.stored.id), payment)
+    return later if later.fact.type == "price" else payment
+
+
+def _own_line(payment: Payment, thing: str) -> list[Payment]:
+    """The sentence with a sum that has most of the thing's words, if any has one."""
+    text = own_words(payment.stored.mail).text.raw[:_READ]
+    shared = {each: len(key_stems(thing) & stems(each)) for each in sentences(text) if find_amounts(each)}
+    if not any(shared.values()):
+        return []
+    best = max(shared, key=shared.__getitem__)
+    amount = as_sum(find_amounts(best)[-1], best)
+    return [replace(payment, fact=Fact("price", payment.fact.what, Untrusted(best), amount=amount), amount=amount)]
 
 
 def changed_lines(before: Payment, last: Payment) -> list[tuple[Decimal, list[str]]]:

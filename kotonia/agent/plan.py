@@ -22,6 +22,7 @@ from kotonia.agent.tools import TOOLS
 from kotonia.errors import ConfigError
 from kotonia.model import Message
 from kotonia.model.form import Form
+from kotonia.text.sentences import JOINT
 from kotonia.text.urls import extract_urls
 from kotonia.text.words import keywords, terms
 from kotonia.trust import Untrusted, defuse, line
@@ -31,13 +32,13 @@ WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 MAX_CALLS = 8  # for one message
 _SEEN = 500  # characters of a part that the model is shown
 _TOLD = 2.0  # log-odds from which the owner has told an action to happen
-_TWO_TOOLS, _PLAIN_FIT = 2.0, 0.3  # log-odds for a further request, if the two sides fit two tools so well
+_SIDES = 2.0  # log-odds for or against a further request, by how the two sides fit the examples
+_WRITE_FIT, _SOME_FIT, _PLAIN_FIT = 0.125, 0.19, 0.3  # with a tool's examples: for a write, for a list, and a plain one
 _EXAMPLES = 5  # that the model is shown
 _FIT = 30.0  # what the examples' fit counts for, beside the model's log-probability
 _LEAD = 3.0  # by which a tool must be ahead of reading, and of any other to be sure
+_GREAT_LEAD = 15.0  # over reading, for a tool whose examples do not fit
 _TYPO = 0.7  # how like a word of the owner's the model's spelling of it must be
-# Where a further request may start. e.g. ", and "
-_JOINT = re.compile(r"(?:[,;]|(?<=[.?!]))\s+(?:(?:and|also|then)\b\s*)*|\s+(?:(?:and|also|then)\s+)+|(?<=[。？！、])")
 
 
 def plan(ctx: Context, request: str) -> list[Call]:
@@ -73,31 +74,39 @@ def _is_one_request(ctx: Context, call: Call) -> bool:
     if call.tool.effect == "network":
         return True
     if call.tool.effect == "write":
-        _, *later = _JOINT.split(call.words)
+        _, *later = JOINT.split(call.words)
         return not any(_is_question(each) or sentences.read(ctx, each) for each in later)
-    return not _JOINT.search(call.words.rstrip("。？！"))
+    return not JOINT.search(call.words.rstrip("。？！"))
 
 
 def _parts(ctx: Context, text: str) -> list[str]:
-    joints = [each for each in _JOINT.finditer(text) if terms(text[: each.start()]) and terms(text[each.end() :])]
+    joints = [each for each in JOINT.finditer(text) if terms(text[: each.start()]) and terms(text[each.end() :])]
     if len(joints) > 3 * MAX_CALLS:
         return [text]
     ends = [each.start() for each in joints[1:]] + [len(text)]
     parts, start = [], 0
     for joint, end in zip(joints, ends, strict=False):
         one, other = text[start : joint.end()].rstrip()[-_SEEN:], text[joint.end() : end][:_SEEN]
-        if _odds(ctx, "apart", f"{one} | {other}") + _TWO_TOOLS * _fit_two_tools(ctx, one, other) > 0:
+        if _odds(ctx, "apart", f"{one} | {other}") + _SIDES * _by_examples(ctx, one, other) > 0:
             parts.append(text[start : joint.start()])
             start = joint.end()
     return [*parts, text[start:]]
 
 
-def _fit_two_tools(ctx: Context, one: str, other: str) -> bool:
-    """Whether each side is plainly like another tool's examples, and one would change something."""
-    fits = [_examples(ctx).read(each)[0] for each in (one, other)]
-    best = [max(each, key=each.__getitem__) for each in fits]
-    is_a_change = any(each.effect != "read" for each in best)
-    return is_a_change and best[0] is not best[1] and all(max(each.values()) > _PLAIN_FIT for each in fits)
+def _by_examples(ctx: Context, *sides: str) -> int:
+    """-1 if a side is like no request, as a remark is. 1 if they are plainly two.
+
+    They are if a question follows a full stop, or if they fit two tools of which one would change something.
+    """
+    tools, least = set(), 1.0
+    for side in sides:
+        fits, _ = _examples(ctx).read(side)
+        tools.add(best := max(fits, key=fits.__getitem__))
+        least = least if _is_question(side) else min(least, fits[best])
+    if least <= _SOME_FIT:
+        return -1
+    is_a_turn = sides[0].endswith(tuple(".!。！")) and _is_question(sides[1])
+    return is_a_turn or (least > _PLAIN_FIT and len(tools) > 1 and any(each.effect != "read" for each in tools))
 
 
 def _examples(ctx: Context) -> examples.Examples:
@@ -116,7 +125,7 @@ def _by_model(ctx: Context, part: str, before: str) -> list[Call]:
         prompt = [*turns, _request(before, part), Message("assistant", f"{tool.name}(")]
         (written,) = ctx.model.line_each([prompt], max_tokens=100)
     calls, words = [], part if tool.effect == "write" else f"{before}\n{part}"
-    for given in _arguments(f"{tool.name}({written}") or [{}]:
+    for given in _arguments(tool, f"{tool.name}({written}") or [{}]:
         own_words = {name: value for name, value in given.items() if _is_own(value, words)}
         known = {name: value for name, value in own_words.items() if name in tool.schema.model_fields}
         try:
@@ -139,8 +148,10 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
         scores = ctx.model.score(prompt, [f" {each.name}" for each in fits])
     totals = {tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}
     best, second = sorted(totals, key=lambda each: -totals[each])[:2]
-    is_an_order = best.effect in ("act", "write") and not _is_question(part)  # in doubt that is asked about, not read
-    if totals[best] - totals[TOOLS["read"]] < _LEAD and not is_an_order:
+    least = _LEAD if fits[best] > _SOME_FIT else _GREAT_LEAD
+    if best.effect in ("act", "write") and not _is_question(part):  # in doubt an order is asked about, not read
+        least = 0 if best.effect == "act" or fits[best] > _WRITE_FIT else _GREAT_LEAD
+    if totals[best] - totals[TOOLS["read"]] < least:
         return TOOLS["read"], False
     return best, totals[best] - totals[second] > _LEAD
 
@@ -157,20 +168,20 @@ def _flat(words: str) -> str:
     return defuse(line(Untrusted(words), _SEEN))
 
 
-def _arguments(written: str) -> list[dict[str, object]]:
-    """Of each call on the line. None if it is not Python's syntax with plain values."""
+def _arguments(tool: Tool, written: str) -> list[dict[str, object]]:
+    """Of each call of that tool on the line. None if it is not Python's syntax with plain values."""
     found = []
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(written)):
-            if isinstance(node, ast.Call):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) == tool.name:
                 found.append({str(each.arg): ast.literal_eval(each.value) for each in node.keywords})
     return found
 
 
 def _is_own(value: object, words: str) -> bool:
-    """Whether the owner said it, give or take a typo."""
+    """Whether the owner said it, give or take a typo. A thing in a list may have gained a word."""
     if isinstance(value, list):
-        return all(_is_own(each, words) for each in value)
+        return all(any(_is_own(word, words) for word in keywords(str(each))) for each in value)
     if not isinstance(value, str):
         return isinstance(value, bool)
     said = terms(words.lower())
@@ -192,8 +203,12 @@ def _add(calls: list[Call], call: Call) -> None:
     """A call that only goes on with the one before it, such as "and when is it due?", is part of that."""
     last = calls[-1] if calls else None
     named = [value for name, value in call.arguments.items() if name != "when" or call.tool.effect != "write"]
-    adds_nothing = not any(keywords(str(each)) for each in named)
-    if not (last and last.tool is call.tool and (adds_nothing or last.arguments == call.arguments)):
+    adds_nothing = not any(_is_own(word, call.words) for word in keywords(" ".join(map(str, named))))
+    goes_on = last and last.tool is call.tool and (adds_nothing or last.arguments == call.arguments)
+    if last and last.tool is call.tool is TOOLS["read"] and not (named and adds_nothing) and call.words != last.words:
+        is_a_remark = last.words.endswith((".", "!"))  # of two questions that are read together, one gets no answer
+        goes_on = is_a_remark or len(keywords(call.words)) < 2
+    if not (last and goes_on):
         calls.append(call)
     elif call.words != last.words:
         calls[-1] = replace(last, words=f"{last.words} {call.words}")

@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from kotonia.agent import pace
-from kotonia.agent.citing import Citing
+from kotonia.agent.citing import Citing, is_listed
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.sources import fitted
+from kotonia.model import Message
 from kotonia.model.form import Form
-from kotonia.text.sentences import sentence_spans
+from kotonia.text.dates import find_dates
+from kotonia.text.sentences import JOINT, sentence_spans
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
-ANSWERED, NEAR = -2.25, -5.0  # log-odds that the sources answer the question: for an answer, and for quoting them
+ANSWERED, NEAR = -0.8, -3.5  # log-odds that the sources answer the question: for an answer, and for quoting them
 _WORDED = 8  # tokens read for each that the answer may have
+_SENTENCES = 2  # and one for each further clause of the question. After those a small model retells and invents.
 _EXCHANGES, _SAID = 2, 300  # of the conversation, and characters of each question and answer
 
 
@@ -26,6 +29,9 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     if not read:
         yield ctx.said("no_answer")
         return
+    best = next((each for each in read if each.key != "memory"), read[0])
+    if best.is_doubtful and not ctx.unattended:
+        yield Result(Untrusted(ctx.say("best_is_doubtful", best.key)), (best.key,))
     shown, citing = _shown(ctx, read, question), Citing(ctx, read, question)
     if not is_sure and (odds := _odds(ctx, shown)) <= ANSWERED:
         yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
@@ -33,13 +39,14 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     order = WORDS["answer"][ctx.language]
     if ctx.unattended:
         order += f" If there is nothing to report, answer only {ctx.quiet.value}"
-    prompt = _form(shown, order).turns
+    prompt = _form(shown, order).asking(WORDS["label"][ctx.language])  # else it goes on to retell the mail
     pieces: Iterable[str] = ctx.model.generate(prompt, max_tokens=(most := min(room // _WORDED, pace.ANSWER)))
     if ctx.unattended:
         pieces = list(pieces)
         if ctx.quiet.silences(Untrusted("".join(pieces))):
             yield Result(state="empty")
             return
+    left = _SENTENCES + len(JOINT.findall(question.rstrip("。？！")))
     for sentence in _sentences(ctx, pieces, most):
         if sentence is None:
             yield ctx.said("cut_short")
@@ -48,13 +55,18 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
             break  # what follows an invention builds on it
         if checked:
             yield Result(Untrusted(checked))
+            if not (left := left - (not is_listed(sentence))):
+                break
     yield citing.citations()
 
 
 def _odds(ctx: Context, shown: str) -> float:
-    form = _form(shown, WORDS["answered"]).prepared(ctx.model)
+    """Not as Yes or No, where the model would give the answer to the owner's own question."""
+    order, start, *words = WORDS["answered"]
+    turns = _form(shown, order).prepared(ctx.model).turns
     with pace.measured(ctx):
-        return form.odds(ctx.model, "Answer")
+        can, cannot = ctx.model.score([*turns, Message("assistant", start)], [f" {each}" for each in words])
+    return can - cannot
 
 
 def _form(shown: str, order: str) -> Form:
@@ -69,6 +81,9 @@ def _shown(ctx: Context, sources: Sequence[Source], question: str) -> str:
         if source.standing:
             lines.append(f"My note: {source.standing}.")
     lines.append(f"Today is {ctx.now:%A %d %B %Y}.")
+    for found in find_dates(question, ctx.now.date()):  # the model cannot count days
+        if found.kind in ("weekday", "relative") and found.days[-1] > ctx.now.date():
+            lines.append(f'"{defuse(question[found.start : found.end])}" is {found.days[-1]:%A %d %B %Y}.')
     for each in ctx.past[-_EXCHANGES:]:
         if each.question:
             said = fence(Untrusted(line(each.answer, _SAID)), "answer", steady=True)

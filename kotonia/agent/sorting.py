@@ -13,6 +13,8 @@ from kotonia.trust import Untrusted, defuse, fence, line
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 _SHOWN = 300  # characters of a mail
+_SURE = 4.0  # log-odds of a subscription. A ticket or a card statement gets some too, and would swamp the sum.
+_LIKELY = {"month": 1.5, "year": 0.0, "week": 0.0}  # log-odds that a rhythm starts with
 
 
 def is_about(ctx: Context, stored: StoredMail, words: str) -> bool:
@@ -22,9 +24,9 @@ def is_about(ctx: Context, stored: StoredMail, words: str) -> bool:
 def rhythm(ctx: Context, stored: StoredMail) -> str | None:
     """Every "week", "month" or "year", if it is a subscription."""
     subscription, utility = (WORDS["is_for"].format(WORDS[each]) for each in ("subscription", "utility"))
-    if (odds := _odds(ctx, stored, subscription)) <= 0 or odds < _odds(ctx, stored, utility):
+    if (odds := _odds(ctx, stored, subscription)) <= _SURE or odds < _odds(ctx, stored, utility):
         return None
-    return max(("month", "year", "week"), key=lambda each: _odds(ctx, stored, WORDS["every"].format(each)))
+    return max(_LIKELY, key=lambda each: _LIKELY[each] + _odds(ctx, stored, WORDS["every"].format(each)))
 
 
 def _odds(ctx: Context, stored: StoredMail, label: str) -> float:

@@ -8,6 +8,7 @@ from kotonia.agent.context import Context, Source
 from kotonia.cards.occurrences import invited_at
 from kotonia.cards.trim import own_words
 from kotonia.store import cards, items, search, threads
+from kotonia.store.cards import Card
 from kotonia.store.mail import StoredMail
 from kotonia.text import passages
 from kotonia.text.amounts import find_amounts
@@ -32,11 +33,16 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     heading = f"From: {who}\nDate: {day:%d %B %Y}\nSubject: {line(mail.subject, 120)}"
     if start := invited_at(mail, ctx.config.zone):  # the model cannot convert a zone
         heading += f"\nStarts, in my time zone: {start:%A %d %B %Y, %H:%M}"
+    errands = [each for each in items.of_mail(ctx.db, stored.id) if each.is_errand and not each.closed]
+    for each in errands:  # a small model overlooks the second request, and one in a long mail
+        heading += f"\nIt asks me: {line(each.what, 80)}" + (f" (by {each.due:%A %d %B})" if each.due else "")
     text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
-    lines, errands = ctx.lines(), [each for each in items.of_mail(ctx.db, stored.id) if each.is_errand]
-    open_errands = [f"    {lines.item(each)}" for each in errands if not each.closed]  # an answer may name only one
+    lines = ctx.lines()
+    open_errands = [f"    {lines.item(each)}" for each in errands]  # an answer may name only one
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands]))
-    standing = "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored)
+    standing = (
+        "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored, card)
+    )
     gist = card.gist if card and not is_doubtful else None
     return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist)
 
@@ -74,8 +80,10 @@ def _passages(source: Source) -> list[str]:
     return passages.split(inert(source.text), PASSAGE)
 
 
-def _standing(ctx: Context, stored: StoredMail) -> str:
+def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
     bill = items.bill_of(ctx.db, stored.id)
+    if not bill and card and any(each.due for each in card.of("paid")):
+        return "that is paid automatically, with nothing for me to do"
     if not bill or bill.perhaps_paid:
         return ""
     owed = f", and I owe {money(bill.amount.value, bill.amount.currency)}" if bill.amount else ""

@@ -8,7 +8,7 @@ from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
 from kotonia.agent.wording import say
 from kotonia.errors import ConfigError
-from kotonia.store import items
+from kotonia.store import items, search
 from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
 from kotonia.text.words import key_stems, stems
@@ -63,10 +63,12 @@ def item(ctx: Context, about: str, among: Sequence[Item]) -> Target:
         return Target(fitting[0].number)
     if not wanted and ctx.shown and not fitting:
         return Target(ctx.shown[0], len(ctx.shown) == 1)
+    fitting = [each for each in fitting if not each.perhaps_paid] or fitting  # this month's bill, and not last month's
     if not (near := _nearest(ctx, about, fitting or among) if wanted else fitting):
         raise ConfigError(ctx.say("no_such_item"))
     siblings = [each for each in near if each.mail_id == near[0].mail_id]
-    return Target(max(siblings, key=lambda each: len(key_stems(ctx.words) & _name(ctx, each))).number, is_plain=False)
+    said = wanted | key_stems(ctx.words)
+    return Target(max(siblings, key=lambda each: len(said & _own_name(each))).number, is_plain=False)
 
 
 def is_a_name(ctx: Context, about: str) -> bool:
@@ -88,17 +90,26 @@ def _by_number(ctx: Context, about: str) -> Target | None:
 
 
 def _nearest(ctx: Context, about: str, among: Sequence[Item]) -> list[Item]:
-    """A reminder has no mail, and goes by its words. What a doubtful sender demands is seldom what was paid."""
+    """A reminder has no mail, and goes by its words. What a doubtful sender demands is seldom what was paid.
+
+    The mail that was just shown comes first, unless another has more of the words.
+    """
     hits = retrieve(ctx, about, items.mail_ids(ctx.db, *(each.id for each in among)), question=ctx.words)
+    having = {each.id: len(key_stems(about) & (_heading(each) | stems(each.mail.text.raw[:_OPENING]))) for each in hits}
+    most = max(having.values(), default=0)
+    last = [each for each in search.load(ctx.db, ctx.shown[:1]) if having.get(each.id, 0) == most]
     found = [each for each in among if not each.mail_id and key_stems(about) & _name(ctx, each)]
-    found += [each for stored in hits for each in items.of_mail(ctx.db, stored.id) if each in among]
+    found += [each for stored in [*last, *hits] for each in items.of_mail(ctx.db, stored.id) if each in among]
     return sorted(found, key=lambda each: bool(each.warnings))
 
 
 def _name(ctx: Context, item: Item) -> set[str]:
-    stored, kind = ctx.items.mail_of(item), say(f"kind_{item.kind}")
-    own = stems(" ".join([item.what.raw, item.reference.raw if item.reference else "", *kind]))
-    return own | _heading(stored) if stored else own
+    stored = ctx.items.mail_of(item)
+    return _own_name(item) | _heading(stored) if stored else _own_name(item)
+
+
+def _own_name(item: Item) -> set[str]:
+    return stems(" ".join([item.what.raw, item.reference.raw if item.reference else "", *say(f"kind_{item.kind}")]))
 
 
 def _heading(stored: StoredMail) -> set[str]:

@@ -118,6 +118,26 @@ def test_one_call_can_name_two_items_and_a_name_that_fits_none_changes_nothing(d
     assert open_ids(db) == [bills[0]]
 
 
+def test_a_call_of_another_tool_on_the_line_is_not_made(db, home, bills):
+    Owner(db, home, model(plan='done(about="water"); memo(about="gas")')).say("water is paid, gas is dear")
+    assert open_ids(db) == [bills[1]]
+
+
+def test_words_that_fit_no_bill_better_mean_the_one_just_shown(db, home, bills):
+    owner = Owner(db, home, model(plan='done(about="bill transfer")'))
+    for number in bills:
+        owner.say(f"/show {number}")
+        owner.say("sent the bill transfer")
+        assert f"Done: [{number}]" in owner.asked[-1].shown.raw
+
+
+def test_a_reminder_before_an_occasion_keeps_its_own_errand(db, home):
+    came(db, "Dentist", event=NOW + timedelta(days=5))
+    owner = Owner(db, home, model(plan='remind(when="the day before", text="floss")'))
+    owner.say("nudge me the day before the dentist to floss")
+    assert owner.asked[0].shown.raw == "Reminder, Sat 2026-12-05 09:00: floss"
+
+
 def test_too_many_requests_are_refused_whole(db, home, bills):
     with pytest.raises(ConfigError, match="none was done"):
         Owner(db, home, model(apart=5)).say("; ".join(f"done {number}" for number in range(1, 10)))

@@ -30,6 +30,23 @@ def test_named_things_are_added_by_currency_and_no_mail_counts_twice(db, home):
     )
 
 
+def test_things_in_one_bill_have_their_own_lines(db, home):
+    text = "Visit £48.00\nTablets £23.70\nBandage £17.40\nTotal £89.10"
+    bill(db, "89.10 GBP", "a@vet.example", "Your vet bill", mail={"text": text})
+    paid(db, "10 GBP", "Your taxi")
+    assert asks(db, home, "tablets + bandage", 'add_up(things=["tablets", "bandage"])').endswith("Total: 41.10 GBP")
+    assert asks(db, home, "tablets + taxi", 'add_up(things=["tablets fee", "taxi"])').endswith("Total: 33.70 GBP")
+    assert asks(db, home, "vet + taxi", 'add_up(things=["vet", "taxi"])').endswith("Total: 99.10 GBP")
+
+
+def test_a_regular_bill_is_the_last_one_unless_its_month_is_named(db, home):
+    bill(db, "40 GBP", subject="October water bill", days=40)
+    bill(db, "50 GBP", subject="Bill for November", days=5)
+    paid(db, "1 GBP", "Your taxi")
+    for thing, whole in (("water", 51), ("October water", 41)):
+        assert asks(db, home, f"{thing} + taxi", f'add_up(things=["{thing}", "taxi"])').endswith(f"{whole}.00 GBP")
+
+
 def test_what_was_spent_goes_by_the_day_on_which_the_money_moved(db, home):
     paid(db, "10 GBP", "Your taxi", days=20)
     paid(db, "20 GBP", "Your lamp", days=10)

@@ -134,6 +134,8 @@ def test_the_due_date_is_the_deadline_and_no_other_date(text, expected):
         ("明日の夕方", "12-02 18:00"),
         ("２時間後", "12-01 12:00"),
         ("3日後", "12-04 10:00"),
+        ("3日間", "12-04 10:00"),
+        ("20日", "12-20 09:00"),
         ("yesterday", None),
         ("whenever", None),
     ],

@@ -9,7 +9,6 @@ from kotonia.agenda.lines import Lines
 from kotonia.agent import payments, sorting, target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.payments import Payment
-from kotonia.agent.retrieve import retrieve
 from kotonia.agent.tool import Line, tool
 from kotonia.agent.tools.lists import account_named, listed, period, spelled
 from kotonia.agent.tools.reading import read
@@ -91,16 +90,16 @@ def spent(ctx: Context, days: int = 30, when: Line = "", on: Line = "") -> Itera
         "the train and the tickets together come to what": 'things=["train", "tickets"]',
     },
 )
-def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result]:
+def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result | Change]:
     """Add up the prices of two or more things that you name."""
-    lines, missing, text = ctx.lines(), [], []
-    left = {each.stored.id: each for each in payments.since(ctx, ctx.now.date() - _YEAR, "price", "paid", "owed")}
-    counted = []
-    for thing in things:
+    if len(things) < 2:
+        yield from read(ctx)
+        return
+    lines, missing, text, counted = ctx.lines(), [], [], []
+    for thing, found in zip(things, payments.for_each(ctx, things, ctx.now.date() - _YEAR), strict=True):
         name = line(Untrusted(thing), 60)
-        nearest = [left[each.id] for each in retrieve(ctx, thing, left)[:3]]
-        if found := next(iter(payments.matching(ctx, nearest, thing)), None):
-            counted.append(left.pop(found.stored.id).amount)
+        if found:
+            counted.append(found.amount)
             text.append(f"{name}: {found.line(lines)}")
         else:
             missing.append(ctx.say("no_price", name))

@@ -1,8 +1,7 @@
 """Tools that read mail for the owner, or only say something."""
 
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from kotonia.agent import pace, sorting, target
@@ -18,13 +17,15 @@ from kotonia.store.mail import StoredMail
 from kotonia.text.authentication import passed
 from kotonia.text.domains import party
 from kotonia.text.links import unknown_contacts
-from kotonia.text.sentences import is_japanese, sentences
+from kotonia.text.sentences import JOINT, is_japanese, sentences
 from kotonia.text.values import unsupported
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, fence, inert, line
 
 MOST, FOR_A_TASK = 60, 3  # mails that are offered to the reader, and threads that a task hears from
 _MARGIN = 0.1  # by which a mail may fit worse than the best, with the least room: what is beside the point misleads
+_BESIDE = 3  # mails that a follow-up may add. Its words alone say little.
+_TOPICS = 5  # of one request, for which mail is looked for
 OF_ONE_THING = 10  # threads that are looked at for an overview
 TRANSLATED, AT_ONCE = 3000, 500  # characters
 _TAG = re.compile(r"[<‹]/?text \d+>")  # e.g. <text 1234>, which the model sometimes copies from the fence
@@ -88,9 +89,7 @@ def read(ctx: Context, about: Line = "") -> Iterator[Result]:
         nothing = ctx.said("no_answer")
         yield from [each for each in results if each != nothing] or [nothing]
     else:
-        margin = _MARGIN * math.sqrt(pace.room(ctx) / pace.LEAST)
-        found = list(islice(chain.from_iterable(_threads(ctx, about, margin)), MOST))
-        yield from answer(ctx, [*_noted(ctx), *_sources(ctx, found)], ctx.words)
+        yield from answer(ctx, [*_noted(ctx), *_evidence(ctx, about)], ctx.words)
 
 
 @tool(
@@ -105,9 +104,9 @@ def read(ctx: Context, about: Line = "") -> Iterator[Result]:
         "旅行の予約をまとめて": 'about="旅行"',
     },
 )
-def overview(ctx: Context, about: Line) -> Iterator[Result]:
+def overview(ctx: Context, about: Line = "") -> Iterator[Result]:
     """Everything about one trip or project: its bookings, sums and requests."""
-    lines, found, text = ctx.lines(), dict[int, StoredMail](), []
+    lines, found, text, about = ctx.lines(), dict[int, StoredMail](), [], about or ctx.words
     for thread in islice(_threads(ctx, about), OF_ONE_THING):
         if key_stems(about) <= stems(thread[0].mail.text.raw) or sorting.is_about(ctx, thread[0], about):
             found |= {each.id: each for each in thread}
@@ -272,15 +271,27 @@ def _meant(ctx: Context, about: str) -> StoredMail:
     return mail.get(ctx.db, target.mail(ctx, about).number)
 
 
-def _threads(ctx: Context, about: str, margin: float = 1) -> Iterator[list[StoredMail]]:
+def _evidence(ctx: Context, about: str) -> list[Source]:
+    """The mail for the owner's words. One topic of several would crowd out the rest, so each has its best mail too."""
+    named = [each for each in JOINT.split(ctx.words) if key_stems(each)][:_TOPICS]
+    each_best = [stored for each in named for stored in retrieve(ctx, each)[:1]] if named[1:] else []
+    margin = _MARGIN * (pace.room(ctx) / pace.LEAST) ** 0.25
+    return _sources(ctx, list(islice(chain.from_iterable(_threads(ctx, about, margin, each_best)), MOST)))
+
+
+def _threads(
+    ctx: Context, about: str, margin: float = 1, also: Sequence[StoredMail] = ()
+) -> Iterator[list[StoredMail]]:
     """The best first. A follow-up stays with the mail of the last answer."""
     if number := target.numbered(ctx, ctx.words):
         yield thread_of(ctx, mail.get(ctx.db, number))
         return
-    found = retrieve(ctx, about if key_stems(about) else ctx.words, question=ctx.words, margin=margin)
     shown = search.load(ctx.db, ctx.shown[:MOST])
-    only_points = bool(about and shown) and not key_stems(about)
-    found = shown if only_points else [*found[:2], *shown[:1], *found]
+    if about and shown and not key_stems(about):
+        found = shown
+    else:
+        found = retrieve(ctx, f"{about} {ctx.words}".strip(), question=ctx.words, margin=margin)
+        found = [*found[:1], *shown[:1], *also, *found[: _BESIDE if shown else None]]
     seen = set[int]()
     for stored in found:
         if stored.id not in seen:

@@ -20,7 +20,7 @@ from kotonia.text.dates.names import FLAGS, LENGTH, length_of
 from kotonia.text.words import keywords
 from kotonia.trust import Untrusted, line
 
-_BEFORE = re.compile(rf"(?:{LENGTH}|day|(?=前日)) ?(?:before|前)", FLAGS)  # e.g. 2 days before
+_BEFORE = re.compile(rf"(?:{LENGTH}|day|(?=前の?日)) ?(?:before|前)", FLAGS)  # e.g. 2 days before
 _QUOTED = re.compile(r'["“「](.+)["”」]\.?', re.DOTALL)  # e.g. "See you then"
 
 
@@ -131,8 +131,9 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
         yield ctx.said("of_what")
         return
     if before or not keywords(text):
-        stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, text).number))
-        text, card = f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)
+        occasion, _, errand = ctx.words[before.end() :].partition(" to ") if before else ("", "", "")
+        stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, occasion if errand else text).number))
+        text, card = errand or f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)
         days = [item.due for item in items.find(ctx.db, stored.id)]
         days += [each.day for each in card.of("owed", "ask", "event", "paid")] if card else []
         if before:

@@ -12,7 +12,8 @@ from kotonia.text.words import has
 
 _MORNING = time(9)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_LATER = [re.compile(form, FLAGS) for form in (rf"(?:^(?:for )?|\bin ){LENGTH}", rf"{LENGTH}(?:後| from now)")]
+# e.g. in 3 days, 3日間 and 3日後. 20日 alone is a date.
+_LATER = [re.compile(form, FLAGS) for form in (rf"(?:^(?:for )?|\bin ){LENGTH}(?<!日)", rf"{LENGTH}(?:後| from now)")]
 
 
 def parse_when(text: str, now: datetime) -> datetime | None:
