@@ -14,13 +14,14 @@ from kotonia.text import passages
 from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.dates import find_dates, find_times
 from kotonia.text.folding import narrow
-from kotonia.text.links import unknown_contacts
+from kotonia.text.links import host_of, unknown_contacts
 from kotonia.text.values import lacking_values
 from kotonia.text.wording import money
 from kotonia.text.words import pieces, stems, terms
 from kotonia.trust import Untrusted, line
 
 _NEAREST = 3  # sources that are quoted where there is no answer
+_LINKS = 3
 _ADDED = 5  # sums of an answer, of which it may give a total
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
 _MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]")  # e.g. **; only code cites
@@ -76,6 +77,7 @@ class Citing:
                 source.citation.raw,
                 *gist,
                 *(f"    > {each}" for each in _quoted(source, words or self.question)),
+                *(f"    {each}" for each in _named_links(source, self._said.get(source, ""))),
             ]
         keys = dict.fromkeys(each.key for each in [*said, *self.sources])  # all, so that no mail can narrow "it"
         return Result(Untrusted("\n".join(lines)), tuple(keys), tuple(link for each in said for link in each.links))
@@ -134,6 +136,12 @@ def _is_a_code(piece: str) -> bool:
 
 def _whole(source: Source) -> str:
     return f"{source.heading.raw}\n{source.text.raw}"
+
+
+def _named_links(source: Source, said: str) -> list[str]:
+    """The model reads only a link's host. If it names one, code gives the rest, unless that could be any of many."""
+    found = [each for each in source.urls if (host := host_of(each)) and host in said.lower() and each not in said]
+    return found if len(found) <= _LINKS else []
 
 
 def _quoted(source: Source, words: str) -> list[str]:

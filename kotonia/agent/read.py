@@ -10,7 +10,6 @@ from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.sources import fitted
 from kotonia.model import Message
 from kotonia.model.form import Form
-from kotonia.text.dates import find_dates
 from kotonia.text.sentences import JOINT, sentence_spans
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
@@ -33,7 +32,7 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     if best.is_doubtful and not ctx.unattended:
         yield Result(Untrusted(ctx.say("best_is_doubtful", best.key)), (best.key,))
     shown, citing = _shown(ctx, read, question), Citing(ctx, read, question)
-    if not is_sure and (odds := _odds(ctx, shown)) <= ANSWERED:
+    if not is_sure and (odds := _odds(ctx, shown)) <= ANSWERED:  # even a hedged answer would often be an invention
         yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
         return
     order = WORDS["answer"][ctx.language]
@@ -81,9 +80,6 @@ def _shown(ctx: Context, sources: Sequence[Source], question: str) -> str:
         if source.standing:
             lines.append(f"My note: {source.standing}.")
     lines.append(f"Today is {ctx.now:%A %d %B %Y}.")
-    for found in find_dates(question, ctx.now.date()):  # the model cannot count days
-        if found.kind in ("weekday", "relative") and found.days[-1] > ctx.now.date():
-            lines.append(f'"{defuse(question[found.start : found.end])}" is {found.days[-1]:%A %d %B %Y}.')
     for each in ctx.past[-_EXCHANGES:]:
         if each.question:
             said = fence(Untrusted(line(each.answer, _SAID)), "answer", steady=True)

@@ -14,6 +14,7 @@ from kotonia.text import passages
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates, find_times
 from kotonia.text.sentences import is_frame
+from kotonia.text.urls import extract_urls
 from kotonia.text.wording import money
 from kotonia.text.words import stems
 from kotonia.trust import Untrusted, inert, line
@@ -44,7 +45,8 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
         "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored, card)
     )
     gist = card.gist if card and not is_doubtful else None
-    return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist)
+    urls = () if is_doubtful or ctx.unattended else tuple(extract_urls(mail.text.raw[:READ]))  # one may hold a secret
+    return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist, urls)
 
 
 def thread_of(ctx: Context, stored: StoredMail) -> list[StoredMail]:
@@ -82,6 +84,8 @@ def _passages(source: Source) -> list[str]:
 
 def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
     bill = items.bill_of(ctx.db, stored.id)
+    if any(each.kind == "event" and each.mail_id != stored.id for each in items.of_mail(ctx.db, stored.id)):
+        return "a later email changes that booking, and overrules this one"
     if not bill and card and any(each.due for each in card.of("paid")):
         return "that is paid automatically, with nothing for me to do"
     if not bill or bill.perhaps_paid:

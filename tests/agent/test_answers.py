@@ -12,7 +12,7 @@ from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, eml, make_mail, store_mail
 from testkit.parts import wait_for
 from tests.agents import Owner, model, run_task
-from tests.items import FORGED, came, fact, sent
+from tests.items import FORGED, came, fact, read_on, sent
 
 BILL = "Dear Sam,\n\nYour water bill is $86.40. It is due on January 12, 2027. A late fee of $15 applies."
 QUESTION = "How much is the water bill?"
@@ -77,11 +77,19 @@ def test_an_answer_ends_before_it_rambles_but_a_list_is_whole(db, home, bill, qu
     assert Owner(db, home, model(worded)).say(question).count(f". [{bill}]") == told
 
 
-def test_the_reader_is_told_what_code_knows_of_days_and_of_a_payment(db, home):
+def test_the_reader_is_told_that_a_payment_is_automatic(db, home):
     came(db, "Water", facts=[fact("paid", "Water", "40 GBP", due=NOW.date() + timedelta(9))])
-    Owner(db, home, reader := model()).say("Must I pay for water on Friday?")
-    assert '"Friday" is Friday 04 December 2026' in (shown := reader.prompts[-1][-2].content)
-    assert "paid automatically" in shown
+    Owner(db, home, reader := model()).say("Must I pay for water?")
+    assert "paid automatically" in reader.prompts[-1][-2].content
+
+
+def test_the_reader_is_told_which_booking_is_out_of_date(db, home):
+    booked = came(db, "Dentist", event=NOW + timedelta(3), days=4)
+    came(db, "Re: Dentist", kind="change", re=booked, event=NOW + timedelta(8))
+    read_on(db)
+    Owner(db, home, reader := model()).say("When is the dentist?")
+    first, second = reader.prompts[-1][-2].content.split("Re: Dentist", 1)
+    assert "overrules this one" in first and "overrules this one" not in second
 
 
 def test_each_topic_of_a_question_brings_its_mail(db, home, bill):
@@ -216,6 +224,14 @@ def test_mail_reaches_the_terminal_inert_and_its_answers_are_forgotten_with_it(d
     assert "\x1b" not in answer
     db.execute("DELETE FROM mail")
     assert db.execute("SELECT count(*) FROM exchanges").fetchone()[0] == 0
+
+
+def test_code_completes_a_link_that_the_answer_names_but_not_for_a_task(db, home):
+    stored(db, "Water bill", "Pay at https://pay.example/x?id=12 or see https://help.example/y", "a@w.example")
+    reader = model("Pay at pay.example.")
+    answer = Owner(db, home, reader).say("What is the link for the water bill?")
+    assert answer.endswith("https[:]//pay[.]example/x?id=12") and "/y" not in answer
+    assert "id=12" not in run_task(db, home, reader, "check the water bill").text.raw
 
 
 def test_an_idle_chat_frees_the_model(db, home, monkeypatch):
