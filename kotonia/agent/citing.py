@@ -21,7 +21,7 @@ from kotonia.text.words import pieces, stems, terms
 from kotonia.trust import Untrusted, line
 
 _NEAREST = 3  # sources that are quoted where there is no answer
-_LINKS = 3
+_LINKS = 3  # of one mail that are shown
 _ADDED = 5  # sums of an answer, of which it may give a total
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
 _MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]")  # e.g. **; only code cites

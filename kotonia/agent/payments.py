@@ -95,17 +95,17 @@ def for_each(ctx: Context, things: Sequence[str], first: date) -> list[Payment |
         whole = matching(ctx, nearest[thing], thing)
         is_a_part = nearest[thing] and (not whole or firsts.count(nearest[thing][0]) > 1)
         fitting = [*(_own_line(nearest[thing][0], thing) if is_a_part else []), *whole]
-        found.append(
-            new := next((each for each in fitting if (each.stored.id, each.amount.value) not in counted), None)
-        )
-        counted |= {(new.stored.id, new.amount.value)} if new else set()
+        new = [each for each in fitting if (each.stored.id, each.amount.value) not in counted][:1]
+        found.append(new[0] if new else None)
+        counted |= {(each.stored.id, each.amount.value) for each in new}
     return found
 
 
 def _latest(ctx: Context, payment: Payment, known: Mapping[int, Payment], thing: str) -> Payment:
-    """A later mail may give a booking a new price. A bill is its sender's last, unless a month or a number is named."""
+    """A later mail may give a booking a new price. Of one sender's bills, it is the last that has the thing's words."""
     if payment.fact.type == "owed" and not re.search(rf"\b{MONTH}\b|\d", thing, FLAGS):
-        return [each for each in known.values() if (each.payee, each.fact.type) == (payment.payee, "owed")][-1]
+        theirs = [each for each in known.values() if (each.payee, each.fact.type) == (payment.payee, "owed")]
+        return max(reversed(theirs), key=lambda each: len(key_stems(thing) & stems(each.stored.mail.text.raw[:_READ])))
     later = known.get(ctx.items.head(payment.stored.id), payment)
     return later if later.fact.type == "price" else payment
 

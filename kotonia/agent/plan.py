@@ -200,18 +200,22 @@ def _warranted(ctx: Context, call: Call, message: str) -> list[Call]:
 
 
 def _add(calls: list[Call], call: Call) -> None:
-    """A call that only goes on with the one before it, such as "and when is it due?", is part of that."""
-    last = calls[-1] if calls else None
-    named = [value for name, value in call.arguments.items() if name != "when" or call.tool.effect != "write"]
-    adds_nothing = not any(_is_own(word, call.words) for word in keywords(" ".join(map(str, named))))
-    goes_on = last and last.tool is call.tool and (adds_nothing or last.arguments == call.arguments)
-    if last and last.tool is call.tool is TOOLS["read"] and not (named and adds_nothing) and call.words != last.words:
-        is_a_remark = last.words.endswith((".", "!"))  # of two questions that are read together, one gets no answer
-        goes_on = is_a_remark or len(keywords(call.words)) < 2
-    if not (last and goes_on):
+    if not (calls and calls[-1].tool is call.tool and _goes_on(calls[-1], call)):
         calls.append(call)
-    elif call.words != last.words:
-        calls[-1] = replace(last, words=f"{last.words} {call.words}")
+    elif call.words != calls[-1].words:
+        calls[-1] = replace(calls[-1], words=f"{calls[-1].words} {call.words}")
+
+
+def _goes_on(last: Call, call: Call) -> bool:
+    """Whether it is only the rest of the call before it, such as "and when is it due?"."""
+    named = [str(value) for name, value in call.arguments.items() if name != "when" or call.tool.effect != "write"]
+    new = keywords(" ".join(named))
+    if call.tool.effect == "act":  # for "mark it paid", the model borrows some word from before
+        new = [each for each in new if _is_own(each, call.words)]
+    if call.tool is TOOLS["read"] and (new or not named) and call.words != last.words:
+        is_a_remark = last.words.endswith((".", "!"))  # of two questions that are read together, one gets no answer
+        return is_a_remark or len(keywords(call.words)) < 2
+    return not new or last.arguments == call.arguments
 
 
 def _reading(words: str) -> Call:

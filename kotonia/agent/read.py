@@ -1,5 +1,6 @@
 """An answer from mail or a page. The model reads and words it, and has no tools; code checks it and cites."""
 
+import math
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -45,7 +46,7 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
         if ctx.quiet.silences(Untrusted("".join(pieces))):
             yield Result(state="empty")
             return
-    left = _SENTENCES + len(JOINT.findall(question.rstrip("。？！")))
+    left: float = _SENTENCES + len(JOINT.findall(question.rstrip("。？！")))
     for sentence in _sentences(ctx, pieces, most):
         if sentence is None:
             yield ctx.said("cut_short")
@@ -54,8 +55,8 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
             break  # what follows an invention builds on it
         if checked:
             yield Result(Untrusted(checked))
-            if not (left := left - (not is_listed(sentence))):
-                break
+        if not (left := math.inf if is_listed(sentence) else left - bool(checked)):
+            break
     yield citing.citations()
 
 

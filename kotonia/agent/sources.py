@@ -41,9 +41,8 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     lines = ctx.lines()
     open_errands = [f"    {lines.item(each)}" for each in errands]  # an answer may name only one
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands]))
-    standing = (
-        "that sender may be forged, and the email may be phishing" if is_doubtful else _standing(ctx, stored, card)
-    )
+    doubt = "that sender may be forged, and the email may be phishing"
+    standing = doubt if is_doubtful else _standing(ctx, stored, card)
     gist = card.gist if card and not is_doubtful else None
     urls = () if is_doubtful or ctx.unattended else tuple(extract_urls(mail.text.raw[:READ]))  # one may hold a secret
     return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist, urls)

@@ -63,9 +63,8 @@ def item(ctx: Context, about: str, among: Sequence[Item]) -> Target:
         return Target(fitting[0].number)
     if not wanted and ctx.shown and not fitting:
         return Target(ctx.shown[0], len(ctx.shown) == 1)
-    fitting = [
-        each for each in fitting if not (each.perhaps_paid or each.claim)
-    ] or fitting  # this month's bill, and not last month's
+    unpaid = [each for each in fitting if not (each.perhaps_paid or each.claim)]  # this month's bill, not the last
+    fitting = unpaid or fitting
     if not (near := _nearest(ctx, about, fitting or among) if wanted else fitting):
         raise ConfigError(ctx.say("no_such_item"))
     siblings = [each for each in near if each.mail_id == near[0].mail_id]

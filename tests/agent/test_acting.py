@@ -138,6 +138,12 @@ def test_a_reminder_before_an_occasion_keeps_its_own_errand(db, home):
     assert owner.asked[0].shown.raw == "Reminder, Sat 2026-12-05 09:00: floss"
 
 
+def test_a_second_reminder_for_the_same_thing_is_set_too(db, home):
+    plans = {"Friday": 'remind(when="Friday", text="row")', "Monday": 'remind(when="Monday", text="row")'}
+    (owner := Owner(db, home, model(plan=plans, apart=5))).say("nudge me on Friday to row, and ping me on Monday")
+    assert len(owner.asked) == 2
+
+
 def test_too_many_requests_are_refused_whole(db, home, bills):
     with pytest.raises(ConfigError, match="none was done"):
         Owner(db, home, model(apart=5)).say("; ".join(f"done {number}" for number in range(1, 10)))

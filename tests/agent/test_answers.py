@@ -70,7 +70,7 @@ def test_the_wording_is_the_models_own(db, home, bill, right):
 
 @pytest.mark.parametrize(
     ("question", "mark", "told"),
-    [(QUESTION, "", 2), ("How much, and when is the water due?", "", 3), (QUESTION, "- ", 4)],
+    [(QUESTION, "", 2), ("How much, and when is the water due?", "", 3), (QUESTION, "- ", 4), (QUESTION, "1. ", 4)],
 )
 def test_an_answer_ends_before_it_rambles_but_a_list_is_whole(db, home, bill, question, mark, told):
     worded = "\n".join(f"{mark}It is {each}." for each in ("water", "a bill", "due", "wet"))

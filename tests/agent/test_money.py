@@ -39,11 +39,11 @@ def test_things_in_one_bill_have_their_own_lines(db, home):
     assert asks(db, home, "vet + taxi", 'add_up(things=["vet", "taxi"])').endswith("Total: 99.10 GBP")
 
 
-def test_a_regular_bill_is_the_last_one_unless_its_month_is_named(db, home):
-    bill(db, "40 GBP", subject="October water bill", days=40)
-    bill(db, "50 GBP", subject="Bill for November", days=5)
+def test_of_one_senders_bills_the_last_counts_unless_the_words_name_another(db, home):
+    bill(db, "40 GBP", subject="October water", days=40, mail={"text": "Water for October, and a new meter"})
+    bill(db, "50 GBP", subject="Your bill", days=5, mail={"text": "Water for November"})
     paid(db, "1 GBP", "Your taxi")
-    for thing, whole in (("water", 51), ("October water", 41)):
+    for thing, whole in (("water", 51), ("October water", 41), ("meter", 41)):
         assert asks(db, home, f"{thing} + taxi", f'add_up(things=["{thing}", "taxi"])').endswith(f"{whole}.00 GBP")
 
 

@@ -178,6 +178,7 @@ def test_a_japanese_draft_is_threaded_and_overwrites_none(db, home):
         ("/serch x", "Did you mean /search?"),
         ("/missed soon", "Usage: /missed"),
         ("/show", "Usage: /show"),
+        ("/about", "Usage: /about"),
         ("/show 99", "There is no mail 99"),
         ("/remind whenever", "When?"),
         ("/help", "/unanswered"),
@@ -203,6 +204,20 @@ def test_a_call_that_is_malformed_or_not_in_the_owners_words_becomes_a_reading(d
 def test_the_coming_days_start_today(db, home, words):
     came(db, "Dentist", event=NOW + timedelta(days=1))
     assert "Dentist" in Owner(db, home, model(plan='agenda(when="in 3 days")')).say(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "tools"),
+    [
+        ("Zzz, what a qqq. Is the water bill due?", ["read"]),
+        ("when is the vet, and how much did I get back for the coat", ["read", "read"]),
+        ("paid the vet. When is the ferry?", ["done", "read"]),
+    ],
+)
+def test_a_remark_stays_with_its_request_and_two_requests_are_apart(db, home, words, tools):
+    planner = model(plan={"paid": 'done(about="vet")', "": "read()"}, apart=-1 if "paid" in words else 1)
+    ctx = Context(db, home, Config(), planner, NOW, QuietToken(), "en", unattended=False)
+    assert [each.tool.name for each in plan(ctx, words)] == tools
 
 
 def test_search_show_and_a_scripted_conversation(db, kotonia):

@@ -11,6 +11,7 @@ from kotonia.agent.retrieve import notes, retrieve
 from kotonia.agent.sources import source_of, thread_of
 from kotonia.agent.tool import Line, tool
 from kotonia.cards.trim import own_words
+from kotonia.errors import ConfigError
 from kotonia.model import Message
 from kotonia.store import cards, correspondents, items, mail, search
 from kotonia.store.mail import StoredMail
@@ -106,6 +107,8 @@ def read(ctx: Context, about: Line = "") -> Iterator[Result]:
 )
 def overview(ctx: Context, about: Line = "") -> Iterator[Result]:
     """Everything about one trip or project: its bookings, sums and requests."""
+    if ctx.is_command and not about:
+        raise ConfigError("Usage: /about WORDS")
     lines, found, text, about = ctx.lines(), dict[int, StoredMail](), [], about or ctx.words
     for thread in islice(_threads(ctx, about), OF_ONE_THING):
         if key_stems(about) <= stems(thread[0].mail.text.raw) or sorting.is_about(ctx, thread[0], about):
