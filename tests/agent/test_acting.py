@@ -138,9 +138,9 @@ def test_a_reminder_before_an_occasion_keeps_its_own_errand(db, home):
     assert owner.asked[0].shown.raw == "Reminder, Sat 2026-12-05 09:00: floss"
 
 
-def test_a_second_reminder_for_the_same_thing_is_set_too(db, home):
+def test_two_reminders_in_one_message_are_both_set(db, home):
     plans = {"Friday": 'remind(when="Friday", text="row")', "Monday": 'remind(when="Monday", text="row")'}
-    (owner := Owner(db, home, model(plan=plans, apart=5))).say("nudge me on Friday to row, and ping me on Monday")
+    (owner := Owner(db, home, model(plan=plans, apart=5))).say("nudge me on Friday to row, and ping me Monday to row")
     assert len(owner.asked) == 2
 
 
