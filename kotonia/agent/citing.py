@@ -37,7 +37,7 @@ class Citing:
     _refused: str = ""
 
     def checked(self, sentence: str) -> str | None:
-        """With the IDs of its sources. None if it has a value that they lack, such as a sum of the model's own."""
+        """With the IDs of its sources. None if it has a value that they lack, and that code cannot work out."""
         sentence = _FENCE.sub("the email", _MARKUP.sub("", sentence.strip())).strip()
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""

@@ -82,9 +82,9 @@ def _passages(source: Source) -> list[str]:
 
 
 def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
-    bill = items.bill_of(ctx.db, stored.id)
     if any(each.kind == "event" and each.mail_id != stored.id for each in items.of_mail(ctx.db, stored.id)):
         return "a later email changes that booking, and overrules this one"
+    bill = items.bill_of(ctx.db, stored.id)
     if not bill and card and any(each.due for each in card.of("paid")):
         return "that is paid automatically, with nothing for me to do"
     if not bill or bill.perhaps_paid:

@@ -8,7 +8,7 @@ from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
 from kotonia.agent.wording import say
 from kotonia.errors import ConfigError
-from kotonia.store import items, search
+from kotonia.store import items
 from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
 from kotonia.text.words import key_stems, stems
@@ -98,9 +98,9 @@ def _nearest(ctx: Context, about: str, among: Sequence[Item]) -> list[Item]:
     hits = retrieve(ctx, about, items.mail_ids(ctx.db, *(each.id for each in among)), question=ctx.words)
     having = {each.id: len(key_stems(about) & (_heading(each) | stems(each.mail.text.raw[:_OPENING]))) for each in hits}
     most = max(having.values(), default=0)
-    last = [each for each in search.load(ctx.db, ctx.shown[:1]) if having.get(each.id, 0) == most]
+    last = [number for number in ctx.shown[:1] if having.get(number, 0) == most]
     found = [each for each in among if not each.mail_id and key_stems(about) & _name(ctx, each)]
-    found += [each for stored in [*last, *hits] for each in items.of_mail(ctx.db, stored.id) if each in among]
+    found += [each for number in [*last, *having] for each in items.of_mail(ctx.db, number) if each in among]
     return sorted(found, key=lambda each: bool(each.warnings))
 
 

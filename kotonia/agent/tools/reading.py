@@ -1,7 +1,7 @@
 """Tools that read mail for the owner, or only say something."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from kotonia.agent import pace, sorting, target
@@ -277,13 +277,13 @@ def _meant(ctx: Context, about: str) -> StoredMail:
 def _evidence(ctx: Context, about: str) -> list[Source]:
     """The mail for the owner's words. One topic of several would crowd out the rest, so each has its best mail too."""
     named = [each for each in JOINT.split(ctx.words) if key_stems(each)][:_TOPICS]
-    each_best = [stored for each in named for stored in retrieve(ctx, each)[:1]] if named[1:] else []
+    each_best = (stored for each in named for stored in retrieve(ctx, each)[:1]) if named[1:] else ()
     margin = _MARGIN * (pace.room(ctx) / pace.LEAST) ** 0.25
     return _sources(ctx, list(islice(chain.from_iterable(_threads(ctx, about, margin, each_best)), MOST)))
 
 
 def _threads(
-    ctx: Context, about: str, margin: float = 1, also: Sequence[StoredMail] = ()
+    ctx: Context, about: str, margin: float = 1, also: Iterable[StoredMail] = ()
 ) -> Iterator[list[StoredMail]]:
     """The best first. A follow-up stays with the mail of the last answer."""
     if number := target.numbered(ctx, ctx.words):
