@@ -1,15 +1,16 @@
 """Checking an answer's values against its sources, and citing them. The wording is the model's own affair."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain, combinations
+from itertools import chain, combinations, product
+from operator import mul, truediv
 
 from kotonia.agent.context import Context, Result, Source
-from kotonia.agent.sources import scores
+from kotonia.agent.sources import PASSAGE, moments, scores
 from kotonia.text import passages
 from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.dates import find_dates, find_times
@@ -17,15 +18,17 @@ from kotonia.text.folding import narrow
 from kotonia.text.links import host_of, unknown_contacts
 from kotonia.text.values import lacking_values
 from kotonia.text.wording import money
-from kotonia.text.words import pieces, stems, terms
+from kotonia.text.words import key_stems, pieces, stems, terms
 from kotonia.trust import Untrusted, line
 
-_NEAREST = 3  # sources that are quoted where there is no answer
+_NEAREST = 2  # sources that are quoted where there is no answer
 _LINKS = 3  # of one mail that are shown
 _ADDED = 5  # sums of an answer, of which it may give a total
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
-_MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]")  # e.g. **; only code cites
-_FENCE = re.compile(r"(?:the )?email \d{4}\b")  # e.g. email 1234, the name of its fence
+_MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]|(?i: ?\(email \d+\))")  # e.g. **; only code cites
+_COUNT = re.compile(r"(?<![\d.,:])[1-9]\d?(?![.,:]?\d)")  # e.g. 3, but no part of 86.40
+_FENCE = re.compile(r"(?i)<?(?:the )?email \d{4}\b>?")  # e.g. email 1234, the name of its fence
+_NUMBER = re.compile(r"(?<=メール) ?\d{4}(?![\d年])|(?<!\d)\d{4}(?=メール)")  # e.g. メール1234, likewise
 
 
 @dataclass
@@ -38,14 +41,14 @@ class Citing:
 
     def checked(self, sentence: str) -> str | None:
         """With the IDs of its sources. None if it has a value that they lack, and that code cannot work out."""
-        sentence = _FENCE.sub("the email", _MARKUP.sub("", sentence.strip())).strip()
+        sentence = _plain(sentence)
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""
         values = set(self._lacking(sentence, "", self.sources[0]))
         has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
         said = " ".join([*self._said.values(), sentence])
         stated = [each for each in find_amounts(said) if each.value in self._sums]
-        derived = f"{_spans(said, self.ctx.now.date())}\n{_totals(stated)}"
+        derived = f"{_spans(said, self.ctx.now.date())}\n{_totals(stated)}\n{_shares(stated, said)}"
         if set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values()):
             self._refused = sentence
             return None
@@ -59,12 +62,22 @@ class Citing:
         """Each with its own words."""
         if not self._said:
             return self.nearest()
-        return self._listed([self.ctx.say("left_out")] if self._refused else [], self._said)
+        lines = [self.ctx.say("left_out")] if self._refused else []
+        return self._listed([*lines, *self._overlooked()], self._said)
 
     def nearest(self) -> Result:
         """In place of an answer. A sentence that was refused still points to the passage that has it."""
-        mails = [each for each in self.sources if each.key != "memory"] or self.sources
-        return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(mails[:_NEAREST], self._refused))
+        best, *others = [each for each in self.sources if each.key != "memory"] or self.sources
+        named = [best, *(each for each in others if key_stems(self.question) & stems(_whole(each)))]
+        return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(named[:_NEAREST], self._refused))
+
+    def _overlooked(self) -> Iterator[str]:
+        """A later mail's words, if the answer has a day or a time from before them and none of theirs."""
+        said = moments(" ".join(self._said.values()), self.ctx.now.date())
+        for source in self.sources:
+            new = {each for words in source.news for each in moments(words.raw, source.day)} - source.outdated
+            if new and said & source.outdated and not said & new:
+                yield self.ctx.say("since_changed", source.key, " ".join(line(each, PASSAGE) for each in source.news))
 
     @cached_property
     def _sums(self) -> set[Decimal]:
@@ -101,6 +114,12 @@ class Citing:
         return self.ctx.say("their_claim", source.key) if source.is_doubtful else f"[{source.key}]"
 
 
+def _plain(sentence: str) -> str:
+    """The first of an answer goes on from the prompt's lead, so it lacks its capital."""
+    text = _FENCE.sub("the email", _NUMBER.sub("", _MARKUP.sub("", sentence.strip()))).strip()
+    return text[:1].upper() + text[1:] if text.split(" ")[0].replace("'", "").isalpha() else text
+
+
 def is_listed(sentence: str) -> bool:
     """Whether it opens a list, or is a line of one."""
     return bool(re.search(rf"{_BULLET}|[:：]$", sentence.strip()))
@@ -127,6 +146,14 @@ def _totals(amounts: Sequence[Amount]) -> str:
             found.append(money(sum(values, Decimal()), currency))
             found += [money(abs(values[0] - values[1]), currency)] if len(values) == 2 else []
     return "\n".join(found)
+
+
+def _shares(amounts: Sequence[Amount], said: str) -> str:
+    """Each sum for so many people or nights, and its share for one, where the answer has that count."""
+    pairs = product(amounts[:_ADDED], map(int, _COUNT.findall(narrow(said))[:_ADDED]))
+    return "\n".join(
+        money(round(by(each.value, count), 2), each.currency) for each, count in pairs for by in (mul, truediv)
+    )
 
 
 def _is_a_code(piece: str) -> bool:

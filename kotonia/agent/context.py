@@ -110,6 +110,8 @@ class Source:
     is_doubtful: bool = False  # there is a warning about its sender, or it reads like phishing
     gist: Untrusted | None = None  # the card's, for where there is no answer
     urls: tuple[str, ...] = ()  # a mail's links, of which its text has only the hosts
+    news: tuple[Untrusted, ...] = ()  # its sentences with a day or a time that the mail before it did not have
+    outdated: frozenset[date | time] = frozenset()  # the days and times which that had
 
 
 @dataclass(frozen=True)

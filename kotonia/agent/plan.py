@@ -32,12 +32,15 @@ WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 MAX_CALLS = 8  # for one message
 _SEEN = 500  # characters of a part that the model is shown
 _TOLD = 2.0  # log-odds from which the owner has told an action to happen
-_SIDES = 2.0  # log-odds for or against a further request, by how the two sides fit the examples
-_WRITE_FIT, _SOME_FIT, _PLAIN_FIT = 0.125, 0.19, 0.3  # with a tool's examples: for a write, for a list, and a plain one
+_SIDES = 2.0  # log-odds for a further request, where the sides plainly fit two tools, and against it where it fits none
+_PLAIN_FIT = 0.3  # with a tool's examples
 _EXAMPLES = 5  # that the model is shown
-_FIT = 30.0  # what the examples' fit counts for, beside the model's log-probability
-_LEAD = 3.0  # by which a tool must be ahead of reading, and of any other to be sure
-_GREAT_LEAD = 15.0  # over reading, for a tool whose examples do not fit
+_FIT = 40.0  # what the examples' fit counts for, beside the model's log-probability
+_LEAD = 3.0  # by which a tool must be ahead of any other to be sure
+# For a question, and for any other words: a fit, and the lead over reading that a tool needs with it and without it.
+# The first lead counts twice for a tool that would change something.
+_ASKED, _SAID = (0.19, _LEAD, 15.0), (0.125, 0.0, 11.0)
+_KINDS = ("question", "order", "report", "remark")
 _TYPO = 0.7  # how like a word of the owner's the model's spelling of it must be
 
 
@@ -75,7 +78,7 @@ def _is_one_request(ctx: Context, call: Call) -> bool:
         return True
     if call.tool.effect == "write":
         _, *later = JOINT.split(call.words)
-        return not any(_is_question(each) or sentences.read(ctx, each) for each in later)
+        return not any(_has_a_mark(each) or sentences.read(ctx, each) for each in later)
     return not JOINT.search(call.words.rstrip("。？！"))
 
 
@@ -87,26 +90,41 @@ def _parts(ctx: Context, text: str) -> list[str]:
     parts, start = [], 0
     for joint, end in zip(joints, ends, strict=False):
         one, other = text[start : joint.end()].rstrip()[-_SEEN:], text[joint.end() : end][:_SEEN]
-        if _odds(ctx, "apart", f"{one} | {other}") + _SIDES * _by_examples(ctx, one, other) > 0:
+        if _is_apart(ctx, one, other):
             parts.append(text[start : joint.start()])
             start = joint.end()
     return [*parts, text[start:]]
 
 
-def _by_examples(ctx: Context, *sides: str) -> int:
-    """-1 if a side is like no request, as a remark is. 1 if they are plainly two.
+def _is_apart(ctx: Context, one: str, other: str) -> bool:
+    """Whether a further request starts after `one`, which ends with the joint. A remark stays with its request."""
+    first, second = _kind(ctx, one), _kind(ctx, other)
+    (tool, fit), (next_tool, next_fit) = _fittest(ctx, one, first), _fittest(ctx, other, second)
+    changes = first != "question" and tool.changes and fit > _SAID[0]
+    if second == "remark" or not (changes or first == "question" or (first == "order" and tool is not TOOLS["read"])):
+        return False
+    if second == "question":  # of two that are read together, one gets no answer. A comma only leads up to one.
+        are_whole = keywords(one) and keywords(other)[1:] and not one.endswith((",", "、"))
+        return bool(keywords(other) if changes else are_whole)
+    are_two = tool is not next_tool and min(fit, next_fit) > _PLAIN_FIT
+    return _odds(ctx, "apart", f"{one} | {other}") + _SIDES * (are_two - (next_fit <= _ASKED[0])) > 0
 
-    They are if a question follows a full stop, or if they fit two tools of which one would change something.
-    """
-    tools, least = set(), 1.0
-    for side in sides:
-        fits, _ = _examples(ctx).read(side)
-        tools.add(best := max(fits, key=fits.__getitem__))
-        least = least if _is_question(side) else min(least, fits[best])
-    if least <= _SOME_FIT:
-        return -1
-    is_a_turn = sides[0].endswith(tuple(".!。！")) and _is_question(sides[1])
-    return is_a_turn or (least > _PLAIN_FIT and len(tools) > 1 and any(each.effect != "read" for each in tools))
+
+def _kind(ctx: Context, words: str) -> str:
+    """People leave out the question mark."""
+    if _has_a_mark(words):
+        return "question"
+    form = _form(ctx, "kind", _flat(words))
+    scores = ctx.model.score(*form.question(WORDS["kind"]["label"], [f" {each}" for each in _KINDS]))
+    return _KINDS[scores.index(max(scores))]
+
+
+def _fittest(ctx: Context, words: str, kind: str) -> tuple[Tool, float]:
+    return max(_allowed(_examples(ctx).read(words)[0], kind).items(), key=lambda each: each[1])
+
+
+def _allowed(values: dict[Tool, float], kind: str) -> dict[Tool, float]:
+    return {tool: value for tool, value in values.items() if kind == "question" or not tool.only_asked}
 
 
 def _examples(ctx: Context) -> examples.Examples:
@@ -146,17 +164,15 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
     prompt = [*start, *turns, _request("", part), Message("assistant", "Tool:")]
     with pace.measured(ctx):
         scores = ctx.model.score(prompt, [f" {each.name}" for each in fits])
-    totals = {tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}
-    best, second = sorted(totals, key=lambda each: -totals[each])[:2]
-    least = _LEAD if fits[best] > _SOME_FIT else _GREAT_LEAD
-    if best.effect in ("act", "write") and not _is_question(part):  # in doubt an order is asked about, not read
-        least = 0 if best.effect == "act" or fits[best] > _WRITE_FIT else _GREAT_LEAD
-    if totals[best] - totals[TOOLS["read"]] < least:
-        return TOOLS["read"], False
-    return best, totals[best] - totals[second] > _LEAD
+    least, lead, great_lead = _ASKED if (kind := _kind(ctx, part)) == "question" else _SAID
+    totals = _allowed({tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}, kind)
+    behind = {tool: lead * (1 + tool.changes) if fit > least else great_lead for tool, fit in fits.items()}
+    behind[TOOLS["read"]] = 0
+    best = max(totals, key=lambda each: totals[each] - behind[each])
+    return best, all(totals[best] - total > _LEAD for tool, total in totals.items() if tool is not best)
 
 
-def _is_question(words: str) -> bool:
+def _has_a_mark(words: str) -> bool:
     return words.endswith(("?", "？"))
 
 
@@ -196,7 +212,7 @@ def _warranted(ctx: Context, call: Call, message: str) -> list[Call]:
     if odds < 0:
         unchanged = TOOLS["say"].call({"text": ctx.say("nothing_changed")}, call.words, "guessed")
         return [unchanged, _reading(call.words)]
-    return [call if odds > _TOLD and not _is_question(call.words) else replace(call, warrant="guessed")]
+    return [call if odds > _TOLD and _kind(ctx, call.words) != "question" else replace(call, warrant="guessed")]
 
 
 def _add(calls: list[Call], call: Call) -> None:
@@ -223,6 +239,10 @@ def _reading(words: str) -> Call:
 
 
 def _odds(ctx: Context, question: str, text: str) -> float:
+    return _form(ctx, question, text).odds(ctx.model, WORDS[question]["label"])
+
+
+def _form(ctx: Context, question: str, text: str) -> Form:
     form = WORDS[question]
     solved = [(example, f"{form['label']}: {answer}") for example, answer in form["examples"]]
-    return Form.taught(form["instruction"], solved, defuse(text)).prepared(ctx.model).odds(ctx.model, form["label"])
+    return Form.taught(form["instruction"], solved, defuse(text)).prepared(ctx.model)

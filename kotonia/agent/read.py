@@ -1,25 +1,28 @@
 """An answer from mail or a page. The model reads and words it, and has no tools; code checks it and cites."""
 
 import math
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
+from typing import Literal
 
 from kotonia.agent import pace
 from kotonia.agent.citing import Citing, is_listed
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.sources import fitted
 from kotonia.model import Message
-from kotonia.model.form import Form
 from kotonia.text.sentences import JOINT, sentence_spans
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
-ANSWERED, NEAR = -0.8, -3.5  # log-odds that the sources answer the question: for an answer, and for quoting them
+ANSWERED, NEAR = -3.0, -5.0  # log-odds that the sources answer the question: for an answer, and for quoting them
 _WORDED = 8  # tokens read for each that the answer may have
 _SENTENCES = 2  # and one for each further clause of the question. After those a small model retells and invents.
 _EXCHANGES, _SAID = 2, 300  # of the conversation, and characters of each question and answer
+_ROLES: tuple[Literal["user", "assistant"], ...] = ("user", "assistant")
 
 
 def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: bool = False) -> Iterator[Result]:
@@ -32,25 +35,26 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     best = next((each for each in read if each.key != "memory"), read[0])
     if best.is_doubtful and not ctx.unattended:
         yield Result(Untrusted(ctx.say("best_is_doubtful", best.key)), (best.key,))
-    shown, citing = _shown(ctx, read, question), Citing(ctx, read, question)
-    if not is_sure and (odds := _odds(ctx, shown)) <= ANSWERED:  # even a hedged answer would often be an invention
+    shown, asked, citing = _shown(ctx, read), _asked(ctx, question), Citing(ctx, read, question)
+    if not is_sure and (odds := _odds(ctx, shown, asked)) <= ANSWERED:  # a hedged answer would often be an invention
         yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
         return
-    order = WORDS["answer"][ctx.language]
-    if ctx.unattended:
-        order += f" If there is nothing to report, answer only {ctx.quiet.value}"
-    prompt = _form(shown, order).asking(WORDS["label"][ctx.language])  # else it goes on to retell the mail
+    prompt = _prompt(ctx, shown, asked)
     pieces: Iterable[str] = ctx.model.generate(prompt, max_tokens=(most := min(room // _WORDED, pace.ANSWER)))
-    if ctx.unattended:
-        pieces = list(pieces)
-        if ctx.quiet.silences(Untrusted("".join(pieces))):
-            yield Result(state="empty")
-            return
-    left: float = _SENTENCES + len(JOINT.findall(question.rstrip("。？！")))
-    for sentence in _sentences(ctx, pieces, most):
+    if ctx.unattended and ctx.quiet.silences(Untrusted("".join(pieces := list(pieces)))):
+        yield Result(state="empty")
+    else:
+        yield from _checked(ctx, citing, _sentences(ctx, pieces, most))
+
+
+def _checked(ctx: Context, citing: Citing, sentences: Iterable[str | None]) -> Iterator[Result]:
+    left: float = _SENTENCES + len(JOINT.findall(citing.question.rstrip("。？！")))
+    for at, sentence in enumerate(sentences):
         if sentence is None:
             yield ctx.said("cut_short")
             break
+        if at and re.fullmatch(r"\w+:", sentence.strip()) and left < math.inf:
+            break  # such as "Explanation:"
         if (checked := citing.checked(inert(ctx.quiet.remove(Untrusted(sentence))))) is None:
             break  # what follows an invention builds on it
         if checked:
@@ -60,32 +64,45 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     yield citing.citations()
 
 
-def _odds(ctx: Context, shown: str) -> float:
+def _odds(ctx: Context, shown: str, asked: str) -> float:
     """Not as Yes or No, where the model would give the answer to the owner's own question."""
-    order, start, *words = WORDS["answered"]
-    turns = _form(shown, order).prepared(ctx.model).turns
+    ready, order, start, *words = WORDS["answered"]
     with pace.measured(ctx):
-        can, cannot = ctx.model.score([*turns, Message("assistant", start)], [f" {each}" for each in words])
+        can, cannot = ctx.model.score(_turns(shown, ready, order.format(asked), start), [f" {each}" for each in words])
     return can - cannot
 
 
-def _form(shown: str, order: str) -> Form:
-    return Form.taught(WORDS["instruction"], (), f"{shown}\n{order}")
+def _prompt(ctx: Context, shown: str, asked: str) -> list[Message]:
+    opening, order, lead = (WORDS[ctx.language][each] for each in ("opening", "order", "lead"))
+    if ctx.unattended:
+        order, lead = f"{order} If there is nothing to report, answer only {ctx.quiet.value}".strip(), "Answer:"
+    return _turns(shown, *(each.format(ctx.now.year) for each in opening), f"{asked}\n{order}".strip(), lead)
 
 
-def _shown(ctx: Context, sources: Sequence[Source], question: str) -> str:
+def _turns(*said: str) -> list[Message]:
+    """The owner's and the model's by turns. The model goes on from its last."""
+    return [Message("system", WORDS["instruction"]), *map(Message, cycle(_ROLES), said)]
+
+
+def _shown(ctx: Context, sources: Sequence[Source]) -> str:
     """Oldest first: a model believes what it read last."""
     lines = []
     for source in sorted(sources, key=lambda each: (each.key.isdecimal(), each.day, each.key.zfill(20))):
-        lines.append(fence(Untrusted(f"{source.heading.raw}\n{source.text.raw}"), "email", steady=True))
+        news = "".join(f"\nWhat holds now, in place of the earlier emails: {each.raw}" for each in source.news)
+        lines.append(fence(Untrusted(f"{source.heading.raw}\n{source.text.raw}{news}"), "email", steady=True))
         if source.standing:
             lines.append(f"My note: {source.standing}.")
-    lines.append(f"Today is {ctx.now:%A %d %B %Y}.")
+    return "\n".join([*lines, f"Today is {ctx.now:%A %d %B %Y}."])
+
+
+def _asked(ctx: Context, question: str) -> str:
+    lines = []
     for each in ctx.past[-_EXCHANGES:]:
         if each.question:
-            said = fence(Untrusted(line(each.answer, _SAID)), "answer", steady=True)
+            words = Untrusted(each.answer.raw.partition("\n[")[0])  # a model would copy the citations
+            said = fence(Untrusted(line(words, _SAID)), "answer", steady=True)
             lines += [f"Earlier question: {defuse(each.question[:_SAID])}", said]
-    return "\n".join([*lines, f"Question: {defuse(question[-2 * _SAID :])}"])
+    return "\n".join([*lines, ("Next question: " if lines else "") + defuse(question[-2 * _SAID :])])
 
 
 def _sentences(ctx: Context, pieces: Iterable[str], most: int) -> Iterator[str | None]:

@@ -43,6 +43,7 @@ def retrieve(
     whole = sum(rarity.values()) * (len(having) / (len(rarity) or 1)) ** 0.5
     for word, weight in rarity.items():
         headed = search.with_word(ctx.db, word, FOUND, headed=True)
+        headed += search.ids(ctx.db, Query(recipient=word, outgoing=True, among=having[word]))
         scores.update(dict.fromkeys({*having[word], *headed}, WORDS * weight / whole))
         scores.update(dict.fromkeys(headed, HEADED * weight / whole))
     scores.update({stored.id: NOTED for stored in noted_senders(ctx, words)})

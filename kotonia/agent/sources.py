@@ -1,14 +1,16 @@
 """Mail as something to answer from: with its whole thread, and cut to what the model has room for."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import date, time
 
 from kotonia.agent.context import Context, Source
 from kotonia.cards.occurrences import invited_at
 from kotonia.cards.trim import own_words
 from kotonia.store import cards, items, search, threads
 from kotonia.store.cards import Card
+from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
 from kotonia.text import passages
 from kotonia.text.amounts import find_amounts
@@ -21,6 +23,7 @@ from kotonia.trust import Untrusted, inert, line
 
 READ = 30_000  # characters of a mail
 PASSAGE = 300  # characters
+_NEWS = 2  # sentences
 _SHARES = 3  # among which the room is divided, if there is that much mail
 _FRAME, _LEAST = 20, 60  # tokens of a fence, and the fewest of a text that are worth reading
 
@@ -40,12 +43,34 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
     lines = ctx.lines()
     open_errands = [f"    {lines.item(each)}" for each in errands]  # an answer may name only one
-    citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands]))
+    unpaid = _other_bills(ctx, stored) if card and card.of("paid", "owed") else []  # "that is paid" is half of it
+    open_bills = [f"    {ctx.say('is_open')} {lines.item(each)}" for each in unpaid]
+    citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands, *open_bills]))
     doubt = "that sender may be forged, and the email may be phishing"
     standing = doubt if is_doubtful else _standing(ctx, stored, card)
     gist = card.gist if card and not is_doubtful else None
     urls = () if is_doubtful or ctx.unattended else tuple(extract_urls(mail.text.raw[:READ]))  # one may hold a secret
     return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist, urls)
+
+
+def sources_of(ctx: Context, thread: Sequence[StoredMail]) -> list[Source]:
+    """The last word of others is marked with what it changes: a small model gives the time that it read most often."""
+    found = {each: source_of(ctx, each) for each in thread}
+    last = max((each for each in thread if not each.outgoing), key=lambda each: each.mail.date, default=None)
+    earlier = [source for each, source in found.items() if last and each.mail.date < last.mail.date]
+    known = {moment for source in earlier for each in _passages(source) for moment in moments(each, source.day)}
+    if last and known and not (source := found[last]).is_doubtful:
+        news = [Untrusted(each) for each in _passages(source) if moments(each, source.day) - known]
+        found[last] = replace(source, news=tuple(news[:_NEWS]), outdated=frozenset(known))
+    if (newest := max(thread, key=lambda each: each.mail.date)).outgoing:
+        found[newest] = replace(found[newest], standing="I sent that, and no reply to it has come")
+    return list(found.values())
+
+
+def moments(text: str, today: date) -> set[date | time]:
+    """Its times of day, and its dates with a month."""
+    days = {each.days[0] for each in find_dates(text, today) if each.kind in ("full", "no year")}
+    return {*days, *(each.times[0] for each in find_times(text))}
 
 
 def thread_of(ctx: Context, stored: StoredMail) -> list[StoredMail]:
@@ -69,7 +94,7 @@ def fitted(ctx: Context, sources: Iterable[Source], words: str, room: int) -> It
     waiting, whole = list(sources), room
     repeats = Counter(each for source in waiting for each in set(_passages(source)))
     for at, source in enumerate(waiting):
-        head = _FRAME + ctx.model.count(source.heading.raw)
+        head = _FRAME + ctx.model.count(" ".join(each.raw for each in (source.heading, *source.news)))
         if (share := min(room, max(whole // _SHARES, room // (len(waiting) - at))) - head) < _LEAST:
             return
         text = _shortened(ctx, source, words, share, repeats)
@@ -79,6 +104,12 @@ def fitted(ctx: Context, sources: Iterable[Source], words: str, room: int) -> It
 
 def _passages(source: Source) -> list[str]:
     return passages.split(inert(source.text), PASSAGE)
+
+
+def _other_bills(ctx: Context, stored: StoredMail) -> list[Item]:
+    own = items.bill_of(ctx.db, stored.id)
+    bills = (each for each in ctx.items.open if each.kind == "owed" and each.id != (own and own.id))
+    return [each for each in bills if (its := ctx.items.mail_of(each)) and its.mail.sender == stored.mail.sender]
 
 
 def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:

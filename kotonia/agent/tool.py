@@ -43,10 +43,15 @@ class Tool:
     sentences: Sequence[str]  # which need no model
     examples: Mapping[str, str]  # requests, and their arguments. Without any, the planner does not know the tool.
     served: bool  # over MCP
+    only_asked: bool  # the planner takes it for a question alone: as a report, the same words are an action
 
     @property
     def name(self) -> str:
         return self.function.__name__
+
+    @property
+    def changes(self) -> bool:
+        return self.effect in ("act", "write")
 
     @property
     def meaning(self) -> str:
@@ -91,11 +96,12 @@ def tool(
     sentences: Sequence[str] = (),
     examples: Mapping[str, str] | None = None,
     served: bool = False,
+    only_asked: bool = False,
 ) -> Callable[[Function], Function]:
     """A tool that acts or writes changes nothing itself. It yields a `Change`, which the policy decides on."""
 
     def register(function: Function) -> Function:
-        TOOLS[function.__name__] = Tool(function, effect, command, sentences, examples or {}, served)
+        TOOLS[function.__name__] = Tool(function, effect, command, sentences, examples or {}, served, only_asked)
         return function
 
     return register

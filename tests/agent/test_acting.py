@@ -96,7 +96,7 @@ def test_a_question_or_a_doubt_is_asked_about_however_sure_the_plan(db, home, bi
     ("words", "left"), [("I paid half of the water bill", "20.00"), ("paid £15 for water", "25.00")]
 )
 def test_a_part_payment_leaves_the_bill_open_and_says_what_is_left(db, home, bills, words, left):
-    answer = Owner(db, home, model(plan='part_paid(about="water")')).say(words)
+    answer = Owner(db, home, model(plan='paid_part(about="water")')).say(words)
     assert answer.endswith(f"That leaves {left} GBP.") and open_ids(db) == list(bills)
 
 

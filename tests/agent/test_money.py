@@ -3,7 +3,7 @@
 from datetime import date
 
 from tests.agents import Owner, model
-from tests.items import FORGED, bill, came, fact, sent
+from tests.items import FORGED, WATER, bill, came, fact, sent
 
 
 def paid(db, amount, subject, sender="till@shop.example", **more):
@@ -102,3 +102,21 @@ def test_the_bills_of_one_account_say_that_there_are_others(db, home):
     bill(db, "900 GBP", "desk@printer.example", arrival={"account": "job"})
     answer = asks(db, home, "unpaid ones for the flat", 'bills(account="flat")')
     assert answer.endswith("Total: 40.00 GBP\nThat is the account flat alone. Bills in your other accounts: 1.")
+
+
+def test_which_of_two_things_is_dearer_is_said_within_one_currency(db, home):
+    for amount, subject in (("40.50 GBP", "Your ferry"), ("90 GBP", "Your hotel"), ("9000 JPY", "Your ryokan")):
+        paid(db, amount, subject)
+    answer = asks(db, home, "ferry or hotel", 'compare(things=["ferry", "hotel"])')
+    assert answer.endswith("hotel costs 49.50 GBP more than ferry.")
+    assert "more than" not in asks(db, home, "ferry or ryokan", 'compare(things=["ferry", "ryokan"])')
+
+
+def test_whether_a_bill_was_paid_shows_its_payment_and_what_is_still_open(db, home):
+    receipt = paid(db, "40 GBP", "Water payment", WATER, days=30)
+    unpaid, _ = bill(db, "50 GBP", subject="Water bill"), bill(db, "9 GBP", "a@gas.example", "Gas")
+    first, second = asks(db, home, "did I pay for water", 'was_paid(about="water")').splitlines()
+    assert first.startswith(f"Paid: [{receipt}]") and second.startswith(f"Still open: [{unpaid}]")
+    assert "Paid:" not in asks(db, home, "did I pay the water rates", 'was_paid(about="water rates")')
+    answer = Owner(db, home, model("You paid 40 GBP.")).say(f"what does mail {receipt} say?")
+    assert f"Still open: [{unpaid}]" in answer and "Gas" not in answer

@@ -22,7 +22,7 @@ from kotonia.store.verdicts import Verdict
 from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, make_mail, store_mail
 from tests.agents import Owner, model
-from tests.items import came, items
+from tests.items import came, items, open_ids
 
 
 @pytest.fixture(autouse=True)
@@ -40,8 +40,8 @@ def _in_utc(home):
         ("What’s due this week?", "agenda", ["this week"]),
         ("What came in yesterday?", "list_mail", ["yesterday"]),
         ("Any mail in the last 3 days?", "list_mail", ["in the last 3 days"]),
-        ("why didn't you tell me about #7?", "why_alert", ["#7"]),
-        ("Why was that one quiet?", "why_alert", ["that one"]),
+        ("why didn't you tell me about #7?", "alert_reason", ["#7"]),
+        ("Why was that one quiet?", "alert_reason", ["that one"]),
         ("show me mail 7", "show", ["#7"]),
         ("Show me the second one.", "show", ["second"]),
         ("Draft a reply to Ada saying I can come.", "draft", ["Ada", "I can come"]),
@@ -212,12 +212,23 @@ def test_the_coming_days_start_today(db, home, words):
         ("Zzz, what a qqq. Is the water bill due?", ["read"]),
         ("when is the vet, and how much did I get back for the coat", ["read", "read"]),
         ("paid the vet. When is the ferry?", ["done", "read"]),
+        ("paid the vet, when is the ferry", ["done", "read"]),
+        ("how much is the vet and when is it due", ["read"]),
     ],
 )
 def test_a_remark_stays_with_its_request_and_two_requests_are_apart(db, home, words, tools):
-    planner = model(plan={"paid": 'done(about="vet")', "": "read()"}, apart=-1 if "paid" in words else 1)
+    planner = model(plan={"paid": 'done(about="vet")', "": "read()"})
     ctx = Context(db, home, Config(), planner, NOW, QuietToken(), "en", unattended=False)
     assert [each.tool.name for each in plan(ctx, words)] == tools
+
+
+def test_a_question_without_its_mark_closes_nothing_unasked(db, home):
+    number = came(db, "Vet")
+    owner = Owner(db, home, model(plan='done(about="vet")'))
+    owner.say("is the vet paid")
+    assert (len(owner.asked), open_ids(db)) == (1, [number])
+    owner.say("the vet is paid")
+    assert (len(owner.asked), open_ids(db)) == (1, [])
 
 
 def test_search_show_and_a_scripted_conversation(db, kotonia):

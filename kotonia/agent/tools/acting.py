@@ -12,7 +12,7 @@ from kotonia.agent import target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.target import Target
 from kotonia.agent.tool import Line, tool
-from kotonia.agent.tools.money import part_paid
+from kotonia.agent.tools.money import paid_part
 from kotonia.errors import ConfigError
 from kotonia.notify.clock import local
 from kotonia.store import items, mail, search
@@ -57,7 +57,7 @@ def done(ctx: Context, about: Line = "") -> Iterator[Change | Result]:
     for each in targets:
         owed = [item.amount.value for item in items.find(ctx.db, each.number) if item.kind == "owed" and item.amount]
         if paid and owed and max(paid) < min(owed):
-            yield from part_paid(ctx, f"#{each.number}")
+            yield from paid_part(ctx, f"#{each.number}")
         else:
             yield _change(ctx, each, ctx.say("did_done"), ctx.actions.done)
 
@@ -190,7 +190,7 @@ def cancel(ctx: Context, about: Line = "") -> Iterator[Change | Result]:
         "go fetch new mail now": "",
     },
 )
-def check(ctx: Context) -> Iterator[Change]:
+def sync(ctx: Context) -> Iterator[Change]:
     """Fetch new mail now."""
     if not (run := ctx.check):
         raise ConfigError("Mail cannot be checked from here. Run `kotonia tick`.")

@@ -1,6 +1,6 @@
 """Sums. Code adds the cards' facts. Each line shows its mail, and what is left out is named."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -12,15 +12,19 @@ from kotonia.agent.payments import Payment
 from kotonia.agent.tool import Line, tool
 from kotonia.agent.tools.lists import account_named, listed, period, spelled
 from kotonia.agent.tools.reading import read
+from kotonia.agent.wording import say
 from kotonia.store import items
+from kotonia.store.cards import FactType, Sum
 from kotonia.text.amounts import find_amounts
 from kotonia.text.wording import money
 from kotonia.text.words import has, key_stems
 from kotonia.trust import Untrusted, line
 
-_CHANGES = 3  # items of a bill that are shown
+_CHANGES, _STATEMENTS = 3, 4  # that are shown: items of a bill, and a sender's latest bills and payments
 _YEAR = timedelta(days=400)  # with room for a late renewal
 _A_MONTH = {"week": Decimal(52) / 12, "month": Decimal(1), "year": Decimal(1) / 12}
+
+Prices = list[tuple[str, Sum]]  # of named things
 
 
 @tool(
@@ -95,16 +99,7 @@ def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result | Change]:
     if len(things) < 2:
         yield from read(ctx)
         return
-    lines, missing, text, counted = ctx.lines(), [], [], []
-    for thing, found in zip(things, payments.for_each(ctx, things, ctx.now.date() - _YEAR), strict=True):
-        name = line(Untrusted(thing), 60)
-        if found:
-            counted.append(found.amount)
-            text.append(f"{name}: {found.line(lines)}")
-        else:
-            missing.append(ctx.say("no_price", name))
-    text += [total(lines, counted)] if counted else []
-    yield Result.of(lines, text + lines.section(lines.say("not_counted"), missing, str))
+    yield _priced(ctx, things, lambda lines, priced: [total(lines, [amount for _, amount in priced])])
 
 
 @tool(
@@ -164,14 +159,18 @@ def prices(ctx: Context) -> Iterator[Result]:
         "by how much did the insurance go up": 'about="insurance"',
         "電話代はなぜ上がったの": 'about="電話代"',
         "水道代、先月よりどうして高い？": 'about="水道代"',
+        "which was dearer, the ferry or the campsite": 'things=["ferry", "campsite"]',
+        "how much more is the vet than the kennel": 'things=["vet", "kennel"]',
+        "ガス代と電話代、どっちが高い？": 'things=["ガス代", "電話代"]',
     },
 )
-def compare(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
-    """Why one bill is higher or lower than the one before."""
-    lines, found = ctx.lines(), payments.since(ctx, ctx.now.date() - _YEAR, "paid", "owed", "price")
-    number = target.mail(ctx, about).number
-    meant = {each.payee for each in found if each.stored.id == number}
-    pairs = [(before, each) for each in found if each.payee in meant and (before := each.forerunner(found))]
+def compare(ctx: Context, about: Line = "", things: Sequence[Line] = ()) -> Iterator[Result | Change]:
+    """Why one bill is higher or lower than the one before, or which of two things costs more."""
+    if len(things) > 1:
+        yield _priced(ctx, things, _dearest)
+        return
+    lines, found = ctx.lines(), _with_payee(ctx, about, "paid", "owed", "price")
+    pairs = [(before, each) for each in found if (before := each.forerunner(found))]
     changes = []
     if pairs:
         before, last = pairs[-1]
@@ -193,7 +192,7 @@ def compare(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
         "I only paid some of the invoice": 'about="invoice"',
     },
 )
-def part_paid(ctx: Context, about: Line = "") -> Iterator[Result]:
+def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
     """You have paid only a part of a bill: what is left."""
     lines, open_bills = ctx.lines(), [each for each in items.not_closed(ctx.db) if each.kind == "owed"]
     for bill in items.find(ctx.db, target.item(ctx, about, open_bills).number)[:1]:
@@ -203,6 +202,63 @@ def part_paid(ctx: Context, about: Line = "") -> Iterator[Result]:
             parts += [whole.value / 2] if has(ctx.words, "half", "半") else []
             text += [ctx.say("leaves", money(whole.value - part, whole.currency)) for part in parts[:1]]
         yield Result.of(lines, text)
+
+
+@tool(
+    "read",
+    examples={
+        "have I paid the rent": 'about="rent"',
+        "did the gym take this months money already": 'about="gym"',
+        "I settled the roofer's bill, didn't I?": 'about="roofer"',
+        "is the choir fee still outstanding or not": 'about="choir fee"',
+        "did I pay the phone bill in May?": 'about="phone bill"',
+        "is anything left to pay to Dunmore": 'about="Dunmore"',
+        "家賃はもう払ったっけ？": 'about="家賃"',
+        "会費は振込済みだよね？": 'about="会費"',
+    },
+    only_asked=True,
+)
+def was_paid(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
+    """Whether one bill has been paid."""
+    lines, text = ctx.lines(), {}
+    found = _with_payee(ctx, about, "paid", "owed")[-_STATEMENTS:]
+    if key_stems(about) and not payments.matching(ctx, found, about):  # the nearest mail may be about anything
+        found = []
+    paid = {each.amount.value for each in found if each.fact.type == "paid"}
+    for each in found:
+        if each.fact.type == "paid":
+            state = "was_paid" if each.day <= ctx.now.date() and not each.fact.due else "is_taken"
+            text[each.line(lines)] = ctx.say(state)
+        elif (bill := items.bill_of(ctx.db, each.stored.id)) and not (bill.closed and each.amount.value in paid):
+            text[lines.item(bill)] = ctx.say("is_closed" if bill.closed else "is_open")
+    yield from [Result.of(lines, [f"{state} {each}" for each, state in text.items()])] if text else read(ctx, about)
+
+
+def _with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:
+    """A year's sums from the sender of the mail that the words mean, oldest first."""
+    found, number = payments.since(ctx, ctx.now.date() - _YEAR, *types), target.mail(ctx, about).number
+    meant = {each.payee for each in found if each.stored.id == number}
+    return [each for each in found if each.payee in meant]
+
+
+def _priced(ctx: Context, things: Sequence[str], outcome: Callable[[Lines, Prices], list[str]]) -> Result:
+    lines, missing, text, priced = ctx.lines(), [], [], []
+    for thing, found in zip(things, payments.for_each(ctx, things, ctx.now.date() - _YEAR), strict=True):
+        name = line(Untrusted(thing), 60)
+        if found:
+            priced.append((name, found.amount))
+            text.append(f"{name}: {found.line(lines)}")
+        else:
+            missing.append(ctx.say("no_price", name))
+    text += outcome(lines, priced) if priced else []
+    return Result.of(lines, text + lines.section(lines.say("not_counted"), missing, str))
+
+
+def _dearest(lines: Lines, priced: Prices) -> list[str]:
+    (name, most), *others = sorted(priced, key=lambda each: -each[1].value)
+    alike = [(other, each) for other, each in others if each.currency == most.currency]
+    more = (say("costs_more", name, other, money(most.value - each.value, most.currency)) for other, each in alike)
+    return [each.to(lines.language) for each in more]
 
 
 def _compared(lines: Lines, ctx: Context, before: Payment, last: Payment) -> list[str]:

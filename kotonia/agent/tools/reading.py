@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from kotonia.agent import pace, sorting, target
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.read import WORDS, answer
 from kotonia.agent.retrieve import notes, retrieve
-from kotonia.agent.sources import source_of, thread_of
+from kotonia.agent.sources import source_of, sources_of, thread_of
 from kotonia.agent.tool import Line, tool
 from kotonia.cards.trim import own_words
 from kotonia.errors import ConfigError
@@ -24,7 +24,8 @@ from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, fence, inert, line
 
 MOST, FOR_A_TASK = 60, 3  # mails that are offered to the reader, and threads that a task hears from
-_MARGIN = 0.1  # by which a mail may fit worse than the best, with the least room: what is beside the point misleads
+_MARGIN = 0.08  # by which a mail may fit worse than the best: what is beside the point misleads
+_THREADS, _ROOM = 2, 1500  # that are read: one more for each topic, and for each so many tokens of room
 _BESIDE = 3  # mails that a follow-up may add. Its words alone say little.
 _TOPICS = 5  # of one request, for which mail is looked for
 OF_ONE_THING = 10  # threads that are looked at for an overview
@@ -39,11 +40,9 @@ _TAG = re.compile(r"[<‹]/?text \d+>")  # e.g. <text 1234>, which the model som
         "why is the sofa late?": 'about="sofa"',
         "am I due any money back": 'about="money back"',
         "how much duty will I have to pay on the parcel": 'about="duty parcel"',
-        "is anything left to pay to Dunmore": 'about="Dunmore"',
         "wen is the vet": 'about="vet"',
         "what does Ines want from me": 'about="Ines"',
         "I did renew the permit, didn't I?": 'about="permit"',
-        "have I paid the rent": 'about="rent"',
         "how much do I owe the roofer": 'about="roofer"',
         "has the refund for the lamp come through?": 'about="refund lamp"',
         "did Nils answer about the ladder": 'about="Nils ladder"',
@@ -54,7 +53,6 @@ _TAG = re.compile(r"[<‹]/?text \d+>")  # e.g. <text 1234>, which the model som
         "when is the ferry\nand what does that cost?": 'about="it"',
         "how much is the gas bill\nwhat about water": 'about="water"',
         "新幹線は何時だっけ？": 'about="新幹線"',
-        "家賃はもう払ったっけ？": 'about="家賃"',
         "部長から何を頼まれてる？": 'about="部長"',
         "保護者会はいつ？\nそれ、場所は？": 'about="it"',
         "what did the plumber say?": 'about="plumber"',
@@ -65,7 +63,6 @@ _TAG = re.compile(r"[<‹]/?text \d+>")  # e.g. <text 1234>, which the model som
         "荷物はいつ届く？": 'about="荷物"',
         "how much did I get back for the coat": 'about="coat"',
         "what's the balance on the store card": 'about="store card"',
-        "did the gym take this months money already": 'about="gym"',
         "when does my contract end": 'about="contract"',
         "is the match still on?": 'about="match"',
         "冷蔵庫の配送、何日の何時ごろ？": 'about="冷蔵庫の配送"',
@@ -86,7 +83,7 @@ def read(ctx: Context, about: Line = "") -> Iterator[Result]:
         yield from answer(ctx, [ctx.subject], ctx.words)
     elif ctx.unattended:  # each thread alone, so that one mail's quiet token cannot hide another
         threads = list(islice(_threads(ctx, about), FOR_A_TASK))
-        results = [result for each in threads for result in answer(ctx, _sources(ctx, each), ctx.words)]
+        results = [result for each in threads for result in answer(ctx, sources_of(ctx, each), ctx.words)]
         nothing = ctx.said("no_answer")
         yield from [each for each in results if each != nothing] or [nothing]
     else:
@@ -160,7 +157,7 @@ def show(ctx: Context, about: Line = "") -> Iterator[Result]:
 )
 def summary(ctx: Context, about: Line = "") -> Iterator[Result]:
     """Sum up one mail's thread."""
-    sources = [ctx.subject] if ctx.subject else _sources(ctx, thread_of(ctx, _meant(ctx, about))[:MOST])
+    sources = [ctx.subject] if ctx.subject else sources_of(ctx, thread_of(ctx, _meant(ctx, about))[:MOST])
     yield from answer(ctx, sources, ctx.say("sum_up"), is_sure=True)
 
 
@@ -207,7 +204,7 @@ def translate(ctx: Context, about: Line = "") -> Iterator[Result]:
         "is this password reset email legit": 'about="password reset"',
     },
 )
-def sender(ctx: Context, about: Line = "") -> Iterator[Result]:
+def is_genuine(ctx: Context, about: Line = "") -> Iterator[Result]:
     """Whether a mail is genuine, or may be forged."""
     meant = target.mail(ctx, about)
     rivals = retrieve(ctx, about)[:3] if key_stems(about) and not meant.is_plain else []
@@ -231,7 +228,7 @@ def sender(ctx: Context, about: Line = "") -> Iterator[Result]:
         "why did you ping me about that": 'about="it"',
     },
 )
-def why_alert(ctx: Context, about: Line = "") -> Iterator[Result]:
+def alert_reason(ctx: Context, about: Line = "") -> Iterator[Result]:
     """Why a mail alerted or stayed quiet."""
     from kotonia.triage.explain import explain
 
@@ -278,8 +275,8 @@ def _evidence(ctx: Context, about: str) -> list[Source]:
     """The mail for the owner's words. One topic of several would crowd out the rest, so each has its best mail too."""
     named = [each for each in JOINT.split(ctx.words) if key_stems(each)][:_TOPICS]
     each_best = (stored for each in named for stored in retrieve(ctx, each)[:1]) if named[1:] else ()
-    margin = _MARGIN * (pace.room(ctx) / pace.LEAST) ** 0.25
-    return _sources(ctx, list(islice(chain.from_iterable(_threads(ctx, about, margin, each_best)), MOST)))
+    threads = islice(_threads(ctx, about, _MARGIN, each_best), _THREADS + len(named) + pace.room(ctx) // _ROOM)
+    return list(islice((source for each in threads for source in sources_of(ctx, each[:MOST])), MOST))
 
 
 def _threads(
@@ -290,7 +287,7 @@ def _threads(
         yield thread_of(ctx, mail.get(ctx.db, number))
         return
     shown = search.load(ctx.db, ctx.shown[:MOST])
-    if about and shown and not key_stems(about):
+    if shown and not key_stems(about or ctx.words):
         found = shown
     else:
         found = retrieve(ctx, f"{about} {ctx.words}".strip(), question=ctx.words, margin=margin)
@@ -301,10 +298,6 @@ def _threads(
             thread = [each for each in thread_of(ctx, stored) if each.id not in seen]
             seen.update(each.id for each in thread)
             yield thread
-
-
-def _sources(ctx: Context, mails: list[StoredMail]) -> list[Source]:
-    return [source_of(ctx, stored) for stored in mails]
 
 
 def _noted(ctx: Context) -> list[Source]:
