@@ -143,3 +143,8 @@ class Change:
     draft: str = ""  # the text of a reply, with which `shown` ends
     exposed: bool = False  # the model had read mail when it wrote this
     mail_id: int | None = None  # that it is about
+
+
+def worded(exchange: Exchange) -> Untrusted:
+    """Its answer, without the citations below it."""
+    return Untrusted(exchange.answer.raw.partition("\n[")[0])

@@ -37,9 +37,8 @@ _PLAIN_FIT = 0.3  # with a tool's examples
 _EXAMPLES = 5  # that the model is shown
 _FIT = 40.0  # what the examples' fit counts for, beside the model's log-probability
 _LEAD = 3.0  # by which a tool must be ahead of any other to be sure
-# For a question, and for any other words: a fit, and the lead over reading that a tool needs with it and without it.
-# The first lead counts twice for a tool that would change something.
-_ASKED, _SAID = (0.19, _LEAD, 15.0), (0.125, 0.0, 11.0)
+_SOME_FIT, _LEAST_FIT = 0.19, 0.125  # that a tool needs: as a rule, and where the words tell of or order a deed
+_GREAT_LEAD, _FAIR_LEAD = 15.0, 11.0  # over reading, that it needs without that fit
 _KINDS = ("question", "order", "report", "remark")
 _TYPO = 0.7  # how like a word of the owner's the model's spelling of it must be
 
@@ -100,14 +99,16 @@ def _is_apart(ctx: Context, one: str, other: str) -> bool:
     """Whether a further request starts after `one`, which ends with the joint. A remark stays with its request."""
     first, second = _kind(ctx, one), _kind(ctx, other)
     (tool, fit), (next_tool, next_fit) = _fittest(ctx, one, first), _fittest(ctx, other, second)
-    changes = first != "question" and tool.changes and fit > _SAID[0]
+    changes = first != "question" and tool.changes and fit > _LEAST_FIT
     if second == "remark" or not (changes or first == "question" or (first == "order" and tool is not TOOLS["read"])):
         return False
-    if second == "question":  # of two that are read together, one gets no answer. A comma only leads up to one.
-        are_whole = keywords(one) and keywords(other)[1:] and not one.endswith((",", "、"))
-        return bool(keywords(other) if changes else are_whole)
+    if second == "question" and changes:
+        return bool(keywords(other))
+    odds = _odds(ctx, "apart", f"{one} | {other}")
+    if second == "question":  # of two that are read together, one gets no answer
+        return bool(keywords(one) and keywords(other)[1:]) and (one[-1].isalpha() or odds > -1)  # after "and"
     are_two = tool is not next_tool and min(fit, next_fit) > _PLAIN_FIT
-    return _odds(ctx, "apart", f"{one} | {other}") + _SIDES * (are_two - (next_fit <= _ASKED[0])) > 0
+    return odds + _SIDES * (are_two - (next_fit <= _SOME_FIT)) > 0
 
 
 def _kind(ctx: Context, words: str) -> str:
@@ -164,12 +165,19 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
     prompt = [*start, *turns, _request("", part), Message("assistant", "Tool:")]
     with pace.measured(ctx):
         scores = ctx.model.score(prompt, [f" {each.name}" for each in fits])
-    least, lead, great_lead = _ASKED if (kind := _kind(ctx, part)) == "question" else _SAID
+    kind = _kind(ctx, part)
     totals = _allowed({tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}, kind)
-    behind = {tool: lead * (1 + tool.changes) if fit > least else great_lead for tool, fit in fits.items()}
-    behind[TOOLS["read"]] = 0
-    best = max(totals, key=lambda each: totals[each] - behind[each])
+    best = max(totals, key=lambda each: totals[each] - _needed(each, fits[each], kind))
     return best, all(totals[best] - total > _LEAD for tool, total in totals.items() if tool is not best)
+
+
+def _needed(tool: Tool, fit: float, kind: str) -> float:
+    """Its lead over reading. In doubt a question is read, and a deed is asked about."""
+    if tool is TOOLS["read"]:
+        return 0
+    if kind == "report" or (tool.changes and kind != "question"):
+        return 0 if fit > _LEAST_FIT else _FAIR_LEAD
+    return _LEAD * (1 + tool.changes) if fit > _SOME_FIT else _GREAT_LEAD
 
 
 def _has_a_mark(words: str) -> bool:

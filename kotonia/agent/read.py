@@ -10,7 +10,7 @@ from typing import Literal
 
 from kotonia.agent import pace
 from kotonia.agent.citing import Citing, is_listed
-from kotonia.agent.context import Context, Result, Source
+from kotonia.agent.context import Context, Result, Source, worded
 from kotonia.agent.sources import fitted
 from kotonia.model import Message
 from kotonia.text.sentences import JOINT, sentence_spans
@@ -99,8 +99,7 @@ def _asked(ctx: Context, question: str) -> str:
     lines = []
     for each in ctx.past[-_EXCHANGES:]:
         if each.question:
-            words = Untrusted(each.answer.raw.partition("\n[")[0])  # a model would copy the citations
-            said = fence(Untrusted(line(words, _SAID)), "answer", steady=True)
+            said = fence(Untrusted(line(worded(each), _SAID)), "answer", steady=True)  # a model would copy citations
             lines += [f"Earlier question: {defuse(each.question[:_SAID])}", said]
     return "\n".join([*lines, ("Next question: " if lines else "") + defuse(question[-2 * _SAID :])])
 

@@ -20,6 +20,7 @@ _NUMBERED = re.compile(
     r"(?i)(?:(?:^|\b(?:in|to|of|for|from|about|is|was|does|did|me|show|open|read|summari[sz]e) ) *#|\["
     r"|\b(?:e?mail|message|alert) #?|メール ?)(\d{1,12})(?![,.:]?\d|[月日件])"
 )
+_POINTER = re.compile(r"(?i)\b(?:it|that|this)'?s?\b|そ[のれ]")  # e.g. that's
 _PLACES = (("first", "最初", "1番目", "1つ目"), ("second", "2番目", "2つ目"), ("third", "3番目", "3つ目"))
 
 
@@ -46,6 +47,8 @@ def mail(ctx: Context, about: str) -> Target:
         return Target(ctx.shown[0], len(ctx.shown) == 1)
     hits = retrieve(ctx, about if key_stems(about) else ctx.words)
     named = [each for each in hits if key_stems(about) <= _heading(each) and not each.outgoing]
+    if ctx.shown and _POINTER.search(about) and not any(key_stems(about) & _heading(each) for each in hits[:1]):
+        return Target(ctx.shown[0], is_plain=False)  # "before that's due"
     if not hits:
         raise ConfigError(ctx.say("not_found"))
     return Target((named or hits)[0].id, bool(key_stems(about)) and len(named) == 1)

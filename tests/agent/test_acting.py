@@ -9,7 +9,7 @@ from kotonia.store import feedback, outbox
 from kotonia.store.runs import Report
 from testkit.factories import NOW
 from tests.agents import Owner, model, run_task
-from tests.items import FORGED, bill, came, item_of, items, open_ids
+from tests.items import FORGED, bill, came, fact, item_of, items, open_ids
 
 
 @pytest.fixture
@@ -104,6 +104,25 @@ def test_a_part_payment_leaves_the_bill_open_and_says_what_is_left(db, home, bil
 def test_a_smaller_sum_closes_no_bill_whatever_the_plan(db, home, bills, words, is_open):
     Owner(db, home, model(plan='done(about="water")'), "once").say(words)
     assert (bills[0] in open_ids(db)) == is_open
+
+
+def test_a_sum_without_its_currency_may_be_a_part_and_a_day_is_none(db, home, bills):
+    assert Owner(db, home, model(plan='paid_part(about="water")')).say("on 30 Nov sent water 15").endswith("25.00 GBP.")
+    owner = Owner(db, home, model(plan='done(about="water")'))
+    owner.say("sent water 15")
+    assert (len(owner.asked), open_ids(db)) == (1, list(bills))
+    owner.say("settled water on 30 Nov at 9am")
+    assert (len(owner.asked), open_ids(db)) == (1, [bills[1]])
+
+
+def test_a_reminder_before_that_is_before_the_day_that_was_just_told(db, home):
+    days = [fact("ask", "Chip in", due=NOW.date() + timedelta(3)), fact("event", "Dinner", start=NOW + timedelta(9))]
+    came(db, "Dinner", facts=days, mail={"text": "Chip in by 4 December. Dinner is on 10 December."})
+    came(db, "Logbooks", due=NOW.date() + timedelta(20), mail={"text": "Thats due in March."})
+    owner = Owner(db, home, model("It is on 10 December.", {"nudge": 'remind(text="due")', "": "read()"}))
+    owner.say("when is dinner")
+    owner.say("nudge me 2 days before thats due")
+    assert owner.asked[0].shown.raw.startswith("Reminder, Tue 2026-12-08")
 
 
 def test_each_part_of_a_message_is_done_or_said_not_to_be(db, home, bills):

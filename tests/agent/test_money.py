@@ -78,6 +78,13 @@ def test_subscriptions_count_once_each_by_the_month_until_they_stop(db, home):
     assert asks(db, home, "/prices").startswith("Up by 1.00 GBP")
 
 
+def test_subscriptions_are_added_again_at_their_new_prices(db, home):
+    paid(db, "10 GBP", "Your month plan", "a@tunes.example", days=5)
+    paid(db, "120 GBP", "Your year plan", "a@cloud.example", days=9)
+    came(db, "Dearer", "a@tunes.example", facts=[fact("price", "Plan", "12 GBP")])
+    assert asks(db, home, "/subscriptions").endswith("At the new prices. Total: 22.00 GBP a month")
+
+
 def test_a_higher_bill_is_explained_by_the_lines_that_changed(db, home):
     lines = "Standing charge £10.00\nWater, {} m3 £{}\n{}Total £{}\nWin up to £50 in our draw today"
     bill(db, "40 GBP", days=31, mail={"text": lines.format(15, "30.00", "", "40.00")})

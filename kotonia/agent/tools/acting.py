@@ -12,7 +12,7 @@ from kotonia.agent import target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.target import Target
 from kotonia.agent.tool import Line, tool
-from kotonia.agent.tools.money import paid_part
+from kotonia.agent.tools.money import figures, paid_part
 from kotonia.errors import ConfigError
 from kotonia.notify.clock import local
 from kotonia.store import items, mail, search
@@ -58,8 +58,11 @@ def done(ctx: Context, about: Line = "") -> Iterator[Change | Result]:
         owed = [item.amount.value for item in items.find(ctx.db, each.number) if item.kind == "owed" and item.amount]
         if paid and owed and max(paid) < min(owed):
             yield from paid_part(ctx, f"#{each.number}")
-        else:
-            yield _change(ctx, each, ctx.say("did_done"), ctx.actions.done)
+            continue
+        may_be_a_part = owed and not (paid or ctx.is_command) and any(n < min(owed) for n in figures(ctx, about))
+        yield _change(
+            ctx, Target(each.number, each.is_plain and not may_be_a_part), ctx.say("did_done"), ctx.actions.done
+        )
 
 
 @tool(

@@ -1,5 +1,6 @@
 """Sums. Code adds the cards' facts. Each line shows its mail, and what is left out is named."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
@@ -16,6 +17,8 @@ from kotonia.agent.wording import say
 from kotonia.store import items
 from kotonia.store.cards import FactType, Sum
 from kotonia.text.amounts import find_amounts
+from kotonia.text.dates import find_dates, find_times
+from kotonia.text.numbers import NUMBER, blank, value_of
 from kotonia.text.wording import money
 from kotonia.text.words import has, key_stems
 from kotonia.trust import Untrusted, line
@@ -128,7 +131,11 @@ def subscriptions(ctx: Context) -> Iterator[Result]:
     unpaid = {each.payee: each for each in recent}
     apart = [each for each in unpaid.values() if each.payee not in latest and sorting.rhythm(ctx, each.stored)]
     text += lines.section(ctx.say("no_receipt"), apart, lambda each: each.line(lines))
-    yield from listed(ctx, lines, text + lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines)))
+    text += lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines))
+    if repriced := {each.payee: each for each in new}:
+        monthly = [repriced.get(each.payee, each).times(_A_MONTH[by]) for each, by in current.items()]
+        text.append(ctx.say("with_those", ctx.say("a_month", total(lines, monthly))))
+    yield from listed(ctx, lines, text)
 
 
 @tool(
@@ -198,7 +205,8 @@ def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
     for bill in items.find(ctx.db, target.item(ctx, about, open_bills).number)[:1]:
         text = [ctx.say("stays_open"), lines.item(bill)]
         if whole := bill.amount:
-            parts = [each.value for each in find_amounts(ctx.words) if each.value < whole.value]
+            sums = [each.value for each in find_amounts(ctx.words)] or figures(ctx, about)
+            parts = [each for each in sums if each < whole.value]
             parts += [whole.value / 2] if has(ctx.words, "half", "半") else []
             text += [ctx.say("leaves", money(whole.value - part, whole.currency)) for part in parts[:1]]
         yield Result.of(lines, text)
@@ -232,6 +240,13 @@ def was_paid(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
         elif (bill := items.bill_of(ctx.db, each.stored.id)) and not (bill.closed and each.amount.value in paid):
             text[lines.item(bill)] = ctx.say("is_closed" if bill.closed else "is_open")
     yield from [Result.of(lines, [f"{state} {each}" for each, state in text.items()])] if text else read(ctx, about)
+
+
+def figures(ctx: Context, about: str) -> list[Decimal]:
+    """The owner's numbers that may be sums without a currency: no day, no time, and no part of the bill's name."""
+    rest = blank(ctx.words, [(each.start, each.end) for each in find_dates(ctx.words, ctx.now.date())])
+    rest = blank(rest, [(each.start, each.end) for each in find_times(rest)])
+    return [value_of(each) for each in re.findall(NUMBER, rest) if each[0].isdigit() and each not in about]
 
 
 def _with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:

@@ -3,11 +3,11 @@
 import difflib
 import json
 import re
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 
 from kotonia.agent import composing, drafts, target
-from kotonia.agent.context import Change, Context, Result
+from kotonia.agent.context import Change, Context, Result, worded
 from kotonia.agent.tool import Line, Text, tool
 from kotonia.checklist import parse_checklist
 from kotonia.home import memory
@@ -15,7 +15,7 @@ from kotonia.home.files import read_text, rewrite
 from kotonia.home.markdown import with_item
 from kotonia.store import agent_log, cards, items, mail
 from kotonia.store.mail import StoredMail
-from kotonia.text.dates import parse_when
+from kotonia.text.dates import find_dates, parse_when
 from kotonia.text.dates.names import FLAGS, LENGTH, length_of
 from kotonia.text.words import keywords
 from kotonia.trust import Untrusted, line
@@ -132,12 +132,13 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
         return
     if before or not keywords(text):
         occasion, _, errand = ctx.words[before.end() :].partition(" to ") if before else ("", "", "")
-        stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, occasion if errand else text).number))
+        about = occasion if errand or keywords(occasion) else text
+        stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, about).number))
         text, card = errand or f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)
         days = [item.due for item in items.find(ctx.db, stored.id)]
         days += [each.day for each in card.of("owed", "ask", "event", "paid")] if card else []
         if before:
-            day, ahead = next(filter(None, days), None), length_of(before) if before["count"] else timedelta(1)
+            day, ahead = _last_told(ctx, days), length_of(before) if before["count"] else timedelta(1)
             moment = parse_when(str(day - ahead), ctx.now) if day else None
     if not (at := moment):
         yield ctx.said("no_date", stored.id)
@@ -172,6 +173,13 @@ def ignore(ctx: Context, text: Line) -> Iterator[Change]:
     """Add an Ignore line, or for an address a Never rule."""
     is_exact = re.search(r"\b(?:from|to|list|account|subject):", text)
     yield _rule(ctx, f"{'Never tell me about' if is_exact else 'Ignore'} {text}.")
+
+
+def _last_told(ctx: Context, days: Sequence[date | None]) -> date | None:
+    """Of a mail's several days, the one that an answer has just given, or else the first."""
+    answers = (worded(each).raw for each in reversed(ctx.past))
+    told = [found.days[0] for text in answers for found in find_dates(text, ctx.now.date())]
+    return next((each for each in [*told, *days] if each and each in days), None)
 
 
 def _rule(ctx: Context, item: str) -> Change:
