@@ -46,6 +46,11 @@ def test_a_question_or_a_part_payment_closes_nothing(db, owner, bills, words):
     assert open_ids(db) == bills
 
 
+def test_a_question_without_its_mark_gets_the_bills_state(db, owner, bills):
+    assert owner.say("have i paid the water bill yet").startswith(f"Still open: [{bills[0]}]")
+    assert open_ids(db) == bills
+
+
 def test_two_requests_in_one_message(db, owner, bills):
     answer = owner.say("I paid the gas bill, and remind me on Friday to tell her")
     assert answer.startswith(f"Done: [{bills[1]}]") and "is set for Fri 2026-12-04" in answer
