@@ -108,7 +108,7 @@ def _passages(source: Source) -> list[str]:
 
 def _other_bills(ctx: Context, stored: StoredMail) -> list[Item]:
     own = items.bill_of(ctx.db, stored.id)
-    bills = (each for each in ctx.items.open if each.kind == "owed" and each.id != (own and own.id))
+    bills = (each for each in ctx.items.open if each.is_bill and each.id != (own and own.id))
     return [each for each in bills if (its := ctx.items.mail_of(each)) and its.mail.sender == stored.mail.sender]
 
 
@@ -121,6 +121,9 @@ def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
     if not bill or bill.perhaps_paid:
         return ""
     owed = f", and I owe {money(bill.amount.value, bill.amount.currency)}" if bill.amount else ""
+    if bill.due:  # else even a larger model calls it overdue
+        days = (bill.due - ctx.now.date()).days
+        owed += "; it is overdue" if days < 0 else f"; it is not overdue, and I have {days} more days"
     return "that bill is settled" if bill.closed else f"that bill is still unpaid{owed}"
 
 

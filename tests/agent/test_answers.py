@@ -85,6 +85,18 @@ def test_the_reader_is_told_that_a_payment_is_automatic(db, home):
     assert "paid automatically" in reader.prompts[-1][1].content
 
 
+@pytest.mark.parametrize(("days", "note"), [(4, "not overdue, and I have 4 more days"), (-1, "; it is overdue")])
+def test_the_reader_is_told_whether_a_bill_is_late(db, home, days, note):
+    came(db, "Water", kind="bill", amount="40 GBP", due=NOW.date() + timedelta(days), days=9)
+    Owner(db, home, reader := model()).say("Is the water late?")
+    assert note in reader.prompts[-1][1].content
+
+
+def test_a_sum_in_doubt_is_not_cited_as_an_open_bill(db, home):
+    asked = came(db, "Gift", facts=[replace(fact("owed", "Armchair", "378 GBP"), doubtful=True)])
+    assert "Still open" not in Owner(db, home, model("It is a gift.")).say(f"what is mail {asked} about?")
+
+
 def test_the_reader_is_told_which_booking_is_out_of_date(db, home):
     booked = came(db, "Dentist", event=NOW + timedelta(3), days=4)
     came(db, "Re: Dentist", kind="change", re=booked, event=NOW + timedelta(8))

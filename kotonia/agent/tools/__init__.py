@@ -6,5 +6,5 @@ from kotonia.agent.tool import TOOLS
 
 __all__ = ["TOOLS"]
 
-for _module in ("lists", "money", "reading", "acting", "writing", "web"):
+for _module in ("lists", "money", "paying", "reading", "acting", "writing", "web"):
     importlib.import_module(f"{__name__}.{_module}")

@@ -12,7 +12,7 @@ from kotonia.agent import target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.target import Target
 from kotonia.agent.tool import Line, tool
-from kotonia.agent.tools.money import figures, paid_part
+from kotonia.agent.tools.paying import figures, paid_part
 from kotonia.errors import ConfigError
 from kotonia.notify.clock import local
 from kotonia.store import items, mail, search
