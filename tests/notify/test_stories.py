@@ -1,5 +1,6 @@
 """Buttons, reminders and what reaches the phone, over several runs."""
 
+import re
 import shutil
 from datetime import timedelta
 
@@ -112,7 +113,8 @@ def test_a_code_stays_on_the_box_in_alerts_reminders_and_the_brief(story, model)
     story.case("code-mail-line")
     story.gets("Door", "The PIN for the door is 7731. Reset it at https://lock.example/r/k9x7secret", **ASKING)
     story.tick("01-04T12:05"), story.tick("01-05T12:05")
-    assert not [secret for secret in ("482913", "k7Tq2", "7731", "k9x7secret") if secret in story.pushed()]
+    assert not [secret for secret in ("482913", "k7Tq2", "k9x7secret") if secret in story.pushed()]
+    assert not re.search(r"\b7731\b", story.pushed())  # a port or a button's signature may hold those digits
     assert "Reminder: •••• is your sign-in code" in story.pushed() and "Needs you" in story.pushed()
     assert [each["message"].count("A sign-in code") for each in story.server.taken[:3]] == [1, 1, 1]
 
