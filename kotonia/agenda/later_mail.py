@@ -126,7 +126,7 @@ class _Later:
         if number is not None and (not over or item.kind == "event"):
             self._stand_for(item, replace(step, what="changed", news=self._left.pop(number)), number)
         elif item.kind == "owed":
-            if (over or likeness.is_paid_part) and not item_store.has_paid(self._db, self.stored.id):
+            if (over or likeness.is_part_paid) and not item_store.has_paid(self._db, self.stored.id):
                 news = replace(self._new_items.plain, amount=likeness.payment)
                 steps.take(self._db, item.id, replace(step, what="paid", news=news))
                 self._disown(number)  # a receipt that was perhaps a bill

@@ -44,7 +44,7 @@ class Likeness:
         return next((each for each in sums if self._is_its_sum(each)), next(iter(sums), None))
 
     @property
-    def is_paid_part(self) -> bool:
+    def is_part_paid(self) -> bool:
         """A payment that has a day is still to be taken."""
         made = all(each.due is None for each in self.card.of("paid"))
         return bool(made and self.payment and self.item.amount and self.payment.value < self.item.amount.value)
