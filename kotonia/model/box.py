@@ -40,6 +40,8 @@ class Box:
         memory = f"{self.memory / GB:.1f} GB of free memory"
         if not (gpu := self.gpu):
             return f"{memory}, and no GPU in use"
+        if not gpu.total:  # CUDA needs memory even to say how much there is
+            return f"{memory}, and {gpu.name}, which is too full to be opened"
         return f"{memory}, and {gpu.name} with {gpu.free / GB:.1f} of {gpu.total / GB:.1f} GB free"
 
 

@@ -71,6 +71,9 @@ def _context(model: Any, placement: Placement, threads: int) -> Any:
     settings.n_threads = settings.n_threads_batch = threads
     settings.swa_full = True  # lets a sliding-window model roll back
     settings.offload_kqv = settings.op_offload = placement.gpu_layers > 0
+    if 0 < placement.gpu_layers <= c.llama_model_n_layer(model):
+        # Left to choose, llama.cpp drops flash attention for a split model, whose scratch then outgrows its `needs`.
+        settings.flash_attn_type = c.LLAMA_FLASH_ATTN_TYPE_ENABLED
     if not (context := c.llama_init_from_model(model, settings)):
         raise LoadError(last_error())
     return context

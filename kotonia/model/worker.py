@@ -20,6 +20,7 @@ COMMAND = (sys.executable, "-P", "-m", "kotonia.model.worker")
 _NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1", "GGML_DISABLE_VULKAN": "1"}
 _ANSWER = b"="  # comes before each answer; any other byte is a sign of life
 _ASKED_TO_STOP = (-signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)
+_FULL = ("out of memory", "outofdevicememory", "alloc_failed", "bad_alloc", "failed to allocate", "allocation failed")
 
 
 class Worker:
@@ -75,7 +76,7 @@ class Worker:
         if status in _ASKED_TO_STOP:
             return ModelUnavailableError("Something stopped the model's process.")
         how = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
-        full = has(words, "out of memory", "outofdevicememory", "alloc_failed", "bad_alloc", "failed to allocate")
+        full = has(words, *_FULL)
         return CrashError(how, -status, out_of_memory=full or status == -signal.SIGKILL)
 
 

@@ -1,5 +1,6 @@
 """Measuring a box, and the context and layers that a model gets on it."""
 
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -84,6 +85,19 @@ def test_llama_cpp_gives_a_models_needs_and_the_free_memory_of_a_device(small_mo
     assert found.per_token - 4096 == pytest.approx(30 * 3 * 64 * 2 * 2, abs=2)  # layers, heads, width, K and V, F16
     assert 0 < free <= total
     assert 0 < box.free_memory() <= total
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(("layers", "expected"), [(0, "auto"), (1, "enabled"), (30, "enabled"), (31, "auto")])
+def test_a_split_model_keeps_the_flash_attention_that_its_needs_assume(small_model, layers, expected):
+    with closing(Worker()) as worker:
+        worker.make("kotonia.model.engine:Engine", small_model, Placement(4096, layers), threads=1, plain=True)
+        log = "".join(worker.call("kotonia.model.native:messages.copy"))
+    assert re.findall(r"flash_attn += (\w+)", log) == [expected]
+
+
+def test_a_gpu_that_cannot_even_say_its_size_is_called_full():
+    assert str(Box(GB, Gpu("a GPU", 0, 0))).endswith("a GPU, which is too full to be opened")
 
 
 @pytest.mark.parametrize(

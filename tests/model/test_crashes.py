@@ -120,9 +120,10 @@ def test_a_command_goes_on_in_the_middle_of_an_answer_and_says_why(small_model, 
     assert "crashed (signal 11" in caplog.text
 
 
-def test_a_gpu_that_runs_out_of_memory_is_left_more_room(ask, child, gpu):
+@pytest.mark.parametrize("reason", ["out of memory", "the resource allocation failed"])  # CUDA's, and cuBLAS's
+def test_a_gpu_that_runs_out_of_memory_is_left_more_room(ask, child, gpu, reason):
     gpu(2.75 * GB)
-    child.crashes("on all layers", signal.SIGABRT, last_words="CUDA error: out of memory")
+    child.crashes("on all layers", signal.SIGABRT, last_words=f"CUDA error: {reason}")
     assert "The GPU ran out of memory" in ask().notice
     ask()
     (_, first, _), second, third = child.loads()
@@ -162,7 +163,7 @@ def test_a_run_on_the_cpu_and_the_embedder_cannot_see_the_gpu(ask, child, gpu, e
 
 
 def test_after_ctrl_c_the_next_answer_is_not_the_interrupted_one(small_model):
-    with closing(open_model(ModelConfig(path=small_model))) as model:
+    with closing(open_model(ModelConfig(path=small_model, gpu_layers=0))) as model:  # a GPU would be done first
         model.load()
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         with pytest.raises(KeyboardInterrupt):

@@ -50,7 +50,7 @@ def test_more_prompts_than_the_cache_holds_are_each_answered_as_if_alone(model):
 
 def test_a_prefix_is_kept_between_runs_and_a_damaged_copy_is_replaced(small_model):
     def run():
-        with closing(LocalModel(ModelConfig(path=small_model))) as model:
+        with closing(LocalModel(ModelConfig(path=small_model, gpu_layers=0))) as model:  # a GPU keeps none
             model.prepare(START)
             return model.tokens, model.score(capital("France"), CITIES)
 
