@@ -46,7 +46,7 @@ variant=$gpu
 [ "$gpu" != cuda ] || variant=cu$("$nvcc" --version | sed -n 's/.*release \([0-9]*\)\.\([0-9]*\).*/\1\2/p')
 if ! ls "$wheels"/*.whl >/dev/null 2>&1 &&
     ! { [ -n "$index" ] && .venv/bin/python scripts/prebuilt.py "$index/$variant" "$llama" "$gpu" "$wheels"; }; then
-    echo "Compiling llama.cpp ($gpu): about 7 minutes on two cores, longer for CUDA. The result is cached."
+    echo "Compiling llama.cpp ($gpu): about 7 minutes on two cores, or for CUDA 5 on sixteen. The result is cached."
     source=$(mktemp -d)
     trap 'rm -rf "$source"' EXIT
     sh scripts/llama-source.sh "$source"
