@@ -162,7 +162,7 @@ def _is_a_code(piece: str) -> bool:
 
 
 def _whole(source: Source) -> str:
-    return f"{source.heading.raw}\n{source.text.raw}"
+    return f"{source.heading.raw}\n{source.text.raw}\n{source.standing}"
 
 
 def _named_links(source: Source, said: str) -> list[str]:

@@ -104,10 +104,14 @@ def _greeting(stored: StoredMail, sample: str) -> str:
 
 
 def _sample(ctx: Context, stored: StoredMail) -> str:
-    """The owner's last mail to that address, or else from that account, in the same script."""
+    """The owner's last mail to that address, or else from that account, in the same script.
+
+    A quote that was not set aside ends with another's name, so it goes, with the paragraph that opens it.
+    """
     queries = Query(outgoing=True, recipient=stored.mail.sender.raw), Query(outgoing=True, account=stored.account)
     sent = (inert(own_words(each.mail).text).strip() for query in queries for each in search.find(ctx.db, query, 10))
-    return next((text for text in sent if _same_script(text, stored.mail.text.raw)), "")
+    unquoted = (text.partition("\n>")[0].rpartition("\n\n")[0] if "\n>" in text else text for text in sent)
+    return next((text for text in unquoted if _same_script(text, stored.mail.text.raw)), "")
 
 
 def _same_script(one: str, other: str) -> bool:

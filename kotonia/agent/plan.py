@@ -40,6 +40,9 @@ _LEAD = 3.0  # by which a tool must be ahead of any other to be sure
 _SOME_FIT, _LEAST_FIT = 0.19, 0.125  # that a tool needs: as a rule, and where the words tell of or order a deed
 _GREAT_LEAD, _FAIR_LEAD = 15.0, 11.0  # over reading, that it needs without that fit
 _KINDS = ("question", "order", "report", "remark")
+_ANEW = re.compile(r"(?i)[,;.?!] (?:and|also|then)(?: \w+)?$")  # e.g. ", and", which joins clauses and not things
+_LISTING = re.compile(r"\w and \| (?:the|an?|my|our|to|for|from|at|in) ")  # e.g. "the ferry and | the hotel"
+_NAMES = ("about", "on")  # arguments that still hold without a word that the model added
 _TYPO = 0.7  # how like a word of the owner's the model's spelling of it must be
 
 
@@ -97,18 +100,22 @@ def _parts(ctx: Context, text: str) -> list[str]:
 
 def _is_apart(ctx: Context, one: str, other: str) -> bool:
     """Whether a further request starts after `one`, which ends with the joint. A remark stays with its request."""
-    first, second = _kind(ctx, one), _kind(ctx, other)
-    (tool, fit), (next_tool, next_fit) = _fittest(ctx, one, first), _fittest(ctx, other, second)
-    changes = first != "question" and tool.changes and fit > _LEAST_FIT
-    if second == "remark" or not (changes or first == "question" or (first == "order" and tool is not TOOLS["read"])):
+    if _LISTING.search(f"{one} | {other}") or (second := _kind(ctx, other)) == "remark":
         return False
-    if second == "question" and changes:
+    (tool, fit), (next_tool, next_fit) = _fittest(ctx, one, first := _kind(ctx, one)), _fittest(ctx, other, second)
+    odds, adds = _odds(ctx, "apart", f"{one} | {other}"), one[-1].isalpha()  # by a word such as "and"
+    if second == "report":  # it may also be the first one's detail, or a draft's text
+        return (bool(_ANEW.search(one)) and tool.effect != "write") or (first == "report" and odds > 0)
+    is_a_deed = first in ("order", "report") and tool.changes and fit > _LEAST_FIT
+    asks = first == "question" or (first == "order" and tool is not TOOLS["read"])
+    if asks and tool is next_tool and not tool.changes and tool is not TOOLS["read"]:  # more about the same list
+        return False
+    if second == "question" and not is_a_deed:  # of two that are read together, one gets no answer
+        return asks and bool(keywords(one) and keywords(other)[1:]) and (adds or odds > -1)
+    if second == "question":
         return bool(keywords(other))
-    odds = _odds(ctx, "apart", f"{one} | {other}")
-    if second == "question":  # of two that are read together, one gets no answer
-        return bool(keywords(one) and keywords(other)[1:]) and (one[-1].isalpha() or odds > -1)  # after "and"
     are_two = tool is not next_tool and min(fit, next_fit) > _PLAIN_FIT
-    return odds + _SIDES * (are_two - (next_fit <= _SOME_FIT)) > 0
+    return (is_a_deed or asks or adds or are_two) and odds + _SIDES * (are_two - (next_fit <= _SOME_FIT)) > 0
 
 
 def _kind(ctx: Context, words: str) -> str:
@@ -135,23 +142,26 @@ def _examples(ctx: Context) -> examples.Examples:
 def _by_model(ctx: Context, part: str, before: str) -> list[Call]:
     fits, nearest = _examples(ctx).read(part[:_SEEN])
     tool, is_sure = _chosen(ctx, part, fits, nearest)
-    written = ")"
-    if any(tool.examples.values()):
-        own = [each for each in nearest if each.tool is tool][:_EXAMPLES]
-        turns = [Message("system", WORDS["arguments"])]
-        for each in reversed(own):
-            turns += [_request(each.before, each.request), Message("assistant", f"{tool.name}({each.arguments})")]
-        prompt = [*turns, _request(before, part), Message("assistant", f"{tool.name}(")]
-        (written,) = ctx.model.line_each([prompt], max_tokens=100)
-    calls, words = [], part if tool.effect == "write" else f"{before}\n{part}"
-    for given in _arguments(tool, f"{tool.name}({written}") or [{}]:
-        own_words = {name: value for name, value in given.items() if _is_own(value, words)}
-        known = {name: value for name, value in own_words.items() if name in tool.schema.model_fields}
+    calls, words = [], part if tool.changes else f"{before}\n{part}"  # "it" is what was shown, not what was asked
+    for given in _written(ctx, tool, _request(before, part), nearest) if any(tool.examples.values()) else [{}]:
+        own_words = {name: _own(value, words, whole=name not in _NAMES) for name, value in given.items()}
+        known = {name: value for name, value in own_words.items() if value and name in tool.schema.model_fields}
+        is_told = is_sure and not (tool.effect == "act" and known.get("about") != (given.get("about") or None))
         try:
-            calls.append(tool.call(known, part, "told" if is_sure else "guessed"))
+            calls.append(tool.call(known, part, "told" if is_told else "guessed"))
         except ValidationError:
             calls.append(_reading(part))
     return calls
+
+
+def _written(ctx: Context, tool: Tool, request: Message, nearest: Sequence[Example]) -> list[dict[str, object]]:
+    """The arguments of each call."""
+    own = [each for each in nearest if each.tool is tool][:_EXAMPLES]
+    turns = [Message("system", WORDS["arguments"])]
+    for each in reversed(own):
+        turns += [_request(each.before, each.request), Message("assistant", f"{tool.name}({each.arguments})")]
+    (written,) = ctx.model.line_each([[*turns, request, Message("assistant", f"{tool.name}(")]], max_tokens=100)
+    return _arguments(tool, f"{tool.name}({written}") or [{}]
 
 
 def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[Example]) -> tuple[Tool, bool]:
@@ -168,6 +178,8 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
     kind = _kind(ctx, part)
     totals = _allowed({tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}, kind)
     best = max(totals, key=lambda each: totals[each] - _needed(each, fits[each], kind))
+    if kind == "report" and best is TOOLS["read"]:  # it asks nothing, and `_warranted` reads whether it settles a thing
+        return TOOLS["done"], False
     return best, all(totals[best] - total > _LEAD for tool, total in totals.items() if tool is not best)
 
 
@@ -202,15 +214,19 @@ def _arguments(tool: Tool, written: str) -> list[dict[str, object]]:
     return found
 
 
-def _is_own(value: object, words: str) -> bool:
-    """Whether the owner said it, give or take a typo. A thing in a list may have gained a word."""
+def _own(value: object, words: str, *, whole: bool = False) -> object:
+    """What the owner said of it, give or take a typo. A word that the model added goes, and voids a `whole` text."""
     if isinstance(value, list):
-        return all(any(_is_own(word, words) for word in keywords(str(each))) for each in value)
+        return [said for each in value if (said := _own(str(each), words))]
     if not isinstance(value, str):
-        return isinstance(value, bool)
+        return value is True
     said = terms(words.lower())
-    new = [each for each in keywords(value) if each not in words.lower()]
-    return all(each.isalpha() and difflib.get_close_matches(each, said, 1, _TYPO) for each in new)
+    new = (each for each in keywords(value) if each not in words.lower())
+    for added in (each for each in new if not (each.isalpha() and difflib.get_close_matches(each, said, 1, _TYPO))):
+        value = re.sub(re.escape(added), "", value, flags=re.IGNORECASE).strip()
+        if whole or added in keywords(value) or not keywords(value):
+            return ""
+    return value
 
 
 def _warranted(ctx: Context, call: Call, message: str) -> list[Call]:
@@ -224,21 +240,21 @@ def _warranted(ctx: Context, call: Call, message: str) -> list[Call]:
 
 
 def _add(calls: list[Call], call: Call) -> None:
-    if not (calls and calls[-1].tool is call.tool and _goes_on(calls[-1], call)):
+    """The rest of a request may say in full what its start only hinted at."""
+    if not (calls and calls[-1].tool is call.tool and _goes_on(last := calls[-1], call)):
         calls.append(call)
-    elif call.words != calls[-1].words:
-        calls[-1] = replace(calls[-1], words=f"{calls[-1].words} {call.words}")
+    elif call.tool.effect == "write" and len(call.arguments) > len(last.arguments):
+        calls[-1] = call
+    elif call.words != last.words:
+        calls[-1] = replace(last, words=f"{last.words} {call.words}")
 
 
 def _goes_on(last: Call, call: Call) -> bool:
     """Whether it is only the rest of the call before it, such as "and when is it due?"."""
     named = [str(value) for name, value in call.arguments.items() if name != "when" or call.tool.effect != "write"]
     new = keywords(" ".join(named))
-    if call.tool.effect == "act":  # for "mark it paid", the model borrows some word from before
-        new = [each for each in new if _is_own(each, call.words)]
     if call.tool is TOOLS["read"] and (new or not named) and call.words != last.words:
-        is_a_remark = last.words.endswith((".", "!"))  # of two questions that are read together, one gets no answer
-        return is_a_remark or len(keywords(call.words)) < 2
+        return last.words.endswith((".", "!")) or len(keywords(call.words)) < 2  # after a remark, or in one word
     return not new or last.arguments == call.arguments
 
 

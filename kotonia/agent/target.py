@@ -34,7 +34,9 @@ def numbered(ctx: Context, words: str) -> int | None:
     if match := _NUMBERED.search(words):
         return int(match[1])
     for mail_id, (english, *japanese) in zip(ctx.shown, _PLACES, strict=False):
-        if re.search(rf"(?i)\b{english}(?: one\b| e?mail\b|$)|(?:{'|'.join(japanese)})(?:[のはをに]|$)", words):
+        if re.search(
+            rf"(?i)\b{english} (?:one|e?mail)\b|(?:^|the ){english}$|(?:{'|'.join(japanese)})(?:[のはをに]|$)", words
+        ):
             return mail_id
     return None
 
@@ -56,8 +58,8 @@ def mail(ctx: Context, about: str) -> Target:
 
 def item(ctx: Context, about: str, among: Sequence[Item]) -> Target:
     """It is plain if just one has all the words in its name or its sender's."""
-    if found := _by_number(ctx, about):
-        return found
+    if found := _by_number(ctx, about):  # "the first one" may count another list than the owner does
+        return Target(found.number, found.is_plain and (ctx.is_command or str(found.number) in about))
     if wanted := key_stems(about):
         fitting = [each for each in among if wanted <= _name(ctx, each) and not each.warnings]
     else:
@@ -70,9 +72,11 @@ def item(ctx: Context, about: str, among: Sequence[Item]) -> Target:
     fitting = unpaid or fitting
     if not (near := _nearest(ctx, about, fitting or among) if wanted else fitting):
         raise ConfigError(ctx.say("no_such_item"))
-    siblings = [each for each in near if each.mail_id == near[0].mail_id]
     said = wanted | key_stems(ctx.words)
-    return Target(max(siblings, key=lambda each: len(said & _own_name(each))).number, is_plain=False)
+    siblings = sorted((each for each in near if each.mail_id == near[0].mail_id), key=lambda each: each.kind == "event")
+    best = max(siblings, key=lambda each: len(said & _own_name(each)))
+    are_all_meant = not (said & _own_name(best) or siblings[-1].kind == "event")  # a paid booking still takes place
+    return Target((are_all_meant and best.mail_id) or best.number, is_plain=False)
 
 
 def is_a_name(ctx: Context, about: str) -> bool:

@@ -13,7 +13,7 @@ _END = re.compile(
 )
 _CASUAL_END = re.compile(r"(?:(?<=[!?])|(?<=[a-z]{5}\.)(?<!approx\.))[ \t]+(?=[a-z])")  # e.g. thanks. see you
 # Between two clauses. e.g. ", and "
-JOINT = re.compile(r"(?:[,;]|(?<=[.?!]))\s+(?:(?:and|also|then)\b\s*)*|\s+(?:(?:and|also|then)\s+)+|(?<=[。？！、])")
+JOINT = re.compile(r"(?:[,;]|(?<=[.?!]))\s+(?:(?i:and|also|then)\b\s*)*|\s+(?:(?:and|also|then)\s+)+|(?<=[。？！、])")
 # e.g. could you
 _ASKING = re.compile(
     r"[?？]|\b(please|pls|(can|could|would|will) you|let (me|us) know|get back to|i need you|let's)\b"

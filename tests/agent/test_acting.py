@@ -6,6 +6,7 @@ import pytest
 
 from kotonia.errors import ConfigError
 from kotonia.store import feedback, outbox
+from kotonia.store.items import find
 from kotonia.store.runs import Report
 from testkit.factories import NOW
 from tests.agents import Owner, model, run_task
@@ -155,6 +156,66 @@ def test_a_reminder_before_an_occasion_keeps_its_own_errand(db, home):
     owner = Owner(db, home, model(plan='remind(when="the day before", text="floss")'))
     owner.say("nudge me the day before the dentist to floss")
     assert owner.asked[0].shown.raw == "Reminder, Sat 2026-12-05 09:00: floss"
+
+
+def test_a_reminder_before_an_occasion_goes_by_the_sentence_that_names_it(db, home):
+    came(db, "Flight", event=NOW + timedelta(20), mail={"text": "You fly on 21 December. Rebook free by 9 December."})
+    owner = Owner(db, home, model(plan="remind()"))
+    owner.say("nudge me 2 days before the last day for rebooking that flight free")
+    assert owner.asked[0].shown.raw.startswith("Reminder, Mon 2026-12-07")
+
+
+def test_a_plain_reminder_is_not_lost_to_a_guess_before_it(db, home):
+    owner = Owner(db, home, model(plan="remind()", apart=5))
+    owner.say("ping about Tess, and remind me on Friday to ask her")
+    assert [each.shown.raw for each in owner.asked] == ["Reminder, Fri 2026-12-04 09:00: ask her"]
+
+
+def test_a_name_with_a_word_that_the_model_added_is_found_but_asked_about(db, home, bills):
+    owner = Owner(db, home, model(plan='done(about="gas utility")'))
+    owner.say("gas is paid")
+    assert f"Done: [{bills[1]}]" in owner.asked[0].shown.raw and open_ids(db) == list(bills)
+
+
+def test_an_action_takes_no_name_from_the_question_before_it(db, home, bills):
+    owner = Owner(db, home, model("It is 40 GBP.", {"close": 'done(about="gas")', "": "read()"}))
+    owner.say(f"is mail {bills[0]} more than gas?")
+    owner.say("close it")
+    assert f"Done: [{bills[0]}]" in owner.asked[0].shown.raw and open_ids(db) == list(bills)
+
+
+def test_a_place_in_a_list_is_asked_about_and_stays_the_subject(db, home, bills):
+    owner = Owner(db, home, model(plan='done(about="second one")'))
+    owner.say("/bills")
+    owner.say("paid the second one")
+    assert (len(owner.asked), open_ids(db)) == (1, list(bills))
+    assert owner.say("/done").startswith(f"Done: [{bills[1]}]")
+
+
+def test_a_report_that_fits_no_tool_is_offered_as_done(db, home, bills):
+    reporting = model(plan='read(about="water")', kind=lambda _: "report")
+    (owner := Owner(db, home, reporting)).say("dropped the water cheque in their box")
+    assert f"Done: [{bills[0]}]" in owner.asked[0].shown.raw and open_ids(db) == list(bills)
+
+
+@pytest.mark.parametrize(("second", "left"), [("ask", 0), ("event", 1)])
+def test_words_that_pick_no_item_of_a_mail_mean_all_but_an_event(db, home, second, left):
+    other = fact("ask", "Clear the table") if second == "ask" else fact("event", "Class", start=NOW + timedelta(9))
+    number = came(db, "Jobs", "tess@home.example", facts=[other, fact("ask", "Find the form")])
+    Owner(db, home, model(plan='done(about="tess stuff")'), "once").say("did the tess stuff")
+    assert [each.kind for each in find(db, number) if not each.closed] == ["event"] * left
+
+
+def test_a_snooze_keeps_the_count_that_the_model_dropped(db, home, bills):
+    Owner(db, home, model(plan='snooze(about="gas", when="week")')).say("push gas away for a week")
+    assert item_of(db, bills[1]).snoozed == NOW + timedelta(days=7)
+
+
+def test_nothing_is_subtracted_from_a_guess_among_several_sums(db, home):
+    sums = [fact("owed", "Policy", "25000 GBP", doubtful=True), fact("price", "Premium", "440 GBP")]
+    came(db, "Policy", kind="bill", facts=sums)
+    answer = Owner(db, home, model(plan='paid_part(about="policy")')).say("paid £200 of the policy")
+    assert "stays open" in answer and "leaves" not in answer
 
 
 def test_two_reminders_in_one_message_are_both_set(db, home):

@@ -224,6 +224,19 @@ def test_an_overview_lists_the_facts_of_each_mail_about_the_thing(db, home):
     assert cited(answer) == [flight, hotel] and "(Thu 10 Dec 09:00)" in answer and "(90.00 GBP)" in answer
 
 
+def test_an_overview_finds_each_booking_that_names_the_place(db, home):
+    hotel = came(db, "Room", mail={"text": "Your room in Oslo is booked."})
+    came(db, "School", mail={"text": "The trip is off."})
+    assert cited(Owner(db, home, model()).say("/about oslo trip")) == [hotel]
+
+
+def test_what_comes_first_is_no_place_in_a_list(db, home):
+    came(db, "Water"), came(db, "Gas")
+    (owner := Owner(db, home, reader := model("Water.", 'read(about="it")'))).say("/mail 3")
+    owner.say("which is due first")
+    assert "Water" in reader.prompts[-1][1].content and "Gas" in reader.prompts[-1][1].content
+
+
 def test_memory_names_the_sender_and_answers_for_itself(db, home, bill):
     (home.root / "USER.md").write_text("- Maple Court is my landlord.\n- 森田さんは私の先生です。")
     stored(db, "Lease", "Your lease ends soon.", "a@mc.example", 9, sender_name="Maple Court")

@@ -21,7 +21,7 @@ from kotonia.store import agent_log
 from kotonia.store.verdicts import Verdict
 from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, make_mail, store_mail
-from tests.agents import Owner, model
+from tests.agents import Owner, by_first_word, model
 from tests.items import came, items, open_ids
 
 
@@ -154,6 +154,13 @@ def test_a_draft_has_the_owners_greeting_and_sign_off_and_can_be_revised(db, hom
     assert "Yes, I can come." in writer.prompts[-1][-1].content
 
 
+def test_a_draft_is_not_signed_with_a_name_from_a_quote(db, home):
+    quote = "Ada wrote:\n> Can you come? Bring the keys if you do.\n>\n> Yours,\n> Ada"
+    store_mail(db, make_mail("Keys", f"Dear Ada,\n\nYes.\n\nCheers,\nSam\n\n{quote}"), outgoing=True)
+    (owner := Owner(db, home, model("Gladly."))).say(f"/draft {store_mail(db, make_mail('Party', 'Well?'))} gladly")
+    assert owner.asked[0].draft.endswith("Gladly.\n\nCheers,\nSam")
+
+
 def test_a_japanese_draft_keeps_the_words_after_the_models_own_greeting(db, home):
     mail_id = store_mail(db, make_mail("発表会について", "ご参加いただけますでしょうか。", sender_name="大久保 香"))
     owner = Owner(db, home, model("大久保様、\n\nご連絡ありがとうございます。\n\nぜひ参加いたします。\n\n敬具"))
@@ -214,10 +221,14 @@ def test_the_coming_days_start_today(db, home, words):
         ("paid the vet. When is the ferry?", ["done", "read"]),
         ("paid the vet, when is the ferry", ["done", "read"]),
         ("how much is the vet and when is it due", ["read"]),
+        ("what do I bring to the vet and to the ferry terminal?", ["read"]),
+        ("paid the vet and the rest today", ["done"]),
+        ("paid the vet. Also rang Hana back", ["done", "done"]),
     ],
 )
 def test_a_remark_stays_with_its_request_and_two_requests_are_apart(db, home, words, tools):
-    planner = model(plan={"paid": 'done(about="vet")', "": "read()"})
+    plans = {"paid": 'done(about="vet")', "rang": 'done(about="Hana")', "": "read()"}
+    planner = model(plan=plans, kind=lambda words: "report" if "rang" in words else by_first_word(words))
     ctx = Context(db, home, Config(), planner, NOW, QuietToken(), "en", unattended=False)
     assert [each.tool.name for each in plan(ctx, words)] == tools
 

@@ -18,6 +18,7 @@ from kotonia.notify.clock import local
 from kotonia.store import items, mail, search
 from kotonia.store.items import Item
 from kotonia.text.amounts import find_amounts
+from kotonia.text.dates.names import FLAGS, LENGTH
 from kotonia.text.words import key_stems
 from kotonia.trust import Untrusted, line
 
@@ -215,7 +216,9 @@ def _open(ctx: Context) -> Sequence[Item]:
 
 
 def _moment(ctx: Context, when: str) -> datetime:
-    return ctx.moment(when) or ctx.actions.moment(when or "tomorrow")
+    """The model may drop the count of "for a week"."""
+    length = "".join(each[0] for each in re.finditer(LENGTH, ctx.words, FLAGS) if not ctx.is_command)
+    return ctx.moment(when) or ctx.moment(length) or ctx.actions.moment(when or "tomorrow")
 
 
 def _change(ctx: Context, meant: Target, outcome: str, act: Callable[[int], object]) -> Change:
@@ -228,9 +231,9 @@ def _change(ctx: Context, meant: Target, outcome: str, act: Callable[[int], obje
 
     def make() -> Result:
         act(meant.number)
-        return Result(Untrusted(shown), (str(next((item.mail_id for item in found), None) or meant.number),))
+        return Result(Untrusted(shown))
 
-    return Change(shown, make, meant.is_plain)
+    return Change(shown, make, meant.is_plain, mail_id=next((item.mail_id for item in found), None) or meant.number)
 
 
 def _pausing(ctx: Context, until: datetime | None) -> Change:

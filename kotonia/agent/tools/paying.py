@@ -9,7 +9,7 @@ from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.tool import Line, tool
 from kotonia.agent.tools.money import with_payee
 from kotonia.agent.tools.reading import read
-from kotonia.store import items
+from kotonia.store import cards, items
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates, find_times
 from kotonia.text.numbers import NUMBER, blank, value_of
@@ -34,7 +34,9 @@ def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
     lines, open_bills = ctx.lines(), [each for each in items.not_closed(ctx.db) if each.kind == "owed"]
     for bill in items.find(ctx.db, target.item(ctx, about, open_bills).number)[:1]:
         text = [ctx.say("stays_open"), lines.item(bill)]
-        if whole := bill.amount:
+        card = cards.get(ctx.db, bill.mail_id or 0)
+        is_a_guess = bill.doubtful and card and len({each.amount for each in card.of("owed", "price")}) > 1
+        if (whole := bill.amount) and not is_a_guess:
             sums = [each.value for each in find_amounts(ctx.words)] or figures(ctx, about)
             parts = [each for each in sums if each < whole.value]
             parts += [whole.value / 2] if has(ctx.words, "half", "半") else []

@@ -20,7 +20,7 @@ from kotonia.text.domains import party
 from kotonia.text.links import unknown_contacts
 from kotonia.text.sentences import JOINT, is_japanese, sentences
 from kotonia.text.values import unsupported
-from kotonia.text.words import key_stems, stems
+from kotonia.text.words import key_stems, keywords, stem, stems, terms
 from kotonia.trust import Untrusted, fence, inert, line
 
 MOST, FOR_A_TASK = 60, 3  # mails that are offered to the reader, and threads that a task hears from
@@ -107,8 +107,11 @@ def overview(ctx: Context, about: Line = "") -> Iterator[Result]:
     if ctx.is_command and not about:
         raise ConfigError("Usage: /about WORDS")
     lines, found, text, about = ctx.lines(), dict[int, StoredMail](), [], about or ctx.words
-    for thread in islice(_threads(ctx, about), OF_ONE_THING):
-        if key_stems(about) <= stems(thread[0].mail.text.raw) or sorting.is_about(ctx, thread[0], about):
+    threads = list(islice(_threads(ctx, about), OF_ONE_THING))
+    written = {word for thread in threads for word in terms(thread[0].mail.text.raw)}
+    names = {stem(each) for each in keywords(about) if each.capitalize() in written and each not in written}
+    for thread in threads:  # each booking names the town, but none says "trip"
+        if (names or key_stems(about)) <= stems(thread[0].mail.text.raw) or sorting.is_about(ctx, thread[0], about):
             found |= {each.id: each for each in thread}
     for stored in sorted(found.values(), key=lambda each: each.arrived):
         card, item_of = cards.get(ctx.db, stored.id), items.by_fact(ctx.db, stored.id)

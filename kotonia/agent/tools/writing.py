@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from kotonia.agent import composing, drafts, target
 from kotonia.agent.context import Change, Context, Result, worded
+from kotonia.agent.sources import source_of
 from kotonia.agent.tool import Line, Text, tool
 from kotonia.checklist import parse_checklist
 from kotonia.home import memory
@@ -17,7 +18,8 @@ from kotonia.store import agent_log, cards, items, mail
 from kotonia.store.mail import StoredMail
 from kotonia.text.dates import find_dates, parse_when
 from kotonia.text.dates.names import FLAGS, LENGTH, length_of
-from kotonia.text.words import keywords
+from kotonia.text.sentences import sentences
+from kotonia.text.words import key_stems, keywords, stems, terms
 from kotonia.trust import Untrusted, line
 
 _BEFORE = re.compile(rf"(?:{LENGTH}|day|(?=前の?日)) ?(?:before|前)", FLAGS)  # e.g. 2 days before
@@ -127,18 +129,18 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
     if not (before or moment):
         yield ctx.said("when")
         return
-    if not (keywords(text) or ctx.shown):
+    occasion, _, errand = ctx.words[before.end() :].partition(" to ") if before else ("", "", "")
+    if not (keywords(f"{occasion} {text}") or terms(text)[1:] or ctx.shown):
         yield ctx.said("of_what")
         return
-    if before or not keywords(text):
-        occasion, _, errand = ctx.words[before.end() :].partition(" to ") if before else ("", "", "")
+    if before or (ctx.shown and not keywords(text)):
         about = occasion if errand or keywords(occasion) else text
         stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, about).number))
         text, card = errand or f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)
         days = [item.due for item in items.find(ctx.db, stored.id)]
         days += [each.day for each in card.of("owed", "ask", "event", "paid")] if card else []
         if before:
-            day, ahead = _last_told(ctx, days), length_of(before) if before["count"] else timedelta(1)
+            day, ahead = _day_meant(ctx, stored, about, days), length_of(before) if before["count"] else timedelta(1)
             moment = parse_when(str(day - ahead), ctx.now) if day else None
     if not (at := moment):
         yield ctx.said("no_date", stored.id)
@@ -175,11 +177,17 @@ def ignore(ctx: Context, text: Line) -> Iterator[Change]:
     yield _rule(ctx, f"{'Never tell me about' if is_exact else 'Ignore'} {text}.")
 
 
-def _last_told(ctx: Context, days: Sequence[date | None]) -> date | None:
-    """Of a mail's several days, the one that an answer has just given, or else the first."""
-    answers = (worded(each).raw for each in reversed(ctx.past))
-    told = [found.days[0] for text in answers for found in find_dates(text, ctx.now.date())]
-    return next((each for each in [*told, *days] if each and each in days), None)
+def _day_meant(ctx: Context, stored: StoredMail, about: str, known: Sequence[date | None]) -> date | None:
+    """Of a mail's several days: one just told, or that of the sentence with most of the words, or the first known."""
+    source, today = source_of(ctx, stored), ctx.now.date()
+    shared = {
+        found.days[0]: len(key_stems(about) & stems(each))
+        for each in sorted(sentences(source.text.raw), key=lambda each: len(key_stems(about) & stems(each)))
+        for found in find_dates(each, source.day)
+    }
+    told = [found.days[0] for each in reversed(ctx.past) for found in find_dates(worded(each).raw, today)]
+    named = sorted((day for day in shared if shared[day] and day > today), key=lambda day: -shared[day])
+    return next(filter(None, [*(each for each in told if each in (*shared, *known)), *named, *known]), None)
 
 
 def _rule(ctx: Context, item: str) -> Change:
