@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
 from itertools import chain, combinations, product
 from operator import mul, truediv
 
@@ -16,6 +15,7 @@ from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.dates import find_dates, find_times
 from kotonia.text.folding import narrow
 from kotonia.text.links import host_of, unknown_contacts
+from kotonia.text.numbers import NUMBER, value_of
 from kotonia.text.values import lacking_values
 from kotonia.text.wording import money
 from kotonia.text.words import key_stems, pieces, stems, terms
@@ -23,10 +23,9 @@ from kotonia.trust import Untrusted, line
 
 _NEAREST = 2  # sources that are quoted where there is no answer
 _LINKS = 3  # of one mail that are shown
-_ADDED = 5  # sums of an answer, of which it may give a total
+_ADDED, _KNOWN = 5, 40  # sums of an answer and of its mail, from which it may work out another
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
 _MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]|(?i: ?\(email \d+\))")  # e.g. **; only code cites
-_COUNT = re.compile(r"(?<![\d.,:])[1-9]\d?(?![.,:]?\d)")  # e.g. 3, but no part of 86.40
 _FENCE = re.compile(r"(?i)<?(?:the )?email \d{4}\b>?")  # e.g. email 1234, the name of its fence
 _NUMBER = re.compile(r"(?<=メール) ?\d{4}(?![\d年])|(?<!\d)\d{4}(?=メール)")  # e.g. メール1234, likewise
 
@@ -44,11 +43,10 @@ class Citing:
         sentence = _plain(sentence)
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""
+        sentence, results = self._with_workings(sentence)
         values = set(self._lacking(sentence, "", self.sources[0]))
         has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
-        said = " ".join([*self._said.values(), sentence])
-        stated = [each for each in find_amounts(said) if each.value in self._sums]
-        derived = f"{_spans(said, self.ctx.now.date())}\n{_totals(stated)}\n{_shares(stated, said)}"
+        derived = "\n".join([_spans(" ".join([*self._said.values(), sentence]), self.ctx.now.date()), *results])
         if set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values()):
             self._refused = sentence
             return None
@@ -79,9 +77,20 @@ class Citing:
             if new and said & source.outdated and not said & new:
                 yield self.ctx.say("since_changed", source.key, " ".join(line(each, PASSAGE) for each in source.news))
 
-    @cached_property
-    def _sums(self) -> set[Decimal]:
-        return {amount.value for each in self.sources for amount in find_amounts(_whole(each))}
+    def _with_workings(self, sentence: str) -> tuple[str, list[str]]:
+        """With its sums that code gets too, from the answer's own or else from the mail's. Then it adds how."""
+        known = {each.value: each for source in self.sources for each in find_amounts(_whole(source))}
+        said = " ".join([*self._said.values(), sentence])
+        stated = list({each.value: each for each in find_amounts(said) if each.value in known}.values())[:_ADDED]
+        counts = [value_of(each) for each in re.findall(NUMBER, narrow(said))]
+        results = []
+        for new in (each for each in find_amounts(sentence) if each.value not in known):
+            # Two of a mail's many sums may make a round one by chance.
+            plain = _working(new, stated, counts, len(stated))
+            if how := plain or _working(new, list(known.values())[:_KNOWN], counts, 2 if new.value % 10 else 0):
+                results.append(f"{how} = {money(new.value, new.currency)}")
+                sentence += "" if plain else f" ({results[-1]})"
+        return sentence, results
 
     def _listed(self, lines: list[str], said: dict[Source, str]) -> Result:
         for source, words in said.items():
@@ -136,24 +145,16 @@ def _spans(text: str, today: date) -> str:
     return "\n".join(spans)
 
 
-def _totals(amounts: Sequence[Amount]) -> str:
-    """What code makes of the first few sums of an answer: each total, and each difference of two."""
-    known = list(dict.fromkeys((each.currency, each.value) for each in amounts))[:_ADDED]
-    found = []
-    for some in chain.from_iterable(combinations(known, count) for count in range(2, len(known) + 1)):
-        (currency, *others), values = {each for each, _ in some}, [value for _, value in some]
-        if not others:
-            found.append(money(sum(values, Decimal()), currency))
-            found += [money(abs(values[0] - values[1]), currency)] if len(values) == 2 else []
-    return "\n".join(found)
-
-
-def _shares(amounts: Sequence[Amount], said: str) -> str:
-    """Each sum for so many people or nights, and its share for one, where the answer has that count."""
-    pairs = product(amounts[:_ADDED], map(int, _COUNT.findall(narrow(said))[:_ADDED]))
-    return "\n".join(
-        money(round(by(each.value, count), 2), each.currency) for each, count in pairs for by in (mul, truediv)
-    )
+def _working(result: Amount, amounts: Sequence[Amount], counts: Sequence[Decimal], most: int) -> str | None:
+    """How it is a total of at most so many of those, a difference of two, or a multiple or a share of one."""
+    named = {each.value: money(each.value, each.currency) for each in amounts if each.currency == result.currency}
+    for some in chain.from_iterable(combinations(sorted(named, reverse=True), size) for size in range(2, most + 1)):
+        if sum(some) == result.value or (len(some) == 2 and some[0] - some[1] == result.value):
+            return (" + " if sum(some) == result.value else " - ").join(named[each] for each in some)
+    for value, count, (sign, by) in product(named, counts, (("x", mul), ("/", truediv))):
+        if count in range(2, 100) and round(by(value, count), 2) == result.value:
+            return f"{named[value]} {sign} {count}"
+    return None
 
 
 def _is_a_code(piece: str) -> bool:

@@ -24,7 +24,7 @@ from kotonia.model import Message
 from kotonia.model.form import Form
 from kotonia.text.sentences import JOINT
 from kotonia.text.urls import extract_urls
-from kotonia.text.words import keywords, terms
+from kotonia.text.words import has, key_stems, keywords, terms
 from kotonia.trust import Untrusted, defuse, line
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -104,23 +104,25 @@ def _is_apart(ctx: Context, one: str, other: str) -> bool:
         return False
     (tool, fit), (next_tool, next_fit) = _fittest(ctx, one, first := _kind(ctx, one)), _fittest(ctx, other, second)
     odds, adds = _odds(ctx, "apart", f"{one} | {other}"), one[-1].isalpha()  # by a word such as "and"
+    ends = one[-1] in ".?!。？！"
     if second == "report":  # it may also be the first one's detail, or a draft's text
-        return (bool(_ANEW.search(one)) and tool.effect != "write") or (first == "report" and odds > 0)
-    is_a_deed = first in ("order", "report") and tool.changes and fit > _LEAST_FIT
+        return (bool(_ANEW.search(one)) and tool.effect != "write") or (first == "report" and ends and odds > 0)
+    is_a_deed = fit > _LEAST_FIT and {"order": tool.changes, "report": tool.effect == "act"}.get(first)
     asks = first == "question" or (first == "order" and tool is not TOOLS["read"])
     if asks and tool is next_tool and not tool.changes and tool is not TOOLS["read"]:  # more about the same list
         return False
     if second == "question" and not is_a_deed:  # of two that are read together, one gets no answer
-        return asks and bool(keywords(one) and keywords(other)[1:]) and (adds or odds > -1)
+        return asks and bool(keywords(one) and keywords(other)[1:]) and (adds or (ends and odds > -1))
     if second == "question":
         return bool(keywords(other))
     are_two = tool is not next_tool and min(fit, next_fit) > _PLAIN_FIT
-    return (is_a_deed or asks or adds or are_two) and odds + _SIDES * (are_two - (next_fit <= _SOME_FIT)) > 0
+    may_start = is_a_deed or asks or are_two or (adds and next_fit > _PLAIN_FIT)
+    return may_start and odds + _SIDES * (are_two - (next_fit <= _SOME_FIT)) > 0
 
 
 def _kind(ctx: Context, words: str) -> str:
     """People leave out the question mark."""
-    if _has_a_mark(words):
+    if has(words, "?", "？"):
         return "question"
     form = _form(ctx, "kind", _flat(words))
     scores = ctx.model.score(*form.question(WORDS["kind"]["label"], [f" {each}" for each in _KINDS]))
@@ -142,11 +144,14 @@ def _examples(ctx: Context) -> examples.Examples:
 def _by_model(ctx: Context, part: str, before: str) -> list[Call]:
     fits, nearest = _examples(ctx).read(part[:_SEEN])
     tool, is_sure = _chosen(ctx, part, fits, nearest)
-    calls, words = [], part if tool.changes else f"{before}\n{part}"  # "it" is what was shown, not what was asked
+    calls, words = list[Call](), part if tool.changes else f"{before}\n{part}"
     for given in _written(ctx, tool, _request(before, part), nearest) if any(tool.examples.values()) else [{}]:
-        own_words = {name: _own(value, words, whole=name not in _NAMES) for name, value in given.items()}
+        # A change takes no name from the request before it: "it" is what was shown, not what was asked.
+        about = str(given.get("about", ""))
+        names = () if tool.changes and (key_stems(about) - key_stems(part)) & key_stems(before) else _NAMES
+        own_words = {name: _own(value, words, whole=name not in names) for name, value in given.items()}
         known = {name: value for name, value in own_words.items() if value and name in tool.schema.model_fields}
-        is_told = is_sure and not (tool.effect == "act" and known.get("about") != (given.get("about") or None))
+        is_told = is_sure and not (tool.effect == "act" and (calls or known.get("about", "") != about))
         try:
             calls.append(tool.call(known, part, "told" if is_told else "guessed"))
         except ValidationError:
@@ -178,8 +183,6 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
     kind = _kind(ctx, part)
     totals = _allowed({tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}, kind)
     best = max(totals, key=lambda each: totals[each] - _needed(each, fits[each], kind))
-    if kind == "report" and best is TOOLS["read"]:  # it asks nothing, and `_warranted` reads whether it settles a thing
-        return TOOLS["done"], False
     return best, all(totals[best] - total > _LEAD for tool, total in totals.items() if tool is not best)
 
 
@@ -231,11 +234,10 @@ def _own(value: object, words: str, *, whole: bool = False) -> object:
 
 def _warranted(ctx: Context, call: Call, message: str) -> list[Call]:
     """The model reads whether the whole message tells the action to happen. A question never does."""
-    shown = f"{_flat(message)}\n{call.tool.meaning.capitalize()}: {_flat(' '.join(map(str, call.arguments.values())))}"
-    odds = _odds(ctx, "told", shown)
-    if odds < 0:
+    what = _flat(" ".join(map(str, call.arguments.values()))) or "it"
+    if (odds := _odds(ctx, "told", f"{_flat(message)}\n{call.tool.meaning.capitalize()}: {what}")) < 0:
         unchanged = TOOLS["say"].call({"text": ctx.say("nothing_changed")}, call.words, "guessed")
-        return [unchanged, _reading(call.words)]
+        return [unchanged, _reading(call.words, call.arguments.get("about", ""))]
     return [call if odds > _TOLD and _kind(ctx, call.words) != "question" else replace(call, warrant="guessed")]
 
 
@@ -258,8 +260,8 @@ def _goes_on(last: Call, call: Call) -> bool:
     return not new or last.arguments == call.arguments
 
 
-def _reading(words: str) -> Call:
-    return TOOLS["read"].call({}, words, "guessed")
+def _reading(words: str, about: str = "") -> Call:
+    return TOOLS["read"].call({"about": about}, words, "guessed")
 
 
 def _odds(ctx: Context, question: str, text: str) -> float:

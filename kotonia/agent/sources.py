@@ -63,7 +63,9 @@ def sources_of(ctx: Context, thread: Sequence[StoredMail]) -> list[Source]:
         news = [Untrusted(each) for each in _passages(source) if moments(each, source.day) - known]
         found[last] = replace(source, news=tuple(news[:_NEWS]), outdated=frozenset(known))
     if (newest := max(thread, key=lambda each: each.mail.date)).outgoing:
-        found[newest] = replace(found[newest], standing="I sent that, and no reply to it has come")
+        found[newest] = replace(
+            found[newest], standing="I wrote and sent that email myself, and they have not written since"
+        )
     return list(found.values())
 
 

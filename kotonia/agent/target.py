@@ -60,6 +60,8 @@ def item(ctx: Context, about: str, among: Sequence[Item]) -> Target:
     """It is plain if just one has all the words in its name or its sender's."""
     if found := _by_number(ctx, about):  # "the first one" may count another list than the owner does
         return Target(found.number, found.is_plain and (ctx.is_command or str(found.number) in about))
+    if not (key_stems(about) or ctx.shown or ctx.is_command) and key_stems(ctx.words):  # there is nothing to point to
+        return Target(item(ctx, ctx.words, among).number, is_plain=False)
     if wanted := key_stems(about):
         fitting = [each for each in among if wanted <= _name(ctx, each) and not each.warnings]
     else:

@@ -192,10 +192,14 @@ def test_a_place_in_a_list_is_asked_about_and_stays_the_subject(db, home, bills)
     assert owner.say("/done").startswith(f"Done: [{bills[1]}]")
 
 
-def test_a_report_that_fits_no_tool_is_offered_as_done(db, home, bills):
-    reporting = model(plan='read(about="water")', kind=lambda _: "report")
-    (owner := Owner(db, home, reporting)).say("dropped the water cheque in their box")
-    assert f"Done: [{bills[0]}]" in owner.asked[0].shown.raw and open_ids(db) == list(bills)
+def test_with_nothing_to_point_to_the_whole_request_names_the_item(db, home, bills):
+    (owner := Owner(db, home, model(plan='done(about="it")'))).say("rang the gas people, clear that")
+    assert f"Done: [{bills[1]}]" in owner.asked[0].shown.raw and open_ids(db) == list(bills)
+
+
+def test_a_second_item_of_one_call_is_asked_about(db, home, bills):
+    (owner := Owner(db, home, model(plan='done(about="water"); done(about="gas")'))).say("paid water at the gas shop")
+    assert (len(owner.asked), open_ids(db)) == (1, [bills[1]])
 
 
 @pytest.mark.parametrize(("second", "left"), [("ask", 0), ("event", 1)])

@@ -46,7 +46,7 @@ def test_a_true_answer_is_shown_with_its_citation_and_quotation(db, home, bill):
         "It is due on January 13.",
         "Pay $86.40 at pay-now.example.",
         "Ring 555-0100-999 about the $86.40.",
-        "With the fee it is $101.40.",
+        "With the fee it is $102.40.",
         "$86.40 and $15 make $111.40.",
         "$86.40 over 12 months is $8.20.",
         "Its code is WB86X.",
@@ -119,7 +119,7 @@ def test_sent_mail_is_found_by_its_recipient_and_known_to_have_no_reply(db, home
     came(db, "News", mail={"text": "I met Gideon."})
     number = sent(db, "Tuning", "gideon@a.example", text="Hello Gideon, that was $375.")
     assert cited(Owner(db, home, reader := model()).say("what did I charge gideon"))[0] == number
-    assert "no reply to it has come" in reader.prompts[-1][1].content
+    assert "they have not written since" in reader.prompts[-1][1].content
 
 
 @pytest.mark.parametrize(
@@ -214,6 +214,22 @@ def test_an_invitation_is_read_with_its_place_guests_and_details(db, home):
     store_mail(db, parse(eml("Picnic", calendar, Content_Type="text/calendar"), NOW))
     Owner(db, home, reader := model()).say("Who comes to the picnic?")
     assert all(each in reader.prompts[-1][1].content for each in ("Elm Park", "Bring a rug", "Guests: Bo"))
+
+
+@pytest.mark.parametrize(
+    ("said", "how"),
+    [
+        ("Split three ways, yours is $126.", "($378.00 / 3 = $126.00)"),
+        ("It went up by $36.60.", "($414.60 - $378.00 = $36.60)"),
+        ("Both come to $792.60.", "($414.60 + $378.00 = $792.60)"),
+        ("Yours is $126.", None),
+        ("It is $400.", None),
+    ],
+)
+def test_a_sum_that_code_gets_from_the_mails_own_is_shown_with_its_working(db, home, said, how):
+    came(db, "Chair", mail={"text": "The chair was $378, and is $414.60 now. Delivery is $22."})
+    first = Owner(db, home, model(said)).say("how much is the chair").splitlines()[0]
+    assert first.startswith(f"{said} {how}" if how else "I found no plain answer")
 
 
 def test_an_overview_lists_the_facts_of_each_mail_about_the_thing(db, home):

@@ -1,6 +1,6 @@
 """Sums. Code adds the cards' facts. Each line shows its mail, and what is left out is named."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -94,10 +94,7 @@ def spent(ctx: Context, days: int = 30, when: Line = "", on: Line = "") -> Itera
 )
 def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result | Change]:
     """Add up the prices of two or more things that you name."""
-    if len(things) < 2:
-        yield from read(ctx)
-        return
-    yield _priced(ctx, things, lambda lines, priced: [total(lines, [amount for _, amount in priced])])
+    yield from _priced(ctx, things, lambda lines, priced: [total(lines, [amount for _, amount in priced])])
 
 
 @tool(
@@ -169,7 +166,7 @@ def prices(ctx: Context) -> Iterator[Result]:
 def compare(ctx: Context, about: Line = "", things: Sequence[Line] = ()) -> Iterator[Result | Change]:
     """Why one bill is higher or lower than the one before, or which of two things costs more."""
     if len(things) > 1:
-        yield _priced(ctx, things, _dearest)
+        yield from _priced(ctx, things, _dearest)
         return
     lines, found = ctx.lines(), with_payee(ctx, about, "paid", "owed", "price")
     pairs = [(before, each) for each in found if (before := each.forerunner(found))]
@@ -191,7 +188,9 @@ def with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:
     return [each for each in found if each.payee in meant]
 
 
-def _priced(ctx: Context, things: Sequence[str], outcome: Callable[[Lines, Prices], list[str]]) -> Result:
+def _priced(
+    ctx: Context, things: Sequence[str], outcome: Callable[[Lines, Prices], list[str]]
+) -> Iterable[Result | Change]:
     lines, missing, text, priced = ctx.lines(), [], [], []
     for thing, found in zip(things, payments.for_each(ctx, things, ctx.now.date() - _YEAR), strict=True):
         name = line(Untrusted(thing), 60)
@@ -200,8 +199,9 @@ def _priced(ctx: Context, things: Sequence[str], outcome: Callable[[Lines, Price
             text.append(f"{name}: {found.line(lines)}")
         else:
             missing.append(ctx.say("no_price", name))
-    text += outcome(lines, priced) if priced else []
-    return Result.of(lines, text + lines.section(lines.say("not_counted"), missing, str))
+    if len(priced) < 2:  # the cards have too little, but the mail may have more
+        return read(ctx)
+    return [Result.of(lines, [*text, *outcome(lines, priced), *lines.section(lines.say("not_counted"), missing, str)])]
 
 
 def _dearest(lines: Lines, priced: Prices) -> list[str]:

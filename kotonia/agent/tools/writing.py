@@ -129,7 +129,8 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
     if not (before or moment):
         yield ctx.said("when")
         return
-    occasion, _, errand = ctx.words[before.end() :].partition(" to ") if before else ("", "", "")
+    after = ctx.words[before.end() :] if before and before[0].isascii() else ""  # in Japanese the occasion comes first
+    occasion, _, errand = after.partition(" to ")
     if not (keywords(f"{occasion} {text}") or terms(text)[1:] or ctx.shown):
         yield ctx.said("of_what")
         return
