@@ -228,6 +228,13 @@ def test_two_reminders_in_one_message_are_both_set(db, home):
     assert len(owner.asked) == 2
 
 
+def test_a_second_reminder_in_small_words_is_set_too(db, home):
+    (owner := Owner(db, home, model(apart=5))).say(
+        "remind me on Friday to ring Ada, and remind me on Monday to ask her"
+    )
+    assert [each.shown.raw.rpartition(": ")[2] for each in owner.asked] == ["ring Ada", "ask her"]
+
+
 def test_too_many_requests_are_refused_whole(db, home, bills):
     with pytest.raises(ConfigError, match="none was done"):
         Owner(db, home, model(apart=5)).say("; ".join(f"done {number}" for number in range(1, 10)))
