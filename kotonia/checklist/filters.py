@@ -63,7 +63,7 @@ def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: boo
         if senders and not written:
             return [Rule(topic=rest, ignore=True, conditions=scope.conditions.also(_senders(senders)))]
         if not (scope.addresses or scope.names):
-            return _ignore_all(scope.conditions) if exact or not scope.conditions else []
+            return _ignore_all(scope.conditions, words, owner) if exact or not scope.conditions else []
     conditions = scope.conditions.also(*written.clauses)
     entries: list[Entry] = [Rule(topic=rest, ignore=True, conditions=conditions, limit=limit)] if rest else []
     if exact and scope.addresses and DOUBT <= scope.any_topic < SURE:  # perhaps all of that sender's mail is meant
@@ -71,14 +71,17 @@ def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: boo
     return entries
 
 
-def _ignore_all(conditions: Conditions) -> list[Entry]:
-    """Mail that is unwanted at weekends is still wanted on Monday, so it is held."""
+def _ignore_all(conditions: Conditions, words: str, owner: Owner) -> list[Entry]:
+    """Mail that is unwanted at weekends is still wanted on Monday, so it is held.
+
+    An account is silenced only if the line has its name, and it is not the only one.
+    """
     if not conditions:
         return [Note(reason=say("not_needed"))]
     account = next(iter(conditions.accounts), None)
     if [each for each in conditions.all if each.key != "account"] == [Condition("is", "weekend")]:
         return [Setting(quiet=QuietTime(days=DAYS[5:], account=account))]
-    if account:
+    if account and account in words.casefold() and len(owner.accounts) > 1:
         return [Exact(conditions=conditions, always=False)]
     return [dropped(say("doubtful", say("quoted", f"Never tell me about {conditions}")))]
 
