@@ -39,7 +39,7 @@ class Citing:
     _refused: str = ""
 
     def checked(self, sentence: str) -> str | None:
-        """With the IDs of its sources. None if it has a value that they lack, and that code cannot work out."""
+        """With the IDs of its sources. None if it rests on doubtful mail, or has a value that code cannot bear out."""
         sentence = _plain(sentence)
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""
@@ -47,14 +47,15 @@ class Citing:
         values = set(self._lacking(sentence, "", self.sources[0]))
         has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
         derived = "\n".join([_spans(" ".join([*self._said.values(), sentence]), self.ctx.now.date()), *results])
-        if set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values()):
+        is_invented = set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values())
+        cited = self._cover(sentence, has)
+        if is_invented or any(each.is_doubtful for each in cited):  # a model believes a forger, and advises to pay
             self._refused = sentence
             return None
         if sentence.endswith((":", "：")):
             return sentence
-        cited = self._cover(sentence, has)
         self._said |= {each: f"{self._said.get(each, '')} {sentence}" for each in cited}
-        return " ".join([sentence, *(self._mark(each) for each in cited if each.key.isdecimal())])
+        return " ".join([sentence, *(f"[{each.key}]" for each in cited if each.key.isdecimal())])
 
     def citations(self) -> Result:
         """Each with its own words."""
@@ -110,17 +111,14 @@ class Citing:
         return [*unknown_contacts(sentence, text), *lacking_values(sentence, text, source.day), *codes]
 
     def _cover(self, sentence: str, has: dict[Source, set[str]]) -> list[Source]:
-        """The fewest sources that have its values. Of equals, the one with most of its words, and then the best."""
+        """The fewest sources that have its values. Of equals: a trusted one, with most of its words, and the best."""
         fits = passages.relevance(sentence, [stems(_whole(each)) for each in self.sources])
         order = [self.sources[at] for at in passages.ranked(fits)]
         cited, left = list[Source](), set[str]().union(*has.values())
         while left:
-            cited.append(max(order, key=lambda each: len(has[each] & left)))
+            cited.append(max(order, key=lambda each: (len(has[each] & left), not each.is_doubtful)))
             left -= has[cited[-1]]
         return cited or order[:1]
-
-    def _mark(self, source: Source) -> str:
-        return self.ctx.say("their_claim", source.key) if source.is_doubtful else f"[{source.key}]"
 
 
 def _plain(sentence: str) -> str:

@@ -15,6 +15,7 @@ from kotonia.checklist.wording import say
 from kotonia.home.config.notify import DAYS, QuietTime
 from kotonia.text.amounts import find_amounts
 from kotonia.text.wording import listed
+from kotonia.text.words import terms
 
 
 def wants_all_mail(entry: Entry) -> bool:
@@ -81,8 +82,9 @@ def _ignore_all(conditions: Conditions, words: str, owner: Owner) -> list[Entry]
     account = next(iter(conditions.accounts), None)
     if [each for each in conditions.all if each.key != "account"] == [Condition("is", "weekend")]:
         return [Setting(quiet=QuietTime(days=DAYS[5:], account=account))]
-    if account and account in words.casefold() and len(owner.accounts) > 1:
-        return [Exact(conditions=conditions, always=False)]
+    if account:
+        is_named = set(terms(account)) <= set(terms(words.casefold())) and len(owner.accounts) > 1
+        return [Exact(conditions=conditions, always=False)] if is_named else []
     return [dropped(say("doubtful", say("quoted", f"Never tell me about {conditions}")))]
 
 

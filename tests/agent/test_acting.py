@@ -165,6 +165,12 @@ def test_a_reminder_before_an_occasion_goes_by_the_sentence_that_names_it(db, ho
     assert owner.asked[0].shown.raw.startswith("Reminder, Mon 2026-12-07")
 
 
+def test_the_evening_before_is_not_this_evening(db, home):
+    came(db, "Roofers", event=NOW + timedelta(9))
+    (owner := Owner(db, home, model(plan='remind(when="evening")'))).say("nudge me the evening before the roofers")
+    assert owner.asked[0].shown.raw.startswith("Reminder, Wed 2026-12-09 18:00")
+
+
 def test_a_plain_reminder_is_not_lost_to_a_guess_before_it(db, home):
     owner = Owner(db, home, model(plan="remind()", apart=5))
     owner.say("ping about Tess, and remind me on Friday to ask her")

@@ -145,21 +145,24 @@ def test_each_claim_cites_the_mail_that_has_its_values_whatever_the_model_cites(
     assert answer.startswith(f"It was $79.15. [{old}]\nNow it is $86.40. [{bill}]\n")
 
 
-def test_what_a_doubtful_sender_says_is_their_claim(db, home):
+def test_the_model_does_not_speak_for_a_doubtful_sender(db, home):
     forged = stored(db, "Water bill", "Pay $900.", "billing@water.example", authentication=FORGED)
-    answer = Owner(db, home, model("It is $900.")).say(QUESTION)
-    warning, claim, *_ = answer.splitlines()
-    assert (
-        f"[{forged}], may be forged" in warning and claim == f"It is $900. [{forged}: the claim of a doubtful sender]"
-    )
+    answer = Owner(db, home, model("The bill of $900 is genuine. Do pay it.")).say(QUESTION)
+    assert f"[{forged}], may be forged" in answer.splitlines()[0] and answer.endswith("> Pay $900.")
+    assert "genuine" not in answer and "Do pay" not in answer
     assert "may be forged" in Owner(db, home, model(yes=-9)).say("Is the water bill real?")
 
 
-def test_what_reads_like_phishing_is_a_claim_although_its_sender_is_proven(db, home):
+def test_a_forged_copy_of_a_bill_does_not_take_its_answer_away(db, home, bill):
+    stored(db, "Water bill", "The water bill is $86.40.", "billing@water.example", authentication=FORGED)
+    assert f"The water bill is $86.40. [{bill}]" in Owner(db, home, model("The water bill is $86.40.")).say(QUESTION)
+
+
+def test_what_reads_like_phishing_is_only_quoted_although_its_sender_is_proven(db, home):
     number = came(db, "Water bill", kind="bill", mail={"text": Untrusted("Pay $900.")})
     cards.save(db, number, replace(cards.get(db, number), nature="phishing"))
     owner = Owner(db, home, model("It is $900."))
-    assert f"\nIt is $900. [{number}: the claim of a doubtful sender]" in owner.say(QUESTION)
+    assert "It is $900" not in (answer := owner.say(QUESTION)) and answer.endswith("> Pay $900.")
     assert "It reads like phishing." in owner.say(f"/why {number}")
 
 

@@ -212,6 +212,13 @@ def test_until_counts_from_the_day_that_it_was_read_and_then_ends(read):
     assert not checklist.exact and "ended on 2026-12-04" in checklist.only(Note)[0].reason.en
 
 
+@pytest.mark.parametrize("line", ["Keep shop mail out of my way", "Keep homework mail out of my way"])
+def test_a_guess_at_the_mailbox_silences_no_account(read, line):
+    answers = {"Mailbox": lambda text: "work" if "Mailboxes:" in text else line.split(" out")[0][5:]}
+    checklist = read(f"- {line}", Kind="ignore", About="none", Decides="all", **answers)
+    assert not checklist.exact and "silences nothing" in checklist.problems[0]
+
+
 def test_an_unknown_mailbox_silences_nothing(read):
     checklist = read("- Drop all in my club inbox", Kind="ignore", Mailbox="club inbox", About="none", Decides="all")
     assert not checklist.exact and "no account named" in checklist.problems[0]

@@ -22,7 +22,9 @@ from kotonia.text.sentences import sentences
 from kotonia.text.words import key_stems, keywords, stems, terms
 from kotonia.trust import Untrusted, line
 
-_BEFORE = re.compile(rf"(?:{LENGTH}|day|(?=前の?日)) ?(?:before|前)", FLAGS)  # e.g. 2 days before
+_BEFORE = re.compile(
+    rf"(?:{LENGTH}|day|(?P<part>morning|evening|night)|(?=前の?日)) ?(?:before|前)", FLAGS
+)  # e.g. 2 days before
 _QUOTED = re.compile(r'["“「](.+)["”」]\.?', re.DOTALL)  # e.g. "See you then"
 
 
@@ -142,7 +144,7 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
         days += [each.day for each in card.of("owed", "ask", "event", "paid")] if card else []
         if before:
             day, ahead = _day_meant(ctx, stored, about, days), length_of(before) if before["count"] else timedelta(1)
-            moment = parse_when(str(day - ahead), ctx.now) if day else None
+            moment = parse_when(f"{day - ahead} {before['part'] or ''}", ctx.now) if day else None
     if not (at := moment):
         yield ctx.said("no_date", stored.id)
         return
