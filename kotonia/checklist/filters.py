@@ -75,7 +75,7 @@ def ignore(topic: str, words: str, owner: Owner, answers: Answers, *, exact: boo
 def _ignore_all(conditions: Conditions, words: str, owner: Owner) -> list[Entry]:
     """Mail that is unwanted at weekends is still wanted on Monday, so it is held.
 
-    An account is silenced only if the line has its name, and it is not the only one.
+    An account is silenced only if the line has its name, and the only account never for good.
     """
     if not conditions:
         return [Note(reason=say("not_needed"))]
@@ -83,8 +83,9 @@ def _ignore_all(conditions: Conditions, words: str, owner: Owner) -> list[Entry]
     if [each for each in conditions.all if each.key != "account"] == [Condition("is", "weekend")]:
         return [Setting(quiet=QuietTime(days=DAYS[5:], account=account))]
     if account:
-        is_named = set(terms(account)) <= set(terms(words.casefold())) and len(owner.accounts) > 1
-        return [Exact(conditions=conditions, always=False)] if is_named else []
+        is_named = set(terms(account)) <= set(terms(words.casefold()))
+        leaves_some = len(owner.accounts) > 1 or conditions.until
+        return [Exact(conditions=conditions, always=False)] if is_named and leaves_some else []
     return [dropped(say("doubtful", say("quoted", f"Never tell me about {conditions}")))]
 
 
