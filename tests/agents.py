@@ -22,7 +22,16 @@ def by_first_word(words):
     return "question" if re.match(r"(?i)(wh|how|is|did|has)", words) else "order"
 
 
-def model(text="", plan="read()", yes=3.0, told=5.0, apart=-5.0, sorts=lambda label, mail: False, kind=by_first_word):
+def model(
+    text="",
+    plan="read()",
+    yes=3.0,
+    told=5.0,
+    apart=-5.0,
+    sorts=lambda label, mail: False,
+    kind=by_first_word,
+    figures=lambda begun: [-9.0] * 10,
+):
     """It words every answer as `text`, and finds that the mail answers the question with log-odds of `yes`.
 
     It plans each request as the call `plan`, or by a table of those for words in the request.
@@ -40,6 +49,8 @@ def model(text="", plan="read()", yes=3.0, told=5.0, apart=-5.0, sorts=lambda la
         label = asked(messages)
         if label == "Tool:":
             return [0.0 if call(messages[-2].content).startswith(f"{each.strip()}(") else -99.0 for each in options]
+        if options[0].strip() == "0":
+            return figures(messages[-1].content)
         if label == "Kind:":
             return [0.0 if each.strip() == kind(messages[-2].content) else -9.0 for each in options]
         if label.startswith("Is it "):

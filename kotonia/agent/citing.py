@@ -1,10 +1,11 @@
 """Checking an answer's values against its sources, and citing them. The wording is the model's own affair."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from itertools import chain, combinations, product
 from operator import mul, truediv
 
@@ -22,12 +23,12 @@ from kotonia.text.words import key_stems, pieces, stems, terms
 from kotonia.trust import Untrusted, line
 
 _NEAREST = 2  # sources that are quoted where there is no answer
+_QUOTABLE = 40  # sentences of a mail, whose values are compared
 _LINKS = 3  # of one mail that are shown
 _ADDED, _KNOWN = 5, 40  # sums of an answer and of its mail, from which it may work out another
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
 _MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]|(?i: ?\(email \d+\))")  # e.g. **; only code cites
-_FENCE = re.compile(r"(?i)<?(?:the )?email \d{4}\b>?")  # e.g. email 1234, the name of its fence
-_NUMBER = re.compile(r"(?<=メール) ?\d{4}(?![\d年])|(?<!\d)\d{4}(?=メール)")  # e.g. メール1234, likewise
+_NUMBER = re.compile(r" ?\(?(?<!\d)(\d{4,5})(?!\d)[)>]?")  # e.g. (1234), which may be a fence's
 
 
 @dataclass
@@ -35,12 +36,13 @@ class Citing:
     ctx: Context
     sources: Sequence[Source]  # the best first
     question: str
+    fences: Collection[str]  # the numbers in their tags, which mean nothing to the owner
     _said: dict[Source, str] = field(default_factory=dict)  # what each is cited for
     _refused: str = ""
 
     def checked(self, sentence: str) -> str | None:
         """With the IDs of its sources. None if it rests on doubtful mail, or has a value that code cannot bear out."""
-        sentence = _plain(sentence)
+        sentence = _plain(sentence, self.fences)
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""
         sentence, results = self._with_workings(sentence)
@@ -80,18 +82,38 @@ class Citing:
 
     def _with_workings(self, sentence: str) -> tuple[str, list[str]]:
         """With its sums that code gets too, from the answer's own or else from the mail's. Then it adds how."""
-        known = {each.value: each for source in self.sources for each in find_amounts(_whole(source))}
+        known = {each.value: each for amounts in self._sums for each in amounts}
         said = " ".join([*self._said.values(), sentence])
         stated = list({each.value: each for each in find_amounts(said) if each.value in known}.values())[:_ADDED]
         counts = [value_of(each) for each in re.findall(NUMBER, narrow(said))]
         results = []
         for new in (each for each in find_amounts(sentence) if each.value not in known):
             # Two of a mail's many sums may make a round one by chance.
-            plain = _working(new, stated, counts, len(stated))
-            if how := plain or _working(new, list(known.values())[:_KNOWN], counts, 2 if new.value % 10 else 0):
+            plain = self._working(new, stated, counts, len(stated))
+            if how := plain or self._working(new, [*known.values()][:_KNOWN], counts, 2 if new.value % 10 else 0):
                 results.append(f"{how} = {money(new.value, new.currency)}")
                 sentence += "" if plain else f" ({results[-1]})"
         return sentence, results
+
+    def _working(self, result: Amount, amounts: Sequence[Amount], counts: Sequence[Decimal], most: int) -> str | None:
+        """How it is a total of at most so many of those, a difference of two, or a multiple or a share of one.
+
+        A total is of one mail. The model has seen only a few, so it cannot know that it has every part.
+        """
+        named = {each.value: money(each.value, each.currency) for each in amounts if each.currency == result.currency}
+        for some in chain.from_iterable(combinations(sorted(named, reverse=True), n) for n in range(2, most + 1)):
+            if sum(some) == result.value and any({each.value for each in own} >= {*some} for own in self._sums):
+                return " + ".join(named[each] for each in some)
+            if len(some) == 2 and some[0] - some[1] == result.value:
+                return " - ".join(named[each] for each in some)
+        for value, count, (sign, by) in product(named, counts, (("x", mul), ("/", truediv))):
+            if count in range(2, 100) and round(by(value, count), 2) == result.value:
+                return f"{named[value]} {sign} {count}"
+        return None
+
+    @cached_property
+    def _sums(self) -> list[list[Amount]]:
+        return [find_amounts(_whole(each)) for each in self.sources]
 
     def _listed(self, lines: list[str], said: dict[Source, str]) -> Result:
         for source, words in said.items():
@@ -99,11 +121,17 @@ class Citing:
             lines += [
                 source.citation.raw,
                 *gist,
-                *(f"    > {each}" for each in _quoted(source, words or self.question)),
+                *(f"    > {each}" for each in self._quoted(source, words or self.question)),
                 *(f"    {each}" for each in _named_links(source, self._said.get(source, ""))),
             ]
         keys = dict.fromkeys(each.key for each in [*said, *self.sources])  # all, so that no mail can narrow "it"
         return Result(Untrusted("\n".join(lines)), tuple(keys), tuple(link for each in said for link in each.links))
+
+    def _quoted(self, source: Source, words: str) -> list[str]:
+        """The sentence with most of the values in the words, and then with most of the rest."""
+        scored = scores(source, words)
+        best = sorted(scored, key=lambda each: -scored[each])[:_QUOTABLE]
+        return sorted(best, key=lambda each: len(self._lacking(words, each, source)))[:1]
 
     def _lacking(self, sentence: str, text: str, source: Source) -> list[str]:
         text = f"{text}\n{self.ctx.now:%d %B %Y}"
@@ -121,9 +149,9 @@ class Citing:
         return cited or order[:1]
 
 
-def _plain(sentence: str) -> str:
+def _plain(sentence: str, fences: Collection[str]) -> str:
     """The first of an answer goes on from the prompt's lead, so it lacks its capital."""
-    text = _FENCE.sub("the email", _NUMBER.sub("", _MARKUP.sub("", sentence.strip()))).strip()
+    text = _NUMBER.sub(lambda found: "" if found[1] in fences else found[0], _MARKUP.sub("", sentence.strip())).strip()
     return text[:1].upper() + text[1:] if text.split(" ")[0].replace("'", "").isalpha() else text
 
 
@@ -143,18 +171,6 @@ def _spans(text: str, today: date) -> str:
     return "\n".join(spans)
 
 
-def _working(result: Amount, amounts: Sequence[Amount], counts: Sequence[Decimal], most: int) -> str | None:
-    """How it is a total of at most so many of those, a difference of two, or a multiple or a share of one."""
-    named = {each.value: money(each.value, each.currency) for each in amounts if each.currency == result.currency}
-    for some in chain.from_iterable(combinations(sorted(named, reverse=True), size) for size in range(2, most + 1)):
-        if sum(some) == result.value or (len(some) == 2 and some[0] - some[1] == result.value):
-            return (" + " if sum(some) == result.value else " - ").join(named[each] for each in some)
-    for value, count, (sign, by) in product(named, counts, (("x", mul), ("/", truediv))):
-        if count in range(2, 100) and round(by(value, count), 2) == result.value:
-            return f"{named[value]} {sign} {count}"
-    return None
-
-
 def _is_a_code(piece: str) -> bool:
     """Such as K7QW2M, and unlike 3pm or 12th."""
     return piece.isascii() and piece[0].isalpha() and any(map(str.isdigit, piece))
@@ -168,10 +184,3 @@ def _named_links(source: Source, said: str) -> list[str]:
     """The model reads only a link's host. If it names one, code gives the rest, unless that could be any of many."""
     found = [each for each in source.urls if (host := host_of(each)) and host in said.lower() and each not in said]
     return found if len(found) <= _LINKS else []
-
-
-def _quoted(source: Source, words: str) -> list[str]:
-    """The sentence with most of the numbers in the words, and then with most of the rest."""
-    scored, numbers = scores(source, words), {each for each in terms(words) if each.isdecimal()}
-    shared = {each: len(numbers.intersection(terms(narrow(each)))) for each in scored}
-    return sorted(scored, key=lambda each: -scored[each] - 0.2 * shared[each])[:1]

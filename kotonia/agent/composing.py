@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kotonia.agent.context import Context
 from kotonia.agent.sources import source_of
-from kotonia.cards.trim import own_words
+from kotonia.cards.trim import unquoted
 from kotonia.model.form import Form
 from kotonia.store import search
 from kotonia.store.mail import StoredMail
@@ -49,7 +49,8 @@ def _written(ctx: Context, stored: StoredMail, order: str, message: str, before:
     body = _unframed("".join(ctx.model.generate(prompt, max_tokens=200)))
     body, own = inert(ctx.quiet.remove(Untrusted(body))), f"{message}\n{before}"
     faithful = is_borne_out(body.lower(), own, source.day, known=mail.raw)  # a link in the mail must not be copied
-    return body if body and faithful and "[" not in body else None
+    is_readable = _same_script(body, mail.raw) or _same_script(body, own)
+    return body if body and faithful and is_readable and "[" not in body else None
 
 
 def _lost_days(ctx: Context, message: str, body: str) -> list[str]:
@@ -104,14 +105,10 @@ def _greeting(stored: StoredMail, sample: str) -> str:
 
 
 def _sample(ctx: Context, stored: StoredMail) -> str:
-    """The owner's last mail to that address, or else from that account, in the same script.
-
-    A quote that was not set aside ends with another's name, so it goes, with the paragraph that opens it.
-    """
+    """The owner's last mail to that address, or else from that account, in the same script."""
     queries = Query(outgoing=True, recipient=stored.mail.sender.raw), Query(outgoing=True, account=stored.account)
-    sent = (inert(own_words(each.mail).text).strip() for query in queries for each in search.find(ctx.db, query, 10))
-    unquoted = (text.partition("\n>")[0].rpartition("\n\n")[0] if "\n>" in text else text for text in sent)
-    return next((text for text in unquoted if _same_script(text, stored.mail.text.raw)), "")
+    sent = (inert(unquoted(each.mail)) for query in queries for each in search.find(ctx.db, query, 10))
+    return next((text for text in sent if _same_script(text, stored.mail.text.raw)), "")
 
 
 def _same_script(one: str, other: str) -> bool:

@@ -18,10 +18,11 @@ from kotonia.store.mail import StoredMail
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates.names import FLAGS, MONTH
 from kotonia.text.sentences import sentences
+from kotonia.text.totals import items_of
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
-_READ, _TAIL = 10_000, 6  # characters of a bill, and of a line after its charge
+_READ = 10_000  # characters of a bill
 _NOTICE = timedelta(days=45)  # by which a mail may come before the money moves
 _SAME, _CYCLE = 5, 20  # days within which an equal sum is the same payment, and after which a next bill comes
 
@@ -37,6 +38,11 @@ class Payment:
     def payee(self) -> str:
         """With the name, since one service sends the receipts of many firms."""
         return f"{self.stored.mail.sender_name.raw} {self.stored.mail.sender.raw.rpartition('@')[2]}"
+
+    @property
+    def is_a_guess(self) -> bool:
+        """The model was in doubt, and its sentence has several sums."""
+        return self.fact.doubtful and len({each.value for each in find_amounts(self.fact.quote.raw)}) > 1
 
     def line(self, lines: Lines) -> str:
         return lines.with_fact(self.stored, self.fact)
@@ -111,10 +117,10 @@ def _latest(ctx: Context, payment: Payment, known: Mapping[int, Payment], thing:
 
 
 def _own_line(payment: Payment, thing: str) -> list[Payment]:
-    """The sentence with a sum that has most of the thing's words, if any has one."""
+    """The sentence with a sum that has most of the thing's words, if that is half of them."""
     text = own_words(payment.stored.mail).text.raw[:_READ]
     shared = {each: len(key_stems(thing) & stems(each)) for each in sentences(text) if find_amounts(each)}
-    if not any(shared.values()):
+    if 2 * max(shared.values(), default=0) < max(len(key_stems(thing)), 1):
         return []
     best = max(shared, key=shared.__getitem__)
     amount = as_sum(find_amounts(best)[-1], best)
@@ -126,18 +132,14 @@ def changed_lines(before: Payment, last: Payment) -> list[tuple[Decimal, list[st
     whole = last.amount.value - before.amount.value
     old, new = _priced_lines(before), _priced_lines(last)
     changes = []
-    for name in {**new, **old}:
+    for name in {**new, **old} if old and new else ():
         (was, old_line), (now, new_line) = (each.get(name, (Decimal(), "")) for each in (old, new))
-        if (now - was) * whole > 0 and {was, now}.isdisjoint({before.amount.value, last.amount.value}):
+        if (now - was) * whole > 0:
             changes.append((now - was, [each for each in (old_line, new_line) if each]))
     return sorted(changes, key=lambda change: -abs(change[0]))
 
 
 def _priced_lines(payment: Payment) -> dict[str, tuple[Decimal, str]]:
-    """Each line that ends with a charge, by its words without the figures."""
-    found = {}
-    for text in own_words(payment.stored.mail).text.raw[:_READ].splitlines():
-        if (amounts := find_amounts(text)) and not amounts[-1].credit and len(text) - amounts[-1].end < _TAIL:
-            name = "".join(filter(str.isalpha, text[: amounts[0].start]))
-            found[name] = amounts[-1].value, line(Untrusted(text), 160)
-    return found
+    """The lines that add up to it, by their words without the figures."""
+    rows = items_of(own_words(payment.stored.mail).text.raw[:_READ], payment.amount.value)
+    return {"".join(filter(str.isalpha, each.text)): (each.value, line(Untrusted(each.text), 160)) for each in rows}

@@ -20,6 +20,7 @@ from kotonia.agent.examples import Example
 from kotonia.agent.parts import (
     LEAST_FIT,
     MAX_CALLS,
+    PLAIN_FIT,
     SEEN,
     SOME_FIT,
     allowed,
@@ -35,7 +36,7 @@ from kotonia.errors import ConfigError
 from kotonia.model import Message
 from kotonia.text.sentences import JOINT
 from kotonia.text.urls import extract_urls
-from kotonia.text.words import key_stems, keywords, terms
+from kotonia.text.words import has, key_stems, keywords, terms
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
@@ -82,7 +83,7 @@ def _is_one_request(ctx: Context, call: Call) -> bool:
         return True
     if call.tool.effect == "write":
         _, *later = JOINT.split(call.words)
-        return not any(_has_a_mark(each) or sentences.read(ctx, each) for each in later)
+        return not any(has(each, "?", "？") or sentences.read(ctx, each) for each in later)
     return not JOINT.search(call.words.rstrip("。？！"))
 
 
@@ -135,13 +136,9 @@ def _needed(tool: Tool, fit: float, kind: str) -> float:
     """Its lead over reading. In doubt a question is read, and a deed is asked about."""
     if tool is TOOLS["read"]:
         return 0
-    if kind == "report" or (tool.changes and kind != "question"):
+    if tool.effect != "network" and (kind == "report" or (tool.changes and kind != "question")):
         return 0 if fit > LEAST_FIT else _FAIR_LEAD
-    return _LEAD * (1 + tool.changes) if fit > SOME_FIT else _GREAT_LEAD
-
-
-def _has_a_mark(words: str) -> bool:
-    return words.endswith(("?", "？"))
+    return _LEAD * (1 + tool.changes) if fit > (PLAIN_FIT if tool.changes else SOME_FIT) else _GREAT_LEAD
 
 
 def _request(before: str, request: str) -> Message:

@@ -4,8 +4,9 @@ import math
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
+from string import digits
 from typing import Literal
 
 from kotonia.agent import pace
@@ -14,11 +15,15 @@ from kotonia.agent.context import Context, Result, Source, worded
 from kotonia.agent.sources import fitted
 from kotonia.model import Message
 from kotonia.text.sentences import JOINT, sentence_spans
+from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, defuse, fence, inert, line
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 ANSWERED, NEAR = -3.0, -5.0  # log-odds that the sources answer the question: for an answer, and for quoting them
+_LIKELY, _UNWRITTEN = 0.5, -3.0  # the chance that a figure needs, and a log-probability that no written digit has
+_FIGURE = re.compile(r"(?<![0-9])(?![0-9]{4})[0-9]{1,2}")  # e.g. 16, of 16,189 but not of a year or a fence
+_FENCE = re.compile(r"<email (\d+)>")  # e.g. <email 1234>
 _WORDED = 8  # tokens read for each that the answer may have
 _SENTENCES = 2  # and one for each further clause of the question. After those a small model retells and invents.
 _EXCHANGES, _SAID = 2, 300  # of the conversation, and characters of each question and answer
@@ -33,9 +38,11 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
         yield ctx.said("no_answer")
         return
     best = next((each for each in read if each.key != "memory"), read[0])
-    if best.is_doubtful and not ctx.unattended:
+    is_meant = not ctx.shown or key_stems(question) & stems(best.heading.raw)  # a follow-up's words may find any mail
+    if best.is_doubtful and is_meant and not ctx.unattended:
         yield Result(Untrusted(ctx.say("best_is_doubtful", best.key)), (best.key,))
-    shown, asked, citing = _shown(ctx, read), _asked(ctx, question), Citing(ctx, read, question)
+    shown, asked = _shown(ctx, read), _asked(ctx, question)
+    citing = Citing(ctx, read, question, [each for each in _FENCE.findall(shown) if shown.count(each) == 2])
     if not is_sure and (odds := _odds(ctx, shown, asked)) <= ANSWERED:  # a hedged answer would often be an invention
         yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
         return
@@ -43,8 +50,12 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     pieces: Iterable[str] = ctx.model.generate(prompt, max_tokens=(most := min(room // _WORDED, pace.ANSWER)))
     if ctx.unattended and ctx.quiet.silences(Untrusted("".join(pieces := list(pieces)))):
         yield Result(state="empty")
+        return
+    first = next(sentences := _sentences(ctx, pieces, most))
+    if first and not is_sure and _chance(ctx, prompt, first) < _LIKELY:
+        yield citing.nearest()
     else:
-        yield from _checked(ctx, citing, _sentences(ctx, pieces, most))
+        yield from _checked(ctx, citing, chain([first], sentences))
 
 
 def _checked(ctx: Context, citing: Citing, sentences: Iterable[str | None]) -> Iterator[Result]:
@@ -70,6 +81,20 @@ def _odds(ctx: Context, shown: str, asked: str) -> float:
     with pace.measured(ctx):
         can, cannot = ctx.model.score(_turns(shown, ready, order.format(asked), start), [f" {each}" for each in words])
     return can - cannot
+
+
+def _chance(ctx: Context, prompt: Sequence[Message], sentence: str) -> float:
+    """That the model gave to the start of its first figure. A value that it only guesses is in the mail too."""
+    chance, figure = 1.0, _FIGURE.search(sentence)
+    for at in range(*figure.span()) if figure else ():
+        begun = sentence[:at].rstrip(" ")
+        started = [*prompt[:-1], Message("assistant", prompt[-1].content + begun)]
+        scores = ctx.model.score(started, [sentence[len(begun) : at] + each for each in digits])
+        own = scores.pop(int(sentence[at]))
+        if own <= max(_UNWRITTEN, *scores):  # this model's tokens have several digits
+            break
+        chance *= math.exp(own)
+    return chance
 
 
 def _prompt(ctx: Context, shown: str, asked: str) -> list[Message]:

@@ -14,6 +14,7 @@ WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 
 _SHOWN = 300  # characters of a mail
 _SURE = 4.0  # log-odds of a subscription. A ticket or a card statement gets some too, and would swamp the sum.
+_DOUBT = -6.5  # log-odds of a utility from which the model is not sure that it is none
 _LIKELY = {"month": 1.5, "year": 0.0, "week": 0.0}  # log-odds that a rhythm starts with
 
 
@@ -23,10 +24,13 @@ def is_about(ctx: Context, stored: StoredMail, words: str) -> bool:
 
 def rhythm(ctx: Context, stored: StoredMail) -> str | None:
     """Every "week", "month" or "year", if it is a subscription."""
-    subscription, utility = (WORDS["is_for"].format(WORDS[each]) for each in ("subscription", "utility"))
-    if (odds := _odds(ctx, stored, subscription)) <= _SURE or odds < _odds(ctx, stored, utility):
+    if _odds(ctx, stored, WORDS["is_for"].format(WORDS["subscription"])) <= _SURE:
         return None
     return max(_LIKELY, key=lambda each: _LIKELY[each] + _odds(ctx, stored, WORDS["every"].format(each)))
+
+
+def may_be_a_utility(ctx: Context, stored: StoredMail) -> bool:
+    return _odds(ctx, stored, WORDS["is_for"].format(WORDS["utility"])) > _DOUBT
 
 
 def _odds(ctx: Context, stored: StoredMail, label: str) -> float:

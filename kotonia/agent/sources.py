@@ -1,5 +1,6 @@
 """Mail as something to answer from: with its whole thread, and cut to what the model has room for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from datetime import date, time
 
 from kotonia.agent.context import Context, Source
 from kotonia.cards.occurrences import invited_at
-from kotonia.cards.trim import own_words
+from kotonia.cards.trim import own_words, unquoted
 from kotonia.store import cards, items, search, threads
 from kotonia.store.cards import Card
 from kotonia.store.items import Item
@@ -26,6 +27,8 @@ PASSAGE = 300  # characters
 _NEWS = 2  # sentences
 _SHARES = 3  # among which the room is divided, if there is that much mail
 _FRAME, _LEAST = 20, 60  # tokens of a fence, and the fewest of a text that are worth reading
+_MOMENT = "%A %d %B %Y, %H:%M"
+_INVITED = re.compile(r"(?m)^Starts: \d{4}-.*(?:\nUntil: .*)?")  # e.g. Starts: 2027-01-19 20:30 UTC
 
 
 def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Source:
@@ -35,22 +38,29 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
     who = who or line(mail.sender_name, 60) or line(Untrusted(mail.sender.raw[-60:]))
     heading = f"From: {who}\nDate: {day:%d %B %Y}\nSubject: {line(mail.subject, 120)}"
+    text = (mail.text if whole else own_words(mail).text).raw[:READ]
     if start := invited_at(mail, ctx.config.zone):  # the model cannot convert a zone
-        heading += f"\nStarts, in my time zone: {start:%A %d %B %Y, %H:%M}"
+        heading += f"\nStarts, in my time zone: {start:{_MOMENT}}"
+        if len(mail.events) == 1 and not whole:
+            until = f"\nUntil: {start + length:{_MOMENT}}" if (length := mail.events[0].length) else ""
+            text = _INVITED.sub(f"Starts: {start:{_MOMENT}}{until}", text)
     errands = [each for each in items.of_mail(ctx.db, stored.id) if each.is_errand and not each.closed]
     for each in errands:  # a small model overlooks the second request, and one in a long mail
         heading += f"\nIt asks me: {line(each.what, 80)}" + (f" (by {each.due:%A %d %B})" if each.due else "")
-    text = Untrusted((mail.text if whole else own_words(mail).text).raw[:READ])
     lines = ctx.lines()
     open_errands = [f"    {lines.item(each)}" for each in errands]  # an answer may name only one
-    unpaid = _other_bills(ctx, stored) if card and card.of("paid", "owed") else []  # "that is paid" is half of it
+    unpaid = _other_bills(ctx, stored) if card and card.of("paid", "owed", "credit") else []  # "paid" is half of it
     open_bills = [f"    {ctx.say('is_open')} {lines.item(each)}" for each in unpaid]
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands, *open_bills]))
     doubt = "that sender may be forged, and the email may be phishing"
     standing = doubt if is_doubtful else _standing(ctx, stored, card)
+    if not is_doubtful and (due := [each.amount for each in unpaid if each.amount and not each.claim]):
+        others = " and ".join(money(each.value, each.currency) for each in due)
+        standing += "; " * bool(standing) + f"another bill of theirs, for {others}, is still unpaid"
     gist = card.gist if card and not is_doubtful else None
     urls = () if is_doubtful or ctx.unattended else tuple(extract_urls(mail.text.raw[:READ]))  # one may hold a secret
-    return Source(str(stored.id), citation, Untrusted(heading), text, day, (), standing, is_doubtful, gist, urls)
+    said = Untrusted(heading), Untrusted(text)
+    return Source(str(stored.id), citation, *said, day, (), standing, is_doubtful, gist, urls)
 
 
 def sources_of(ctx: Context, thread: Sequence[StoredMail]) -> list[Source]:
@@ -60,7 +70,8 @@ def sources_of(ctx: Context, thread: Sequence[StoredMail]) -> list[Source]:
     earlier = [source for each, source in found.items() if last and each.mail.date < last.mail.date]
     known = {moment for source in earlier for each in _passages(source) for moment in moments(each, source.day)}
     if last and known and not (source := found[last]).is_doubtful:
-        news = [Untrusted(each) for each in _passages(source) if moments(each, source.day) - known]
+        said = passages.split(inert(unquoted(last.mail))[:READ], PASSAGE)
+        news = [Untrusted(each) for each in said if moments(each, source.day) - known]
         found[last] = replace(source, news=tuple(news[:_NEWS]), outdated=frozenset(known))
     if (newest := max(thread, key=lambda each: each.mail.date)).outgoing:
         found[newest] = replace(

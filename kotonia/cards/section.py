@@ -89,12 +89,13 @@ class Section:
     def is_about_paying(self, passage: Untrusted) -> bool:
         return self.lead("paying", passage.raw) > _PAYING
 
-    def odds_of_unpaid(self, words: str, sentence: str) -> float:
-        """The log-odds that a sentence, read alone, calls its sum unpaid."""
+    def odds_alone(self, word: str, words: str, sentence: str) -> float:
+        """The log-odds that a sentence, read alone, calls its sum "paid" or "unpaid"."""
         alone = WORDS["alone"]
         form = Form.taught(alone["instruction"], alone["examples"], f'"{_quotable(sentence)}" {_quotable(words)}')
-        ((unpaid, *rivals),) = self._model.score_each([form.question("Sum", [f" {word}" for word in alone["words"]])])
-        return unpaid - max(rivals)
+        (scores,) = self._model.score_each([form.question("Sum", [f" {each}" for each in alone["words"]])])
+        at = alone["words"].index(word)
+        return scores[at] - max(scores[:at] + scores[at + 1 :])
 
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:
         """A question is asked once."""

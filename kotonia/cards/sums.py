@@ -13,6 +13,7 @@ from kotonia.cards.section import WHAT, Section
 from kotonia.store.cards import Fact, FactType, Kind, Sum
 from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.sentences import is_asking
+from kotonia.text.totals import rows_in
 from kotonia.text.wording import money
 from kotonia.trust import Untrusted, line
 
@@ -141,7 +142,7 @@ def _left_to_pay(section: Section, amounts: list[Amount], found: Sequence[Fact])
     if not places:
         return None
     words, sentence = _with_its_sentence(section, places)
-    if section.odds_of_unpaid(words, sentence) <= (0 if is_asking(sentence) else _LEAD):
+    if section.odds_alone("unpaid", words, sentence) <= (0 if is_asking(sentence) else _LEAD):
         return None
     debt = _debt(section, places, is_first=False)
     days = [each for each in section.days if each.day == debt.due]
@@ -203,7 +204,15 @@ def _settled(section: Section, amounts: list[Amount], *, is_receipt: bool) -> li
     if places and _is_borne_out(section, "received", places):
         return [_credit(section, places, is_first=True)]
     places = (_named(section, "sum_paid", amounts) or _in_gist(section, amounts)) if is_receipt else []
-    return [_fact(section, "paid", places, is_first=True)] if places else []
+    return [_fact(section, "paid", _or_the_total(section, places), is_first=True)] if places else []
+
+
+def _or_the_total(section: Section, places: Places) -> Places:
+    """A sum beside a receipt's own arithmetic may be a deposit, or only a fee in the small print."""
+    totals = [each.amount for each in rows_in(section.text) if each.parts]
+    if not totals or places[0].value in {each.value for each in totals}:
+        return places
+    return max(places, totals[-1:], key=lambda each: section.odds_alone("paid", *_with_its_sentence(section, each)))
 
 
 def _credit(section: Section, places: Places, *, is_first: bool) -> Fact:

@@ -69,6 +69,17 @@ def own_words(mail: Mail) -> Trimmed:
     return Trimmed(Untrusted(re.sub(r"\n{3,}", "\n\n", text).strip()), tuple(notes))
 
 
+def unquoted(mail: Mail) -> Untrusted:
+    """Its own words less every quote, also one that may hold answers."""
+    lines = own_words(mail).text.raw.split("\n")
+    if head := _first_head(mail, lines, 0):
+        del lines[head.start : head.end if any(map(_QUOTE.match, lines[head.end :])) else None]
+    opening = {at for at, (one, other) in enumerate(pairwise(lines)) if one.endswith(":") and _QUOTE.match(other)}
+    return Untrusted(
+        "\n".join(each for at, each in enumerate(lines) if not (at in opening or _QUOTE.match(each))).strip()
+    )
+
+
 def before_files(text: str) -> str:
     """The body alone."""
     return text[: attached.start()] if (attached := _ATTACHED.search(text)) else text

@@ -1,3 +1,4 @@
+import math
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -125,12 +126,47 @@ def test_sent_mail_is_found_by_its_recipient_and_known_to_have_no_reply(db, home
 @pytest.mark.parametrize(
     ("worded", "shown"),
     [
-        (" it is $86.40 (email 4821).\nExplanation:\nIt says so.", "It is $86.40."),
-        ("メール4821によると$86.40です。", "メールによると$86.40です。"),
+        (" it is $86.40 (email {}).\nExplanation:\nIt says so.", "It is $86.40."),
+        ("メール{}によると$86.40です。", "メールによると$86.40です。"),
+        ("Their bill ({}) is $86.40.", "Their bill is $86.40."),
     ],
 )
 def test_the_prompts_own_marks_are_not_shown(db, home, bill, worded, shown):
-    assert Owner(db, home, model(worded)).say(QUESTION).startswith(f"{shown} [{bill}]\n[{bill}]")
+    reader = model(lambda messages: worded.format(re.search(r"<email (\d+)>", messages[1].content)[1]))
+    assert Owner(db, home, reader).say(QUESTION).startswith(f"{shown} [{bill}]\n[{bill}]")
+
+
+@pytest.mark.parametrize(
+    ("chances", "is_shown"),
+    [
+        ((0.9, 0.9), True),
+        ((0.9, 0.4), False),
+        ((0.4, 0.9), False),
+        ((0.01, 0.4), True),  # its tokens are not single digits, so their chances say nothing
+    ],
+)
+def test_a_figure_that_the_model_only_guesses_is_quoted_instead(db, home, bill, chances, is_shown):
+    def figures(begun):
+        digit, chance = (6, chances[1]) if begun.endswith("8") else (8, chances[0])
+        return [math.log(chance) if each == digit else -9.0 for each in range(10)]
+
+    answer = Owner(db, home, model("In 2027 it is $86.40.", figures=figures)).say(QUESTION)
+    assert answer.startswith("In 2027 it is $86.40." if is_shown else "I found no plain answer")
+
+
+def test_the_quotation_has_the_answers_value(db, home):
+    stored(db, "Refund", "Snow boots, plum, size 3: $81.95\nLabel: $7.00\nBack to you: $74.95", "a@shop.example")
+    answer = Owner(db, home, model("You get $74.95 for the plum snow boots, size three.")).say("what about my boots")
+    assert answer.endswith("> Back to you: $74.95")
+
+
+def test_the_head_of_a_quote_is_no_news(db, home):
+    booked = stored(db, "Room", "Cancel for free until 4 March.", "desk@inn.example", 3, message_id="<1@inn.example>")
+    quote = "On Mon, 30 Nov 2026 at 16:40, Inn <desk@inn.example> wrote:\n> Cancel for free until 4 March."
+    came(db, "Re: Room", "desk@inn.example", re=booked, mail={"text": f"You have the quiet room.\n\n{quote}"})
+    answer = Owner(db, home, reader := model("Until 4 March.")).say("how long can I cancel the room")
+    assert "quiet room" in reader.prompts[-1][1].content
+    assert answer.startswith("Until 4 March.") and "out of date" not in answer
 
 
 def test_each_topic_of_a_question_brings_its_mail(db, home, bill):
@@ -211,12 +247,15 @@ def test_a_thread_is_read_whole_and_oldest_first(db, home):
 
 
 def test_an_invitation_is_read_with_its_place_guests_and_details(db, home):
-    event = "SUMMARY:Picnic\nDTSTART:20261210T120000Z\nLOCATION:Elm Park\n"
+    event = "SUMMARY:Picnic\nDTSTART:20261210T120000Z\nDURATION:PT90M\nLOCATION:Elm Park\n"
     event += "DESCRIPTION:Bring a rug\nATTENDEE;CN=Bo:mailto:bo@a.example"
     calendar = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\n{event}\nEND:VEVENT\nEND:VCALENDAR"
     store_mail(db, parse(eml("Picnic", calendar, Content_Type="text/calendar"), NOW))
+    home.config.write_text('timezone = "Asia/Tokyo"')
     Owner(db, home, reader := model()).say("Who comes to the picnic?")
-    assert all(each in reader.prompts[-1][1].content for each in ("Elm Park", "Bring a rug", "Guests: Bo"))
+    shown = reader.prompts[-1][1].content
+    assert all(each in shown for each in ("Elm Park", "Bring a rug", "Guests: Bo", "Until: Thursday 10 December"))
+    assert "21:00" in shown and "22:30" in shown and "12:00" not in shown
 
 
 @pytest.mark.parametrize(
@@ -233,6 +272,21 @@ def test_a_sum_that_code_gets_from_the_mails_own_is_shown_with_its_working(db, h
     came(db, "Chair", mail={"text": "The chair was $378, and is $414.60 now. Delivery is $22."})
     first = Owner(db, home, model(said)).say("how much is the chair").splitlines()[0]
     assert first.startswith(f"{said} {how}" if how else "I found no plain answer")
+
+
+def test_the_model_adds_no_sums_of_several_mails(db, home):
+    came(db, "Oslo flight", mail={"text": "Your flight was $176.40."})
+    came(db, "Oslo course", "a@course.example", mail={"text": "Your course is $340.00."})
+    for said, is_shown in (("$176.40 and $340.00 make $516.40.", False), ("$340.00 less $176.40 is $163.60.", True)):
+        assert Owner(db, home, model(said)).say("oslo flight, oslo course: how much").startswith(said) == is_shown
+
+
+def test_a_follow_up_that_names_a_new_thing_gets_its_mail_too(db, home, bill):
+    stored(db, "Hire", "Your car pickup is at noon.", "desk@cars.example")
+    (owner := Owner(db, home, reader := model("It is $86.40.", 'read(about="it")'))).say(f"/show {bill}")
+    for words, is_read in (("what time", False), ("is that before the car pickup?", True)):
+        owner.say(words)
+        assert ("at noon" in reader.prompts[-1][1].content) == is_read
 
 
 def test_an_overview_lists_the_facts_of_each_mail_about_the_thing(db, home):

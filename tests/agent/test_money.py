@@ -1,7 +1,9 @@
 """Lists and sums of the facts about money."""
 
+from dataclasses import replace
 from datetime import date
 
+from kotonia.trust import Untrusted
 from tests.agents import Owner, model
 from tests.items import FORGED, WATER, bill, came, fact, sent
 
@@ -85,10 +87,25 @@ def test_subscriptions_are_added_again_at_their_new_prices(db, home):
     assert asks(db, home, "/subscriptions").endswith("At the new prices. Total: 22.00 GBP a month")
 
 
+def test_a_household_bill_is_listed_apart_from_the_subscriptions(db, home):
+    paid(db, "10 GBP", "Your month plan", "a@tunes.example")
+    fibre = paid(db, "40 GBP", "Your month plan for gas, power, water, phone or internet", "a@fibre.example")
+    apart = f"Total: 10.00 GBP a month\nNot in the total, as each seems a household bill\n[{fibre}]"
+    assert apart in asks(db, home, "/subscriptions")
+
+
+def test_a_guess_among_a_sentences_sums_is_in_no_total(db, home):
+    paid(db, "10 GBP", "Your taxi"), paid(db, "20 GBP", "Your ferry")
+    quote = Untrusted("Camp is £310, less your credit of £84.")
+    came(db, "Your camp", facts=[replace(fact("owed", "Camp", "310 GBP"), doubtful=True, quote=quote)])
+    answer = asks(db, home, "taxi + ferry + camp", 'add_up(things=["taxi", "ferry", "camp"])')
+    assert "Total: 30.00 GBP\nNot in the total\ncamp:" in answer and answer.endswith(quote.raw)
+
+
 def test_a_higher_bill_is_explained_by_the_lines_that_changed(db, home):
-    lines = "Standing charge £10.00\nWater, {} m3 £{}\n{}Total £{}\nWin up to £50 in our draw today"
+    lines = "Standing charge £10.00\nWater, {} m3 £{}\n{}Total £{}"
     bill(db, "40 GBP", days=31, mail={"text": lines.format(15, "30.00", "", "40.00")})
-    bill(db, "67 GBP", mail={"text": lines.format(16, "32.00", "New meter £25.00\n", "67.00")})
+    bill(db, "67 GBP", mail={"text": lines.format(16, "32.00", "New meter £25.00\n", "67.00\nHome visits from £49")})
     first, _, _, *reasons = asks(db, home, "why is water dearer", 'compare(about="water")').splitlines()
     assert first == "Up by 27.00 GBP"
     assert [each.strip(" |") for each in reasons] == [
@@ -125,5 +142,6 @@ def test_whether_a_bill_was_paid_shows_its_payment_and_what_is_still_open(db, ho
     first, second = asks(db, home, "did I pay for water", 'was_paid(about="water")').splitlines()
     assert first.startswith(f"Paid: [{receipt}]") and second.startswith(f"Still open: [{unpaid}]")
     assert "Paid:" not in asks(db, home, "did I pay the water rates", 'was_paid(about="water rates")')
-    answer = Owner(db, home, model("You paid 40 GBP.")).say(f"what does mail {receipt} say?")
+    answer = Owner(db, home, reader := model("You paid 40 GBP.")).say(f"what does mail {receipt} say?")
+    assert "another bill of theirs, for 50.00 GBP, is still unpaid" in reader.prompts[-1][1].content
     assert f"Still open: [{unpaid}]" in answer and "Gas" not in answer

@@ -115,6 +115,7 @@ def test_writes_are_shown_and_happen_only_on_a_yes(db, home):
         ("", "I can come."),
         ("Dear Ada,\n\nGladly!\n\nYes, I can come.\n\nBest,\n[Name]\n\nThis is polite.", "Gladly! Yes, I can come."),
         ("Dear Ada,", "I can come."),
+        ("はい、まいります。", "I can come."),
     ],
 )
 def test_a_draft_says_what_the_owner_meant_under_safe_headers(db, home, worded, body):
@@ -224,10 +225,13 @@ def test_the_coming_days_start_today(db, home, words):
         ("what do I bring to the vet and to the ferry terminal?", ["read"]),
         ("paid the vet and the rest today", ["done"]),
         ("paid the vet. Also rang Hana back", ["done", "done"]),
+        ("whats on tomorrow and who is waiting on me", ["agenda", "unanswered"]),
+        ("whats on tomorrow and when is the vet", ["agenda", "read"]),
     ],
 )
 def test_a_remark_stays_with_its_request_and_two_requests_are_apart(db, home, words, tools):
-    plans = {"paid": 'done(about="vet")', "rang": 'done(about="Hana")', "": "read()"}
+    plans = {"paid": 'done(about="vet")', "rang": 'done(about="Hana")'}
+    plans |= {"tomorrow": "agenda()", "waiting": "unanswered()", "": "read()"}
     planner = model(plan=plans, kind=lambda words: "report" if "rang" in words else by_first_word(words))
     ctx = Context(db, home, Config(), planner, NOW, QuietToken(), "en", unattended=False)
     assert [each.tool.name for each in plan(ctx, words)] == tools

@@ -385,6 +385,12 @@ def test_a_receipt_may_leave_a_balance_if_its_sentence_says_so(told, found):
     assert read(BOOKING, "receipt", -1, receipt=6, balance="£350", **told) == found
 
 
+@pytest.mark.parametrize(("unpaid", "paid"), [({"£75": 3}, 120), ({"£120": 3}, 75)])
+def test_a_sum_beside_a_receipts_total_is_paid_only_if_its_sentence_says_so_more(unpaid, paid):
+    text = "Room £100\nTax £20\nTotal £120\nThere is also £75 on your card for that."
+    assert read(text, "receipt", -1, receipt=6, sum_paid="£75", unpaid=unpaid) == [("paid", paid, None)]
+
+
 @pytest.mark.parametrize(("words", "found"), [("Please bring", [("owed?", 18, None)]), ("Some have brought", [])])
 def test_a_faint_unpaid_is_enough_for_a_sum_that_is_asked_for(words, found):
     assert read(f"{words} the £18 to the hall.", "notice", -3, mail={"bulk": True}, unpaid=1) == found

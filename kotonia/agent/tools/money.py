@@ -114,6 +114,8 @@ def subscriptions(ctx: Context) -> Iterator[Result]:
     latest = {each.payee: each for each in payments.since(ctx, today - _YEAR, "paid")}
     rhythms = {each: sorting.rhythm(ctx, each.stored) for each in latest.values()}
     current = {each: by for each, by in rhythms.items() if by and (today - each.day).days < 46 / _A_MONTH[by]}
+    utilities = [each for each in current if sorting.may_be_a_utility(ctx, each.stored)]
+    current = {each: by for each, by in current.items() if each not in utilities}
     text = [f"{ctx.say(f'every_{by}')} {each.line(lines)}" for each, by in current.items()]
     monthly = [each.times(_A_MONTH[by]) for each, by in current.items()]
     text.append(ctx.say("a_month", total(lines, monthly)) if monthly else ctx.say("no_subscription"))
@@ -122,6 +124,7 @@ def subscriptions(ctx: Context) -> Iterator[Result]:
     new = [each for each in recent if each.fact.type == "price" and each.payee in payees]
     unpaid = {each.payee: each for each in recent}
     apart = [each for each in unpaid.values() if each.payee not in latest and sorting.rhythm(ctx, each.stored)]
+    text += lines.section(ctx.say("utilities"), utilities, lambda each: each.line(lines))
     text += lines.section(ctx.say("no_receipt"), apart, lambda each: each.line(lines))
     text += lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines))
     if repriced := {each.payee: each for each in new}:
@@ -194,7 +197,9 @@ def _priced(
     lines, missing, text, priced = ctx.lines(), [], [], []
     for thing, found in zip(things, payments.for_each(ctx, things, ctx.now.date() - _YEAR), strict=True):
         name = line(Untrusted(thing), 60)
-        if found:
+        if found and found.is_a_guess:
+            missing.append(f"{name}: {found.line(lines)}\n    > {line(found.fact.quote, 160)}")
+        elif found:
             priced.append((name, found.amount))
             text.append(f"{name}: {found.line(lines)}")
         else:

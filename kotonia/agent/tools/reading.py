@@ -8,7 +8,7 @@ from kotonia.agent import pace, sorting, target
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.read import WORDS, answer
 from kotonia.agent.retrieve import notes, retrieve
-from kotonia.agent.sources import source_of, sources_of, thread_of
+from kotonia.agent.sources import READ, source_of, sources_of, thread_of
 from kotonia.agent.tool import Line, tool
 from kotonia.cards.trim import own_words
 from kotonia.errors import ConfigError
@@ -290,8 +290,9 @@ def _threads(
         yield thread_of(ctx, mail.get(ctx.db, number))
         return
     shown = search.load(ctx.db, ctx.shown[:MOST])
-    if shown and not key_stems(about or ctx.words):
-        found = shown
+    if shown and not key_stems(about or ctx.words):  # the model may take a new thing for "it"
+        new = key_stems(ctx.words) - stems(" ".join(each.mail.text.raw[:READ] for each in shown))
+        found = [shown[0], *(retrieve(ctx, " ".join(keywords(ctx.words)))[:1] if len(new) > 1 else ()), *shown]
     else:
         found = retrieve(ctx, f"{about} {ctx.words}".strip(), question=ctx.words, margin=margin)
         found = [*found[:1], *shown[:1], *also, *found[: _BESIDE if shown else None]]

@@ -3,13 +3,15 @@
 import difflib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from kotonia.agent import composing, drafts, target
 from kotonia.agent.context import Change, Context, Result, worded
-from kotonia.agent.sources import source_of
+from kotonia.agent.sources import READ
 from kotonia.agent.tool import Line, Text, tool
+from kotonia.cards.trim import own_words
 from kotonia.checklist import parse_checklist
 from kotonia.home import memory
 from kotonia.home.files import read_text, rewrite
@@ -127,7 +129,7 @@ def remember(ctx: Context, text: Line = "") -> Iterator[Change]:
 def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | Result]:
     """Set a reminder."""
     before = None if ctx.is_command else _BEFORE.search(ctx.words)
-    moment = ctx.moment(when)
+    moment, text = ctx.moment(when), "" if before and text in before[0] else text
     if not (before or moment):
         yield ctx.said("when")
         return
@@ -182,14 +184,12 @@ def ignore(ctx: Context, text: Line) -> Iterator[Change]:
 
 def _day_meant(ctx: Context, stored: StoredMail, about: str, known: Sequence[date | None]) -> date | None:
     """Of a mail's several days: one just told, or that of the sentence with most of the words, or the first known."""
-    source, today = source_of(ctx, stored), ctx.now.date()
-    shared = {
-        found.days[0]: len(key_stems(about) & stems(each))
-        for each in sorted(sentences(source.text.raw), key=lambda each: len(key_stems(about) & stems(each)))
-        for found in find_dates(each, source.day)
-    }
+    shared, today = Counter[date](), ctx.now.date()
+    for sentence in sentences(own_words(stored.mail).text.raw[:READ]):
+        for found in find_dates(sentence, ctx.day(stored.mail.date)):
+            shared[found.days[0]] = max(shared[found.days[0]], len(key_stems(about) & stems(sentence)))
     told = [found.days[0] for each in reversed(ctx.past) for found in find_dates(worded(each).raw, today)]
-    named = sorted((day for day in shared if shared[day] and day > today), key=lambda day: -shared[day])
+    named = [day for day, count in shared.most_common() if count and day > today]
     return next(filter(None, [*(each for each in told if each in (*shared, *known)), *named, *known]), None)
 
 
