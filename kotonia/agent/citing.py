@@ -3,29 +3,21 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from decimal import Decimal
 from functools import cached_property
-from itertools import chain, combinations, product
-from operator import mul, truediv
 
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.sources import PASSAGE, moments, scores
 from kotonia.text import passages
 from kotonia.text.amounts import Amount, find_amounts
-from kotonia.text.dates import find_dates, find_times
-from kotonia.text.folding import narrow
 from kotonia.text.links import host_of, unknown_contacts
-from kotonia.text.numbers import NUMBER, value_of
 from kotonia.text.values import lacking_values
-from kotonia.text.wording import money
 from kotonia.text.words import key_stems, pieces, stems, terms
+from kotonia.text.workings import spans, workings
 from kotonia.trust import Untrusted, line
 
 _NEAREST = 2  # sources that are quoted where there is no answer
 _QUOTABLE = 40  # sentences of a mail, whose values are compared
 _LINKS = 3  # of one mail that are shown
-_ADDED, _KNOWN = 5, 40  # sums of an answer and of its mail, from which it may work out another
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
 _MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]|(?i: ?\(email \d+\))")  # e.g. **; only code cites
 _NUMBER = re.compile(r" ?\(?(?<!\d)(\d{4,5})(?!\d)[)>]?")  # e.g. (1234), which may be a fence's
@@ -45,10 +37,12 @@ class Citing:
         sentence = _plain(sentence, self.fences)
         if not terms(sentence) or any(sentence in said for said in self._said.values()):
             return ""
-        sentence, results = self._with_workings(sentence)
+        before = " ".join(self._said.values())
+        worked = workings(sentence, before, self._sums)
+        sentence = " ".join([sentence, *(f"({each.text})" for each in worked if not each.is_stated)])
         values = set(self._lacking(sentence, "", self.sources[0]))
         has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
-        derived = "\n".join([_spans(" ".join([*self._said.values(), sentence]), self.ctx.now.date()), *results])
+        derived = "\n".join([spans(f"{before} {sentence}", self.ctx.now.date()), *(each.text for each in worked)])
         is_invented = set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values())
         cited = self._cover(sentence, has)
         if is_invented or any(each.is_doubtful for each in cited):  # a model believes a forger, and advises to pay
@@ -79,37 +73,6 @@ class Citing:
             new = {each for words in source.news for each in moments(words.raw, source.day)} - source.outdated
             if new and said & source.outdated and not said & new:
                 yield self.ctx.say("since_changed", source.key, " ".join(line(each, PASSAGE) for each in source.news))
-
-    def _with_workings(self, sentence: str) -> tuple[str, list[str]]:
-        """With its sums that code gets too, from the answer's own or else from the mail's. Then it adds how."""
-        known = {each.value: each for amounts in self._sums for each in amounts}
-        said = " ".join([*self._said.values(), sentence])
-        stated = list({each.value: each for each in find_amounts(said) if each.value in known}.values())[:_ADDED]
-        counts = [value_of(each) for each in re.findall(NUMBER, narrow(said))]
-        results = []
-        for new in (each for each in find_amounts(sentence) if each.value not in known):
-            # Two of a mail's many sums may make a round one by chance.
-            plain = self._working(new, stated, counts, len(stated))
-            if how := plain or self._working(new, [*known.values()][:_KNOWN], counts, 2 if new.value % 10 else 0):
-                results.append(f"{how} = {money(new.value, new.currency)}")
-                sentence += "" if plain else f" ({results[-1]})"
-        return sentence, results
-
-    def _working(self, result: Amount, amounts: Sequence[Amount], counts: Sequence[Decimal], most: int) -> str | None:
-        """How it is a total of at most so many of those, a difference of two, or a multiple or a share of one.
-
-        A total is of one mail. The model has seen only a few, so it cannot know that it has every part.
-        """
-        named = {each.value: money(each.value, each.currency) for each in amounts if each.currency == result.currency}
-        for some in chain.from_iterable(combinations(sorted(named, reverse=True), n) for n in range(2, most + 1)):
-            if sum(some) == result.value and any({each.value for each in own} >= {*some} for own in self._sums):
-                return " + ".join(named[each] for each in some)
-            if len(some) == 2 and some[0] - some[1] == result.value:
-                return " - ".join(named[each] for each in some)
-        for value, count, (sign, by) in product(named, counts, (("x", mul), ("/", truediv))):
-            if count in range(2, 100) and round(by(value, count), 2) == result.value:
-                return f"{named[value]} {sign} {count}"
-        return None
 
     @cached_property
     def _sums(self) -> list[list[Amount]]:
@@ -158,17 +121,6 @@ def _plain(sentence: str, fences: Collection[str]) -> str:
 def is_listed(sentence: str) -> bool:
     """Whether it opens a list, or is a line of one."""
     return bool(re.search(rf"{_BULLET}|[:：]$", sentence.strip()))
-
-
-def _spans(text: str, today: date) -> str:
-    """The lengths of time that code finds between the text's days and today, and between its times."""
-    days = {today, *(found.days[0] for found in find_dates(text, today))}
-    clocks = {60 * at.hour + at.minute for found in find_times(text) for at in found.times[:1]}
-    spans = [f"{(last - first).days} days" for first, last in combinations(sorted(days), 2)]
-    for first, last in combinations(sorted(clocks), 2):
-        hours, minutes = divmod(last - first, 60)
-        spans.append(f"{last - first} minutes, or {hours} hours {minutes} minutes, or {hours:02}:{minutes:02}")
-    return "\n".join(spans)
 
 
 def _is_a_code(piece: str) -> bool:

@@ -14,6 +14,7 @@ from kotonia.agent.citing import Citing, is_listed
 from kotonia.agent.context import Context, Result, Source, worded
 from kotonia.agent.sources import fitted
 from kotonia.model import Message
+from kotonia.text.amounts import find_amounts
 from kotonia.text.sentences import JOINT, sentence_spans
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, defuse, fence, inert, line
@@ -52,7 +53,7 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
         yield Result(state="empty")
         return
     first = next(sentences := _sentences(ctx, pieces, most))
-    if first and not is_sure and _chance(ctx, prompt, first) < _LIKELY:
+    if first and not is_sure and _is_a_guess(ctx, prompt, first):
         yield citing.nearest()
     else:
         yield from _checked(ctx, citing, chain([first], sentences))
@@ -83,15 +84,21 @@ def _odds(ctx: Context, shown: str, asked: str) -> float:
     return can - cannot
 
 
-def _chance(ctx: Context, prompt: Sequence[Message], sentence: str) -> float:
-    """That the model gave to the start of its first figure. A value that it only guesses is in the mail too."""
-    chance, figure = 1.0, _FIGURE.search(sentence)
-    for at in range(*figure.span()) if figure else ():
+def _is_a_guess(ctx: Context, prompt: Sequence[Message], sentence: str) -> bool:
+    """Whether the model was unsure of its first figure or sum. What it only guesses is in the mail too."""
+    starts = (0, *(each.start for each in find_amounts(sentence)[:1]))
+    figures = {found.span() for start in starts if (found := _FIGURE.search(sentence, start))}
+    return any(_chance(ctx, prompt, sentence, range(*each)) < _LIKELY for each in sorted(figures))
+
+
+def _chance(ctx: Context, prompt: Sequence[Message], sentence: str, places: range) -> float:
+    """That the model gave to the digits there."""
+    chance = 1.0
+    for at in places:
         begun = sentence[:at].rstrip(" ")
         started = [*prompt[:-1], Message("assistant", prompt[-1].content + begun)]
-        scores = ctx.model.score(started, [sentence[len(begun) : at] + each for each in digits])
-        own = scores.pop(int(sentence[at]))
-        if own <= max(_UNWRITTEN, *scores):  # this model's tokens have several digits
+        own = ctx.model.score(started, [sentence[len(begun) : at] + each for each in digits])[int(sentence[at])]
+        if own < _UNWRITTEN:  # this model's tokens have several digits
             break
         chance *= math.exp(own)
     return chance

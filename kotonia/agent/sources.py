@@ -44,11 +44,11 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
         if len(mail.events) == 1 and not whole:
             until = f"\nUntil: {start + length:{_MOMENT}}" if (length := mail.events[0].length) else ""
             text = _INVITED.sub(f"Starts: {start:{_MOMENT}}{until}", text)
-    errands = [each for each in items.of_mail(ctx.db, stored.id) if each.is_errand and not each.closed]
-    for each in errands:  # a small model overlooks the second request, and one in a long mail
+    asks = [each for each in items.of_mail(ctx.db, stored.id) if each.kind == "ask" and each.day and not each.closed]
+    for each in asks:  # a small model overlooks the second request, and one in a long mail
         heading += f"\nIt asks me: {line(each.what, 80)}" + (f" (by {each.due:%A %d %B})" if each.due else "")
     lines = ctx.lines()
-    open_errands = [f"    {lines.item(each)}" for each in errands]  # an answer may name only one
+    open_errands = [f"    {lines.item(each)}" for each in asks if each.is_errand]  # an answer may name only one
     unpaid = _other_bills(ctx, stored) if card and card.of("paid", "owed", "credit") else []  # "paid" is half of it
     open_bills = [f"    {ctx.say('is_open')} {lines.item(each)}" for each in unpaid]
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands, *open_bills]))

@@ -94,7 +94,7 @@ class Section:
         alone = WORDS["alone"]
         form = Form.taught(alone["instruction"], alone["examples"], f'"{_quotable(sentence)}" {_quotable(words)}')
         (scores,) = self._model.score_each([form.question("Sum", [f" {each}" for each in alone["words"]])])
-        at = alone["words"].index(word)
+        at: int = alone["words"].index(word)
         return scores[at] - max(scores[:at] + scores[at + 1 :])
 
     def odds_each(self, name: str, values: Sequence[Sequence[str]]) -> list[float]:

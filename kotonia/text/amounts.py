@@ -25,6 +25,7 @@ _SIGN = "|".join(
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
 _NAME = "|".join(f"{name}s?{END}" if name.isascii() else name for name in _NAMES)
+_WHOSE = "(?:(?-i:[A-Z][A-Za-z]{1,12}) (?=dollars))"  # e.g. Canadian
 # e.g. 1 250,00
 _SPACED = re.compile(
     r"(?<![0-9A-Za-z#])(?<![0-9][.,/:-])[1-9][0-9]{0,2}(?:[ \u2007\u2008\u200a][0-9]{3}){1,4}"
@@ -36,7 +37,7 @@ _SPACING_AFTER = re.compile(rf" ?(?:{_SIGN}|euro|franc|zł)", re.IGNORECASE)  # 
 _AMOUNT = re.compile(
     rf"(?P<sign>{_SIGN}|\\(?=[0-9]{{1,3}},[0-9]{{3}}))(?:(?<=rs)\.)?\s{{0,2}}(?P<minus>-)?(?P<after>(?=[0-9]){NUMBER})"
     rf"(?: ?(?P<code>{_CODES.replace(' ', '|')}){END}(?! ?[0-9]))?"
-    rf"|(?P<before>{NUMBER}) ?(?:(?P<name>{_NAME})|(?P<unit>{_SIGN})(?! ?[0-9]))",
+    rf"|(?P<before>{NUMBER}) ?(?:{_WHOSE}??(?P<name>{_NAME})|(?P<unit>{_SIGN})(?! ?[0-9]))",
     re.IGNORECASE | re.ASCII,
 )
 _CODE = re.compile(rf"\b(?:{_CODES.replace(' ', '|')})\b")  # e.g. CAD

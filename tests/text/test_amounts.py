@@ -23,6 +23,7 @@ from kotonia.text.amounts import find_amounts
         ("CHF 1’250.50 or 2'500 €", "1250.50 CHF, 2500 EUR"),
         ("$5 100 times", "5 $"),
         ("3 100 dollar bills", "100 $"),
+        ("31,900 NZ dollars, 5 US dollars, 3 more dollars", "31900 $, 5 USD"),
         ("€5 100% of the time", "5 EUR"),
         ("€5 020 7946 0000", "5 EUR"),
         ("€5 | 100, €6  100, €7\t100, €8\n100", "5 EUR, 6 EUR, 7 EUR, 8 EUR"),

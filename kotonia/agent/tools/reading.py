@@ -16,6 +16,7 @@ from kotonia.model import Message
 from kotonia.store import cards, correspondents, items, mail, search
 from kotonia.store.mail import StoredMail
 from kotonia.text.authentication import passed
+from kotonia.text.dates import find_times
 from kotonia.text.domains import party
 from kotonia.text.links import unknown_contacts
 from kotonia.text.sentences import JOINT, is_japanese, sentences
@@ -115,7 +116,10 @@ def overview(ctx: Context, about: Line = "") -> Iterator[Result]:
             found |= {each.id: each for each in thread}
     for stored in sorted(found.values(), key=lambda each: each.arrived):
         card, item_of = cards.get(ctx.db, stored.id), items.by_fact(ctx.db, stored.id)
-        facts = [lines.fact(fact, item_of.get(at)) for at, fact in enumerate(card.facts or () if card else ())]
+        facts = []
+        for at, fact in enumerate(card.facts or () if card else ()):  # the mail may give a place, or a local time
+            facts.append(lines.fact(fact, item_of.get(at)))
+            facts += [f"> {line(fact.quote, 200)}"] if fact.start and find_times(fact.quote.raw) else []
         opening = line(card.gist if card else own_words(stored.mail).text, 100)
         text += [lines.mail(stored), *(f"    {each}" for each in facts or [opening])]
     yield Result.of(lines, text) if text else ctx.said("no_answer")
