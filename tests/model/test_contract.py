@@ -68,6 +68,15 @@ def test_a_started_answer_is_continued_and_not_repeated(model):
     assert "".join(model.generate(capital("France"), max_tokens=1)) == " Paris"
 
 
+def test_an_answer_goes_on_after_a_score_in_its_middle(model):
+    listing = [Message("user", "List the days of the week."), Message("assistant", "1. Monday\n2. Tuesday\n3.")]
+    whole, pieces = "".join(model.generate(listing, max_tokens=8)), model.generate(listing, max_tokens=8)
+    first = next(pieces)
+    paris, tokyo = model.score(capital("France"), CITIES)
+    assert paris > tokyo
+    assert first + "".join(pieces) == whole != first
+
+
 def test_line_each_gives_each_first_line(model):
     listing = [Message("user", "List the days of the week."), Message("assistant", "1. Monday\n2. Tuesday\n3.")]
     assert "\n" in "".join(model.generate(listing, max_tokens=6))
