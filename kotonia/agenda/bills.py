@@ -12,7 +12,7 @@ from kotonia.agenda.wording import say
 from kotonia.store import cards, following, items
 from kotonia.store.cards import Sum
 from kotonia.store.items import Item
-from kotonia.text.amounts import DOLLARS
+from kotonia.text.amounts import MAY_MEAN
 from kotonia.text.wording import listed, money
 from kotonia.trust import line
 
@@ -63,9 +63,9 @@ def total(lines: Lines, amounts: Iterable[Sum]) -> str:
     for amount in amounts:
         totals[amount.currency] += amount.value
     sums = " + ".join(money(value, currency) for currency, value in totals.items())
-    dollars = [value for currency, value in totals.items() if currency in DOLLARS]
-    if "$" in totals and len(dollars) == 2:
-        sums += lines.say("if_same", f"{sum(dollars):,.2f}")
+    for sign, codes in MAY_MEAN.items():
+        if sign in totals and len(named := list(codes.intersection(totals))) == 1:
+            sums += lines.say("if_same", money(totals[sign] + totals[named[0]], named[0]), sign)
     return lines.say("total", sums)
 
 

@@ -12,7 +12,7 @@ from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
 from kotonia.cards.sums import as_sum
 from kotonia.cards.trim import own_words
-from kotonia.store import cards, search
+from kotonia.store import cards, items, search
 from kotonia.store.cards import Fact, FactType, Sum
 from kotonia.store.mail import StoredMail
 from kotonia.text.amounts import find_amounts
@@ -23,6 +23,7 @@ from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
 _READ = 10_000  # characters of a bill
+STATEMENTS = 4  # of a sender's latest bills and payments, which are shown
 _NOTICE = timedelta(days=45)  # by which a mail may come before the money moves
 _SAME, _CYCLE = 5, 20  # days within which an equal sum is the same payment, and after which a next bill comes
 
@@ -88,9 +89,23 @@ def matching(ctx: Context, found: Sequence[Payment], words: str) -> list[Payment
     return named or [each for each in found if sorting.is_about(ctx, each.stored, words)]
 
 
+def standing(ctx: Context, lines: Lines, found: Sequence[Payment]) -> list[str]:
+    """Where each of one payee's latest bills and payments stands."""
+    found, text = found[-STATEMENTS:], {}
+    paid = {each.amount.value for each in found if each.fact.type == "paid"}
+    for each in found:
+        if each.fact.type == "paid":
+            text[each.line(lines)] = "was_paid" if each.day <= ctx.now.date() and not each.fact.due else "is_taken"
+        elif (bill := items.bill_of(ctx.db, each.stored.id)) and not (bill.closed and each.amount.value in paid):
+            text[lines.item(bill)] = "is_closed" if bill.closed else "is_open"
+    return [f"{ctx.say(state)} {each}" for each, state in text.items()]
+
+
 def for_each(ctx: Context, things: Sequence[str], first: date) -> list[Payment | None]:
     """The sum of each thing's mail. A thing that shares it with another, or is only named in it, has its own line's."""
-    known = {each.stored.id: each for each in since(ctx, first, "price", "paid", "owed")}
+    sums = since(ctx, first, "price", "paid", "owed")
+    known = {each.stored.id: each for each in sums}
+    known |= {each.stored.id: each for each in sums if each.fact.type != "price" and known[each.stored.id].fact.start}
     nearest = {}
     for thing in things:
         hits = retrieve(ctx, thing, known, question=ctx.words)[:3]

@@ -157,11 +157,11 @@ def _arguments(tool: Tool, written: str) -> list[dict[str, object]]:
 
 def _own(value: object, words: str, *, whole: bool = False) -> object:
     """What the owner said of it, give or take a typo. A word that the model added goes, and voids a `whole` text."""
-    if isinstance(value, list):
-        return [said for each in value if (said := _own(str(each), words))]
+    if isinstance(value, list):  # with one thing missing, its sum would be wrong
+        return things if all(things := [_own(str(each), words) for each in value]) else []
     if not isinstance(value, str):
         return value is True
-    said = terms(words.lower())
+    said, value = terms(words.lower()), value if "_" in words else value.replace("_", " ")
     new = (each for each in keywords(value) if each not in words.lower())
     for added in (each for each in new if not (each.isalpha() and difflib.get_close_matches(each, said, 1, _TYPO))):
         value = re.sub(re.escape(added), "", value, flags=re.IGNORECASE).strip()

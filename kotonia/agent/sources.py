@@ -133,6 +133,8 @@ def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
         return "that is paid automatically, with nothing for me to do"
     if not bill or bill.perhaps_paid:
         return ""
+    if bill.claim and not bill.closed and bill.claim.mail_id != stored.id:
+        return "a later email says that this bill is changed or paid"
     owed = f", and I owe {money(bill.amount.value, bill.amount.currency)}" if bill.amount else ""
     if bill.due:  # else even a larger model calls it overdue
         days = (bill.due - ctx.now.date()).days

@@ -8,7 +8,8 @@ from statistics import mode
 from kotonia.text.folding import narrow
 from kotonia.text.numbers import END, NUMBER, START, value_of
 
-DOLLARS = frozenset({"$", "USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN"})
+# The currencies that a sign may stand for.
+MAY_MEAN = {"$": {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN"}, "kr": {"SEK", "NOK", "DKK"}}
 _CODES = "USD CAD AUD NZD HKD SGD TWD MXN EUR GBP JPY CNY KRW INR CHF SEK NOK DKK PLN CZK BRL ZAR THB AED ILS"
 _SIGNS = {code.lower(): code for code in _CODES.split()}
 _SIGNS |= {"$": "$", "us$": "USD", "c$": "CAD", "ca$": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD"}

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from kotonia.text.amounts import DOLLARS, Amount, find_amounts
+from kotonia.text.amounts import MAY_MEAN, Amount, find_amounts
 from kotonia.text.dates import FoundDate, find_dates, find_times
 from kotonia.text.dates.names import FLAGS, MONTH, month_of
 from kotonia.text.dates.periods import WEEK_OR_MONTH, period_days
@@ -95,8 +95,8 @@ def _has_amount(claimed: Amount, amounts: list[Amount], unpriced: str) -> bool:
     if not currencies and any(_quotes(unpriced, f"{claimed.value:{comma}.2f}") for comma in ("", ",")):
         # A table may name its currency once, apart from its figures.
         currencies = {code for words, code in _CURRENCY_WORDS.items() if re.search(words, unpriced, FLAGS)}
-    pairs = ({claimed.currency, currency} for currency in currencies)
-    return any(len(pair) == 1 or ("$" in pair and pair <= DOLLARS) for pair in pairs)
+    alike = {claimed.currency, *MAY_MEAN.get(claimed.currency, ())}
+    return any(each in alike or claimed.currency in MAY_MEAN.get(each, ()) for each in currencies)
 
 
 def _quotes(source: str, words: str) -> bool:

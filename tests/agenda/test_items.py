@@ -114,7 +114,7 @@ def test_a_bare_dollar_sign_is_added_to_one_named_dollar_only_as_a_guess(db):
     bill(db, "420 USD")
     bill(db, "86.50 $", "b@storage.example")
     bill(db, "900 JPY", "b@denki.example")
-    assert "Total: 420.00 USD + $86.50 + 900 JPY (the dollars make 506.50, if they are the same)" in owed(lines(db))
+    assert "Total: 420.00 USD + $86.50 + 900 JPY (506.50 USD together, if $ means that currency)" in owed(lines(db))
     bill(db, "5 CAD", "b@gas.example")
     assert "Total: 420.00 USD + $86.50 + 900 JPY + 5.00 CAD" in owed(lines(db))
 

@@ -1,11 +1,12 @@
 """Lists and sums of the facts about money."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from kotonia.trust import Untrusted
+from testkit.factories import NOW
 from tests.agents import Owner, model
-from tests.items import FORGED, WATER, bill, came, fact, sent
+from tests.items import FORGED, WATER, bill, came, fact, read_on, sent
 
 
 def paid(db, amount, subject, sender="till@shop.example", **more):
@@ -100,6 +101,48 @@ def test_a_guess_among_a_sentences_sums_is_in_no_total(db, home):
     came(db, "Your camp", facts=[replace(fact("owed", "Camp", "310 GBP"), doubtful=True, quote=quote)])
     answer = asks(db, home, "taxi + ferry + camp", 'add_up(things=["taxi", "ferry", "camp"])')
     assert "Total: 30.00 GBP\nNot in the total\ncamp:" in answer and answer.endswith(quote.raw)
+
+
+def test_a_named_thing_is_never_dropped_from_a_sum_in_silence(db, home):
+    paid(db, "10 GBP", "Your taxi"), paid(db, "20 GBP", "Your ferry"), paid(db, "5 GBP", "Your map app")
+    words = "taxi + ferry + map app"
+    assert asks(db, home, words, 'add_up(things=["taxi", "ferry", "map_app"])').endswith("Total: 35.00 GBP")
+    assert "Total" not in asks(db, home, words, 'add_up(things=["taxi", "ferry", "atlas"])')
+
+
+def test_a_thing_costs_what_was_paid_until_its_new_price_starts(db, home):
+    paid(db, "10 GBP", "Your taxi")
+    dearer = replace(fact("price", "Gym", "35 GBP"), start=NOW + timedelta(30))
+    came(db, "Your gym", "a@gym.example", facts=[dearer, fact("paid", "Gym", "30 GBP")])
+    assert asks(db, home, "taxi + gym", 'add_up(things=["taxi", "gym"])').endswith("Total: 40.00 GBP")
+
+
+def test_the_bills_start_with_a_payee_that_the_words_name(db, home):
+    unpaid, debit = bill(db, "40 GBP"), [fact("paid", "Fibre", "30 GBP", due=date(2026, 12, 9))]
+    fibre = came(db, "Invoice", "a@polar.example", facts=debit, mail={"sender_name": "Polar Invoices"})
+    first, second, third, _ = asks(db, home, "must I pay the polar invoice", "bills()").splitlines()
+    assert first.startswith(f"Taken automatically: [{fibre}]")
+    assert (second, third.split()[0]) == ("All your open bills:", f"[{unpaid}]")
+    assert asks(db, home, "my open invoices", "bills()").startswith(f"[{unpaid}]")
+
+
+def test_crowns_are_added_on_condition_and_may_stand_for_their_code(db, home):
+    paid(db, "10 kr", "Your taxi"), paid(db, "20 NOK", "Your ferry", mail={"text": "It was NOK 20."})
+    answer = asks(db, home, "taxi + ferry", 'add_up(things=["taxi", "ferry"])')
+    assert answer.endswith("Total: 10.00 kr + 20.00 NOK (30.00 NOK together, if kr means that currency)")
+    for said, is_shown in (("It was kr 20.", True), ("It was SEK 20.", False)):
+        assert Owner(db, home, model(said)).say("what was the ferry").startswith(said) == is_shown
+
+
+def test_nothing_is_worked_out_from_a_bill_that_a_later_mail_changes(db, home):
+    unproven = {"authentication": "", "text": "Your bill is £85."}
+    first = bill(db, "85 GBP", subject="Heating", days=9, mail=unproven)
+    bill(db, "67 GBP", subject="Re: Heating", re=first, mail=unproven | {"text": "Sorry, it is £67."})
+    read_on(db)
+    answer = asks(db, home, "sent £30 for the heating", 'paid_part(about="heating")')
+    assert "unconfirmed" in answer and "leaves" not in answer
+    Owner(db, home, reader := model()).say("what do I owe for the heating")
+    assert "a later email says" in reader.prompts[-1][1].content and "I owe 85" not in reader.prompts[-1][1].content
 
 
 def test_a_higher_bill_is_explained_by_the_lines_that_changed(db, home):

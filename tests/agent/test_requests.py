@@ -227,6 +227,7 @@ def test_the_coming_days_start_today(db, home, words):
         ("paid the vet. Also rang Hana back", ["done", "done"]),
         ("whats on tomorrow and who is waiting on me", ["agenda", "unanswered"]),
         ("whats on tomorrow and when is the vet", ["agenda", "read"]),
+        ("Zzz rang, qqq. Also when is the ferry", ["done", "read"]),
     ],
 )
 def test_a_remark_stays_with_its_request_and_two_requests_are_apart(db, home, words, tools):

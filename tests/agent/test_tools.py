@@ -38,6 +38,8 @@ def test_who_owes_a_reply(db, home):
     assert owner.say("/waiting").startswith("I found no mail of yours")
     question = sent(db, "Can I borrow the ladder?")
     assert f"[{question}]" in owner.say("/waiting")
+    assert f"[{question}]" in owner.say("Whom have I not answered?")  # a model may mix the two up
+    assert f"[{question}]" not in owner.say("/unanswered")
 
 
 def test_a_reminder_some_days_before_a_bill_is_due(db, home):

@@ -26,6 +26,7 @@ from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
 LISTED, FOUND = 30, 10
+_OWED = 30  # days for which a reply is owed
 
 
 @tool(
@@ -173,16 +174,11 @@ def list_mail(
         "anyone waiting on me": "",
     },
 )
-def unanswered(ctx: Context, days: int = 30) -> Iterator[Result]:
+def unanswered(ctx: Context, days: int = _OWED) -> Iterator[Result]:
     """Who waits for an answer from you."""
-    lines, rows = ctx.lines(), dict[int, str]()
-    for stored in ctx.items.unanswered(ctx.midnight(ctx.now.date() - timedelta(days))):
-        asking = [each for each in items.of_mail(ctx.db, stored.id) if each.asks_reply]
-        rows |= {each.id: lines.explained(each) for each in asking if each.closed in (None, "lapsed")}
-        if not (cards.get(ctx.db, stored.id) or asking or ctx.items.warnings(stored)):  # it may be a request
-            rows[stored.id] = lines.mail(stored)
-    text = [lines.say("you_owe"), *_cut(lines, list(rows.values()))]
-    yield from listed(ctx, lines, text if rows else [ctx.say("none_unanswered")])
+    lines = ctx.lines()
+    text = _you_owe(ctx, lines, days) or [ctx.say("none_unanswered")]
+    yield from listed(ctx, lines, text + (_they_owe(ctx, lines) if _may_mean_either(ctx) else []))
 
 
 @tool(
@@ -202,8 +198,8 @@ def unanswered(ctx: Context, days: int = 30) -> Iterator[Result]:
 def waiting(ctx: Context) -> Iterator[Result]:
     """Who has not answered your mail."""
     lines = ctx.lines()
-    text = lines.section(lines.say("they_owe"), ctx.items.awaited(), lines.mail)
-    yield from listed(ctx, lines, text or [ctx.say("none_awaited")])
+    text = _they_owe(ctx, lines) or [ctx.say("none_awaited")]
+    yield from listed(ctx, lines, text + (_you_owe(ctx, lines, _OWED) if _may_mean_either(ctx) else []))
 
 
 @tool("read", "/due [DAYS]")
@@ -294,6 +290,25 @@ def spelled(ctx: Context, span: tuple[date, date]) -> str:
 
 def account_named(ctx: Context, words: str) -> str | None:
     return next((each.name for each in ctx.config.accounts if key_stems(each.name) & stems(words)), None)
+
+
+def _you_owe(ctx: Context, lines: Lines, days: int) -> list[str]:
+    rows = dict[int, str]()
+    for stored in ctx.items.unanswered(ctx.midnight(ctx.now.date() - timedelta(days))):
+        asking = [each for each in items.of_mail(ctx.db, stored.id) if each.asks_reply]
+        rows |= {each.id: lines.explained(each) for each in asking if each.closed in (None, "lapsed")}
+        if not (cards.get(ctx.db, stored.id) or asking or ctx.items.warnings(stored)):  # it may be a request
+            rows[stored.id] = lines.mail(stored)
+    return [lines.say("you_owe"), *_cut(lines, list(rows.values()))] if rows else []
+
+
+def _they_owe(ctx: Context, lines: Lines) -> list[str]:
+    return lines.section(lines.say("they_owe"), ctx.items.awaited(), lines.mail)
+
+
+def _may_mean_either(ctx: Context) -> bool:
+    """A small model mixes up who waits for whom."""
+    return not (ctx.is_command or ctx.unattended)
 
 
 def _found(ctx: Context, words: str) -> Result:

@@ -9,13 +9,13 @@ from kotonia.agenda.lines import Lines
 from kotonia.agent import payments, sorting, target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.payments import Payment
-from kotonia.agent.tool import Line, tool
+from kotonia.agent.tool import TOOLS, Line, tool
 from kotonia.agent.tools.lists import account_named, listed, period, spelled
 from kotonia.agent.tools.reading import read
 from kotonia.agent.wording import say
 from kotonia.store.cards import FactType, Sum
 from kotonia.text.wording import money
-from kotonia.text.words import key_stems
+from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
 _CHANGES = 3  # items of a bill that are shown
@@ -48,7 +48,9 @@ Prices = list[tuple[str, Sum]]  # of named things
 def bills(ctx: Context, when: Line = "", account: Line = "") -> Iterator[Result]:
     """All unpaid bills, and their sum."""
     lines, span = ctx.lines(), period(ctx, when, back=False)
-    yield from listed(ctx, lines, owed(lines, span[1] if span else date.max, account_named(ctx, account)))
+    text = owed(lines, span[1] if span else date.max, account_named(ctx, account))
+    named = [] if ctx.is_command or ctx.unattended else payments.standing(ctx, lines, _to_named_payees(ctx))
+    yield from listed(ctx, lines, [*named, ctx.say("all_bills"), *text] if named else text)
 
 
 @tool(
@@ -189,6 +191,13 @@ def with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:
     found, number = payments.since(ctx, ctx.now.date() - _YEAR, *types), target.mail(ctx, about).number
     meant = {each.payee for each in found if each.stored.id == number}
     return [each for each in found if each.payee in meant]
+
+
+def _to_named_payees(ctx: Context) -> list[Payment]:
+    """A question about one firm's bill is often planned as the list, which lacks what is paid or taken."""
+    words = key_stems(ctx.words) - stems(" ".join(TOOLS["bills"].examples))
+    found = payments.since(ctx, ctx.now.date() - _YEAR, "paid", "owed") if words else []
+    return [each for each in found if words & stems(each.stored.mail.sender_name.raw)]
 
 
 def _priced(

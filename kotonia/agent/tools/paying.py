@@ -16,8 +16,6 @@ from kotonia.text.numbers import NUMBER, blank, value_of
 from kotonia.text.wording import money
 from kotonia.text.words import has, key_stems
 
-_STATEMENTS = 4  # of a sender's latest bills and payments, which are shown
-
 
 @tool(
     "read",
@@ -36,7 +34,7 @@ def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
         text = [ctx.say("stays_open"), lines.item(bill)]
         card = cards.get(ctx.db, bill.mail_id or 0)
         is_a_guess = bill.doubtful and card and len({each.amount for each in card.of("owed", "price")}) > 1
-        if (whole := bill.amount) and not is_a_guess:
+        if (whole := bill.amount) and not (is_a_guess or bill.claim):
             sums = [each.value for each in find_amounts(ctx.words)] or figures(ctx, about)
             parts = [each for each in sums if each < whole.value]
             parts += [whole.value / 2] if has(ctx.words, "half", "半") else []
@@ -60,18 +58,10 @@ def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
 )
 def was_paid(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
     """Whether one bill has been paid."""
-    lines, text = ctx.lines(), {}
-    found = with_payee(ctx, about, "paid", "owed")[-_STATEMENTS:]
-    if key_stems(about) and not payments.matching(ctx, found, about):  # the nearest mail may be about anything
-        found = []
-    paid = {each.amount.value for each in found if each.fact.type == "paid"}
-    for each in found:
-        if each.fact.type == "paid":
-            state = "was_paid" if each.day <= ctx.now.date() and not each.fact.due else "is_taken"
-            text[each.line(lines)] = ctx.say(state)
-        elif (bill := items.bill_of(ctx.db, each.stored.id)) and not (bill.closed and each.amount.value in paid):
-            text[lines.item(bill)] = ctx.say("is_closed" if bill.closed else "is_open")
-    yield from [Result.of(lines, [f"{state} {each}" for each, state in text.items()])] if text else read(ctx, about)
+    lines, found = ctx.lines(), with_payee(ctx, about, "paid", "owed")
+    is_meant = not key_stems(about) or payments.matching(ctx, found[-payments.STATEMENTS :], about)  # or only nearest
+    text = payments.standing(ctx, lines, found) if is_meant else []
+    yield from [Result.of(lines, text)] if text else read(ctx, about)
 
 
 def figures(ctx: Context, about: str) -> list[Decimal]:
