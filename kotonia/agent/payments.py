@@ -105,6 +105,7 @@ def for_each(ctx: Context, things: Sequence[str], first: date) -> list[Payment |
     """The sum of each thing's mail. A thing that shares it with another, or is only named in it, has its own line's."""
     sums = since(ctx, first, "price", "paid", "owed")
     known = {each.stored.id: each for each in sums}
+    # A price with a day of its own is yet to come, and gives way to what its mail charges.
     known |= {each.stored.id: each for each in sums if each.fact.type != "price" and known[each.stored.id].fact.start}
     nearest = {}
     for thing in things:

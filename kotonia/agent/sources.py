@@ -134,7 +134,7 @@ def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
     if not bill or bill.perhaps_paid:
         return ""
     if bill.claim and not bill.closed and bill.claim.mail_id != stored.id:
-        return "a later email says that this bill is changed or paid"
+        return "that bill is still open; a later email says that it is changed or paid, which is unconfirmed"
     owed = f", and I owe {money(bill.amount.value, bill.amount.currency)}" if bill.amount else ""
     if bill.due:  # else even a larger model calls it overdue
         days = (bill.due - ctx.now.date()).days
