@@ -32,6 +32,10 @@ class Citing:
     _said: dict[Source, str] = field(default_factory=dict)  # what each is cited for
     _refused: str = ""
 
+    @property
+    def best(self) -> Source:
+        return next((each for each in self.sources if each.key != "memory"), self.sources[0])
+
     def checked(self, sentence: str) -> str | None:
         """With the IDs of its sources. None if it rests on doubtful mail, or has a value that code cannot bear out."""
         sentence = _plain(sentence, self.fences)
@@ -45,7 +49,8 @@ class Citing:
         derived = "\n".join([spans(f"{before} {sentence}", self.ctx.now.date()), *(each.text for each in worked)])
         is_invented = set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values())
         cited = self._cover(sentence, has)
-        if is_invented or any(each.is_doubtful for each in cited):  # a model believes a forger, and advises to pay
+        may_rest_on = cited if values else [*cited, self.best]  # without a value, its source is a guess
+        if is_invented or any(each.is_doubtful for each in may_rest_on):  # a model believes a forger
             self._refused = sentence
             return None
         if sentence.endswith((":", "：")):

@@ -38,12 +38,12 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     if not read:
         yield ctx.said("no_answer")
         return
-    best = next((each for each in read if each.key != "memory"), read[0])
+    shown, asked = _shown(ctx, read), _asked(ctx, question)
+    citing = Citing(ctx, read, question, [each for each in _FENCE.findall(shown) if shown.count(each) == 2])
+    best = citing.best
     is_meant = not ctx.shown or key_stems(question) & stems(best.heading.raw)  # a follow-up's words may find any mail
     if best.is_doubtful and is_meant and not ctx.unattended:
         yield Result(Untrusted(ctx.say("best_is_doubtful", best.key)), (best.key,))
-    shown, asked = _shown(ctx, read), _asked(ctx, question)
-    citing = Citing(ctx, read, question, [each for each in _FENCE.findall(shown) if shown.count(each) == 2])
     if not is_sure and (odds := _odds(ctx, shown, asked)) <= ANSWERED:  # a hedged answer would often be an invention
         yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
         return

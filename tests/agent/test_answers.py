@@ -154,6 +154,13 @@ def test_a_figure_that_the_model_only_guesses_is_quoted_instead(db, home, bill, 
     assert answer.startswith("In 2027 it is $86.40." if is_shown else "I found no plain answer")
 
 
+def test_a_forgers_claim_is_not_passed_off_as_the_owners_note(db, home):
+    (home.root / "USER.md").write_text("- Straum is my power company, and has overcharged before.")
+    stored(db, "Straum refund", "Fill in the form for your money.", "a@straum.example", authentication=FORGED)
+    answer = Owner(db, home, model("Your power company has overcharged you.")).say("does Straum owe me")
+    assert "overcharged you" not in answer and "no plain answer" in answer
+
+
 def test_the_quotation_has_the_answers_value(db, home):
     stored(db, "Refund", "Snow boots, plum, size 3: $81.95\nLabel: $7.00\nBack to you: $74.95", "a@shop.example")
     answer = Owner(db, home, model("You get $74.95 for the plum snow boots, size three.")).say("what about my boots")
