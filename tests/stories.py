@@ -42,6 +42,8 @@ class Reader(KeywordModel):
         if question.startswith(("Same matter", "Closed by", "I wait")):
             self.pairs += question.startswith(("Same", "Closed"))
             return NO if question.startswith("Closed") and "received" not in text.partition("<later")[2] else YES
+        if question.startswith("Records money"):
+            return YES if "Paid" in text else NO
         return super()._by_keywords(messages, options)
 
     def fact_scores(self, name, value, mail):

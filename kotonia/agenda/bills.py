@@ -18,7 +18,7 @@ from kotonia.trust import line
 
 
 def owed(lines: Lines, until: date = date.max, account: str | None = None) -> list[str]:
-    """A bill with no due date counts as due now. One that is only said to be paid gets both totals."""
+    """A bill with no due date counts as due now. An unconfirmed word on one gets a second total."""
     db, since = lines.items.db, lines.items.now - BILL_DAYS
     every = sorted(
         (item for item in items.not_closed(db) if item.kind == "owed"), key=lambda item: item.day or date.max
@@ -39,8 +39,8 @@ def owed(lines: Lines, until: date = date.max, account: str | None = None) -> li
             counted.append(item)
 
     text = [*map(lines.item, counted), total(lines, _sums(counted))] if counted else [lines.say("no_bills")]
-    if unclaimed := [item for item in counted if not _is_said_paid(item)]:
-        text += [lines.say("if_paid", total(lines, _sums(unclaimed)))] if unclaimed != counted else []
+    if (claimed := list(map(_as_claimed, counted))) != _sums(counted):
+        text.append(lines.say("if_claimed", total(lines, claimed)))
     perhaps = [item for item in believed if item.doubtful]
     text += lines.section(lines.say("perhaps"), perhaps, lambda item: _in_doubt(lines, item))
     old = [item for item in reversed(believed) if item.perhaps_paid]
@@ -73,9 +73,15 @@ def _sums(bills: Iterable[Item]) -> list[Sum]:
     return [item.amount for item in bills if item.amount]
 
 
-def _is_said_paid(item: Item) -> bool:
-    said = item.claim and item.claim.says == "paid" and (item.claim.amount or item.amount)
-    return bool(said and item.amount and said.value >= item.amount.value)
+def _as_claimed(bill: Item) -> Sum:
+    """What would be owed, if what a later mail says of it is true."""
+    assert bill.amount
+    if not (claim := bill.claim):
+        return bill.amount
+    said = claim.amount or bill.amount
+    if claim.says == "changed":
+        return said
+    return replace(bill.amount, value=max(bill.amount.value - said.value, Decimal()))
 
 
 def _has_an_earlier(lines: Lines, item: Item, bills: Iterable[Item]) -> bool:

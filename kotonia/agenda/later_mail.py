@@ -4,6 +4,7 @@ Code finds the likeliest items. The model only reads whether two mails are about
 """
 
 import tomllib
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -28,7 +29,7 @@ PER_RUN = 32  # mails that the model compares, and as many sent mails; the rest 
 PER_MAIL = 2  # earlier mails that the model reads beside one mail
 SAME, OVER = 0.0, 1.0  # the least log-odds. To close an item wrongly costs more than to leave it open.
 _QUESTION_MARK = 1.5  # log-odds in favour of awaiting an answer, where the owner wrote one
-_SHOWN = 600  # characters of each mail
+_SHOWN, _LINE = 600, 200  # characters of each mail, and of a line
 
 _WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
@@ -40,7 +41,7 @@ def read_new(items: Items, model: Model) -> None:
     for stored in islice(unread, PER_RUN):
         if mail.backlog(items.db):
             return
-        odds = _form(model, "sent", email=stored).odds(model, _WORDS["sent"]["awaits"])
+        odds = _form(model, "sent", email=_opening(stored)).odds(model, _WORDS["sent"]["awaits"])
         marked = has(f"{line(own_words(stored.mail).text, 10 * _SHOWN)} ", "? ", "？")  # not the one in a link
         threads.save_awaits(items.db, stored.id, awaits=odds + _QUESTION_MARK * marked > 0)
 
@@ -75,8 +76,8 @@ class _Later:
 
     def compare(self) -> None:
         """It speaks of one earlier mail's items, and of any other only if that is evident."""
-        about = None
-        for likeness in self._likenesses():
+        about, likenesses = None, self._likenesses()
+        for likeness in (each for each in likenesses if each.is_possible):
             item = likeness.item
             if about in (None, item.mail_id) or likeness.is_evident:
                 standing = self.items.senders.standing(item, self.stored)
@@ -84,6 +85,20 @@ class _Later:
                     about = item.mail_id
                     with transaction(self._db):
                         self._speak(likeness, standing, relation)
+        sums = Counter(each.item.amount.value for each in likenesses if each.item.is_bill and each.item.amount)
+        for likeness in likenesses:
+            if likeness.item.amount and sums[likeness.item.amount.value] == 1:  # else it may be another's payment
+                self._note_if_paid(likeness.item, likeness.restatements)
+
+    def _note_if_paid(self, bill: Item, lines: list[str]) -> None:
+        """Many a firm sends no receipt, and only shows the payment on its next bill."""
+        if not lines or any(each.what == "paid" for each in item_store.history(self._db, bill.id)):
+            return  # the line may be about that payment
+        forms = (_form(self.model, "line", line=line(Untrusted(each), _LINE)) for each in lines)
+        if any(each.odds(self.model, _WORDS["line"]["paid"]) > OVER for each in forms):
+            standing, news = self.items.senders.standing(bill, self.stored), self._new_items.plain
+            step = Step("paid", standing, self.items.now, replace(news, amount=bill.amount), certain=True, over=True)
+            steps.take(self._db, bill.id, step)
 
     def _likenesses(self) -> list[Likeness]:
         stored, card = self.stored, self._new_items.verdict.card
@@ -97,7 +112,7 @@ class _Later:
         for item in earlier:
             if own := self.items.mail_of(item):
                 found.append(Likeness(item, own.mail, stored.mail, card, self._left, item.id in thread, one_bill))
-        return sorted((each for each in found if each.is_possible), key=lambda each: each.rank)
+        return sorted(found, key=lambda each: each.rank)
 
     def _relation(self, likeness: Likeness, standing: Standing) -> Relation:
         """Another who takes part may propose a new time, and no more."""
@@ -111,7 +126,7 @@ class _Later:
         return known.get(own.id, "separate")
 
     def _read(self, earlier: StoredMail) -> Relation:
-        form = _form(self.model, "pair", earlier=earlier, later=self.stored)
+        form = _form(self.model, "pair", earlier=_opening(earlier), later=_opening(self.stored))
         same, over = _WORDS["pair"]["same"], _WORDS["pair"]["over"]
         if form.odds(self.model, same) <= SAME:
             return "separate"
@@ -165,7 +180,7 @@ class _Later:
         return item_store.mail_ids(self._db, item.id)[:1] == [self.stored.id]
 
 
-def _form(model: Model, name: str, **mails: StoredMail) -> Form:
+def _form(model: Model, name: str, **shown: str) -> Form:
     words = _WORDS[name]
 
     def asking(texts: dict[str, str]) -> str:
@@ -174,9 +189,8 @@ def _form(model: Model, name: str, **mails: StoredMail) -> Form:
 
     examples = []
     for example in words["examples"]:
-        examples.append((asking({label: example[label] for label in mails}), example["answer"]))
-    text = asking({label: _opening(stored) for label, stored in mails.items()})
-    return Form.taught(words["instruction"], examples, text).prepared(model)
+        examples.append((asking({label: example[label] for label in shown}), example["answer"]))
+    return Form.taught(words["instruction"], examples, asking(shown)).prepared(model)
 
 
 def _opening(stored: StoredMail) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
+from kotonia.cards.trim import own_words
 from kotonia.store.cards import Card, Sum
 from kotonia.store.items import Item
-from kotonia.text.amounts import find_amounts
+from kotonia.text.amounts import find_amounts, with_bare_numbers
 from kotonia.text.domains import name_key
 from kotonia.text.folding import fold
 from kotonia.text.mail import Mail
@@ -16,6 +18,7 @@ from kotonia.trust import Untrusted
 
 _NEXT_BILL = 20  # days between due dates from which the same sum is another bill
 _SEARCHED = 30_000  # characters
+_LINES = 3  # with an earlier bill's sum, which the model reads
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,16 @@ class Likeness:
         if self._names_it or not self._has_its_payee:
             return self._names_it
         return bool(self.in_thread or self._has_its_sum or self.news or (self.is_only_bill and self._adds_up))
+
+    @property
+    def restatements(self) -> list[str]:
+        """The lines of its payee's next bill that have its sum. That bill's own may be the same, but has no minus."""
+        if self.item.closed or self.is_possible or not (self.item.is_bill and self.news and self._has_its_payee):
+            return []
+        text = own_words(self.later).text.raw[:_SEARCHED]
+        equal = (each for each in with_bare_numbers(text) if self.item.amount and each.value == self.item.amount.value)
+        starts = (text.rfind("\n", 0, each.start) + 1 for each in equal if each.credit or not self._has_its_sum)
+        return [text[start:].partition("\n")[0] for start in islice(starts, _LINES)]
 
     @cached_property
     def _names_it(self) -> bool:

@@ -120,18 +120,66 @@ def test_two_firms_at_one_invoicing_service_keep_their_own_bills(story):
 
 
 @pytest.mark.parametrize(
-    ("later", "claim"),
+    ("later", "claim", "left"),
     [
-        (RECEIPT, "says that 41.50 GBP is paid"),
-        ("INV-7001 is now £99.00. Due date: 20 January 2027.", "says 99.00 GBP"),
+        (RECEIPT, "says that 41.50 GBP is paid", 0),
+        ("We have received £20.00 towards INV-7001.", "says that 20.00 GBP is paid", 21.5),
+        ("INV-7001 is now £99.00. Due date: 20 January 2027.", "says 99.00 GBP", 99),
     ],
 )
-def test_an_unproven_word_stands_beside_the_bill(story, later, claim):
+def test_an_unproven_word_stands_beside_the_bill(story, later, claim, left):
     story.bill(Authentication_Results="mx.home.example; dmarc=none")
     story.gets("About your bill", later, Authentication_Results="mx.home.example; dmarc=none")
     assert "Total: 41.50 GBP" in story.bills() and claim in " ".join(story.bills().split())
+    assert f"If what is unconfirmed is true. Total: {left:.2f} GBP" in story.bills()
     story.press("Noise")
     assert "Total: 41.50 GBP" in story.bills()
+
+
+def next_bill(story, line, amount="50.00", **headers):
+    story.go_to("02-04T11:00")
+    text = f"Invoice INV-7002. Amount due: £{amount}. Due date: 20 February 2027.\n\n{line}"
+    story.gets("Your next bill", text, **PROVEN | headers)
+    return story.bills()
+
+
+@pytest.mark.parametrize(
+    ("line", "amount", "whole"),
+    [
+        ("Paid 18 January | £41.50", "50.00", "50.00"),
+        ("Paid 18 January | -£41.50", "41.50", "41.50"),
+        ("Paid by transfer as a rule | £41.50", "41.50", "83.00"),
+        ("Paid 18 January | -£40.00", "50.00", "91.50"),
+        ("Last bill | £41.50", "50.00", "91.50"),
+    ],
+)
+def test_the_next_bill_ends_the_last_if_it_shows_its_payment(story, line, amount, whole):
+    story.bill()
+    assert f"\nTotal: {whole} GBP" in next_bill(story, line, amount)
+
+
+def test_a_payment_on_another_firms_bill_ends_nothing(story):
+    story.bill(sender="Roofers <bills@invoices.example>")
+    assert "Total: 91.50 GBP" in next_bill(story, "Paid | -£41.50", sender="Gardeners <bills@invoices.example>")
+
+
+def test_a_payment_on_an_unproven_bill_is_a_claim(story):
+    story.bill(**(unproven := {"Authentication_Results": "mx.home.example; dmarc=none"}))
+    assert "Total: 91.50 GBP\nIf what is unconfirmed is true. Total: 50.00 GBP" in next_bill(
+        story, "Paid | -£41.50", **unproven
+    )
+
+
+def test_a_part_payment_does_not_count_again_on_the_next_bill(story):
+    story.bill()
+    story.gets("Thanks", "We have received £20.75 towards INV-7001.", **PROVEN)
+    assert "Total: 70.75 GBP" in next_bill(story, "Paid | -£20.75")
+
+
+def test_a_payment_that_fits_two_earlier_bills_ends_neither(story):
+    story.bill("Invoice INV-7000. Amount due: £41.50. Due date: 6 January 2027.", Message_ID="<old@story.example>")
+    story.bill()
+    assert "Total: 133.00 GBP" in next_bill(story, "Paid | -£41.50")
 
 
 def test_a_part_payment_leaves_the_rest_and_why_tells_of_it(story):
