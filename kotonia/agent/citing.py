@@ -17,6 +17,7 @@ from kotonia.trust import Untrusted, line
 
 _NEAREST = 2  # sources that are quoted where there is no answer
 _QUOTABLE = 40  # sentences of a mail, whose values are compared
+_GOES_ON = 0.25  # of a sentence's words, which a source counts for if it is cited already
 _LINKS = 3  # of one mail that are shown
 _BULLET = r"^\W*\d{1,2}\.(?: |$)|^[-*•] "
 _MARKUP = re.compile(rf"{_BULLET}|\*\*| ?\[\d+\]|(?i: ?\(email \d+\))")  # e.g. **; only code cites
@@ -67,8 +68,8 @@ class Citing:
 
     def nearest(self) -> Result:
         """In place of an answer. A sentence that was refused still points to the passage that has it."""
-        best, *others = [each for each in self.sources if each.key != "memory"] or self.sources
-        named = [best, *(each for each in others if key_stems(self.question) & stems(_whole(each)))]
+        others = [each for each in self.sources if each != self.best and each.key != "memory"]
+        named = [self.best, *(each for each in others if key_stems(self.question) & stems(_whole(each)))]
         return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(named[:_NEAREST], self._refused))
 
     def _overlooked(self) -> Iterator[str]:
@@ -109,6 +110,7 @@ class Citing:
     def _cover(self, sentence: str, has: dict[Source, set[str]]) -> list[Source]:
         """The fewest sources that have its values. Of equals: a trusted one, with most of its words, and the best."""
         fits = passages.relevance(sentence, [stems(_whole(each)) for each in self.sources])
+        fits = [fit + _GOES_ON * (each in self._said) for fit, each in zip(fits, self.sources, strict=True)]
         order = [self.sources[at] for at in passages.ranked(fits)]
         cited, left = list[Source](), set[str]().union(*has.values())
         while left:

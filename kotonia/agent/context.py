@@ -62,6 +62,11 @@ class Context:
     def is_command(self) -> bool:
         return self.words.startswith("/") and not self.unattended
 
+    @property
+    def is_in_words(self) -> bool:
+        """The owner asks in words, for which a small model may take a list that is only near to the one meant."""
+        return not (self.is_command or self.unattended)
+
     @cached_property
     def items(self) -> Items:
         return Items(self.db, self.config, self.now)

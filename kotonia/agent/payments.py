@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from kotonia.agenda.lines import Lines
-from kotonia.agent import sorting
+from kotonia.agent import sorting, target
 from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
 from kotonia.cards.sums import as_sum
@@ -23,7 +23,8 @@ from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
 _READ = 10_000  # characters of a bill
-STATEMENTS = 4  # of a sender's latest bills and payments, which are shown
+YEAR = timedelta(days=400)  # with room for a late renewal
+_STATEMENTS = 4  # of a sender's latest bills and payments, which are shown
 _NOTICE = timedelta(days=45)  # by which a mail may come before the money moves
 _SAME, _CYCLE = 5, 20  # days within which an equal sum is the same payment, and after which a next bill comes
 
@@ -89,9 +90,21 @@ def matching(ctx: Context, found: Sequence[Payment], words: str) -> list[Payment
     return named or [each for each in found if sorting.is_about(ctx, each.stored, words)]
 
 
+def with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:
+    """A year's sums from the sender of the mail that the words mean, oldest first. None if it is only nearest."""
+    if points := not key_stems(about) or target.numbered(ctx, about):
+        best = [target.mail(ctx, about).number]
+    else:  # the plan may have lost a word of the owner's
+        best = [each.id for each in retrieve(ctx, f"{about} {ctx.words}", question=ctx.words)[:1]]
+    found = since(ctx, ctx.now.date() - YEAR, *types)
+    meant = {each.payee for each in found if each.stored.id in best}
+    theirs = [each for each in found if each.payee in meant]
+    return theirs if points or matching(ctx, theirs[-_STATEMENTS:], about) else []
+
+
 def standing(ctx: Context, lines: Lines, found: Sequence[Payment]) -> list[str]:
     """Where each of one payee's latest bills and payments stands."""
-    found, text = found[-STATEMENTS:], {}
+    found, text = found[-_STATEMENTS:], {}
     paid = {each.amount.value for each in found if each.fact.type == "paid"}
     for each in found:
         if each.fact.type == "paid":
@@ -101,9 +114,9 @@ def standing(ctx: Context, lines: Lines, found: Sequence[Payment]) -> list[str]:
     return [f"{ctx.say(state)} {each}" for each, state in text.items()]
 
 
-def for_each(ctx: Context, things: Sequence[str], first: date) -> list[Payment | None]:
+def for_each(ctx: Context, things: Sequence[str]) -> list[Payment | None]:
     """The sum of each thing's mail. A thing that shares it with another, or is only named in it, has its own line's."""
-    sums = since(ctx, first, "price", "paid", "owed")
+    sums = since(ctx, ctx.now.date() - YEAR, "price", "paid", "owed")
     known = {each.stored.id: each for each in sums}
     # A price with a day of its own is yet to come, and gives way to what its mail charges.
     known |= {each.stored.id: each for each in sums if each.fact.type != "price" and known[each.stored.id].fact.start}

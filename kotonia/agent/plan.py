@@ -129,6 +129,8 @@ def _chosen(ctx: Context, part: str, fits: dict[Tool, float], nearest: Sequence[
     kind = kind_of(ctx, part)
     totals = allowed({tool: score + _FIT * fits[tool] for tool, score in zip(fits, scores, strict=True)}, kind)
     best = max(totals, key=lambda each: totals[each] - _needed(each, fits[each], kind))
+    if kind == "report" and scores[list(fits).index(TOOLS["done"])] == max(scores):  # the examples go by its topic
+        best = TOOLS["done"]
     return best, all(totals[best] - total > _LEAD for tool, total in totals.items() if tool is not best)
 
 

@@ -38,14 +38,15 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
     if not read:
         yield ctx.said("no_answer")
         return
-    shown, asked = _shown(ctx, read), _asked(ctx, question)
+    trusted = [each for each in read if not each.is_doubtful]  # a model believes a forger, who is only quoted
+    shown, asked = _shown(ctx, trusted or read), _asked(ctx, question)
     citing = Citing(ctx, read, question, [each for each in _FENCE.findall(shown) if shown.count(each) == 2])
     best = citing.best
     is_meant = not ctx.shown or key_stems(question) & stems(best.heading.raw)  # a follow-up's words may find any mail
-    if best.is_doubtful and is_meant and not ctx.unattended:
+    if warns := best.is_doubtful and is_meant and not ctx.unattended:
         yield Result(Untrusted(ctx.say("best_is_doubtful", best.key)), (best.key,))
     if not is_sure and (odds := _odds(ctx, shown, asked)) <= ANSWERED:  # a hedged answer would often be an invention
-        yield citing.nearest() if odds > NEAR and not ctx.unattended else ctx.said("no_answer")
+        yield citing.nearest() if warns or (odds > NEAR and not ctx.unattended) else ctx.said("no_answer")
         return
     prompt = _prompt(ctx, shown, asked)
     pieces: Iterable[str] = ctx.model.generate(prompt, max_tokens=(most := min(room // _WORDED, pace.ANSWER)))

@@ -14,8 +14,8 @@ from kotonia.store import cards, events, items, search
 from kotonia.store.mail import StoredMail
 from kotonia.store.search import MAX_TERMS, Query
 from kotonia.text.dates.periods import find_period
-from kotonia.text.passages import relevance, split
-from kotonia.text.sentences import is_japanese, sentences
+from kotonia.text.passages import ranked, relevance, split
+from kotonia.text.sentences import JOINT, is_japanese, sentences
 from kotonia.text.words import keywords, stems
 from kotonia.trust import inert
 
@@ -26,7 +26,8 @@ WORDS, HEADED, NOTED, OPEN, NEW, FOREIGN = 0.08, 0.07, 0.1, 0.015, 0.01, 0.045
 DATED = 0.1  # and for having come, or for an event, on the one day that the words name; less for a longer period
 LEAST = 0.5  # cosine
 REREAD, OPENING, SENTENCE = 8, 2000, 0.6  # mails, characters of each, and what its fittest sentence counts for
-NOTE_FITS = 0.66  # the least cosine between a request and a note
+NOTE_FITS, NOTE_WORDS = 0.72, 0.4  # the least cosine of a note, and what is added to it for having all the words
+_NOTES = 3  # lines of memory whose parts are compared
 
 
 def retrieve(
@@ -92,26 +93,26 @@ def _behind(ctx: Context, words: str, mails: Sequence[StoredMail]) -> list[float
     return [max(fits) - fit for fit in fits + [min(fits)] * (len(mails) - len(fits))]
 
 
-def notes(ctx: Context, words: str) -> list[str]:
-    """The lines of memory that bear on the words, the best first."""
-    return _fitting(ctx, words, memory.facts(ctx.home)[-200:])
+def note(ctx: Context, words: str) -> tuple[str, str]:
+    """The clause of memory that bears most on the words, if any, and its sentence. A line may speak of many people."""
+    lines = list(_fits(ctx, words, memory.facts(ctx.home)[-200:]))[:_NOTES]
+    said = [each for line in lines for each in (line, *sentences(line))]
+    parts = {part: each for each in said for part in (each, *filter(None, JOINT.split(each)))}
+    fits = _fits(ctx, words, sorted(parts, key=len))
+    return next(((part, parts[part]) for part, fit in fits.items() if fit > 0), ("", ""))
 
 
-def _fitting(ctx: Context, words: str, facts: Sequence[str]) -> list[str]:
-    scores = [0.2 * score for score in relevance(words, list(map(stems, facts)))]
-    if ctx.meaning and facts:
-        vectors = ctx.meaning.embedder.embed([words, *facts])
+def _fits(ctx: Context, words: str, texts: Sequence[str]) -> dict[str, float]:
+    scores = [NOTE_WORDS * score for score in relevance(words, list(map(stems, texts)))]
+    if ctx.meaning and texts:
+        vectors = ctx.meaning.embedder.embed([words, *texts])
         scores = [score + cosine - NOTE_FITS for score, cosine in zip(scores, vectors[1:] @ vectors[0], strict=True)]
-    return [fact for score, fact in sorted(zip(scores, facts, strict=True), reverse=True) if score > 0][:2]
+    return {texts[at]: scores[at] for at in ranked(scores)}
 
 
 def noted_senders(ctx: Context, words: str) -> list[StoredMail]:
-    """The mail of the sender whose name and address have most of the words of the best note: "my landlord".
-
-    A note may speak of several people, so only its fittest clause counts.
-    """
+    """The mail of the sender whose name and address have most of the words of the best note: "my landlord"."""
     counts = Counter[int]()
-    clauses = [part for note in notes(ctx, words) for each in sentences(note) for part in each.split(";")]
-    for word in keywords("".join(_fitting(ctx, words, clauses)[:1]))[:MAX_TERMS]:
+    for word in keywords(note(ctx, words)[0])[:MAX_TERMS]:
         counts.update(search.ids(ctx.db, Query(f'from:"{word}"', outgoing=False), FOUND))
     return search.load(ctx.db, [mail_id for mail_id, count in counts.items() if count == max(counts.values())])

@@ -16,6 +16,7 @@ from kotonia.store.mail import StoredMail
 from kotonia.text import passages
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates, find_times
+from kotonia.text.mail import Mail
 from kotonia.text.sentences import is_frame
 from kotonia.text.urls import extract_urls
 from kotonia.text.wording import money
@@ -33,34 +34,24 @@ _INVITED = re.compile(r"(?m)^Starts: \d{4}-.*(?:\nUntil: .*)?")  # e.g. Starts: 
 
 def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Source:
     """Without `whole`, quoted history is left out."""
-    mail, day, card = stored.mail, ctx.day(stored.mail.date), cards.get(ctx.db, stored.id)
-    is_doubtful = bool(ctx.items.warnings(stored) or (card and card.nature == "phishing"))
-    who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
-    who = who or line(mail.sender_name, 60) or line(Untrusted(mail.sender.raw[-60:]))
-    heading = f"From: {who}\nDate: {day:%d %B %Y}\nSubject: {line(mail.subject, 120)}"
-    text = (mail.text if whole else own_words(mail).text).raw[:READ]
-    if start := invited_at(mail, ctx.config.zone):  # the model cannot convert a zone
-        heading += f"\nStarts, in my time zone: {start:{_MOMENT}}"
-        if len(mail.events) == 1 and not whole:
-            until = f"\nUntil: {start + length:{_MOMENT}}" if (length := mail.events[0].length) else ""
-            text = _INVITED.sub(f"Starts: {start:{_MOMENT}}{until}", text)
+    mail, card, lines = stored.mail, cards.get(ctx.db, stored.id), ctx.lines()
     asks = [each for each in items.of_mail(ctx.db, stored.id) if each.kind == "ask" and each.day and not each.closed]
-    for each in asks:  # a small model overlooks the second request, and one in a long mail
-        heading += f"\nIt asks me: {line(each.what, 80)}" + (f" (by {each.due:%A %d %B})" if each.due else "")
-    lines = ctx.lines()
     open_errands = [f"    {lines.item(each)}" for each in asks if each.is_errand]  # an answer may name only one
     unpaid = _other_bills(ctx, stored) if card and card.of("paid", "owed", "credit") else []  # "paid" is half of it
     open_bills = [f"    {ctx.say('is_open')} {lines.item(each)}" for each in unpaid]
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands, *open_bills]))
-    doubt = "that sender may be forged, and the email may be phishing"
-    standing = doubt if is_doubtful else _standing(ctx, stored, card)
-    if not is_doubtful and (due := [each.amount for each in unpaid if each.amount and not each.claim]):
-        others = " and ".join(money(each.value, each.currency) for each in due)
-        standing += "; " * bool(standing) + f"another bill of theirs, for {others}, is still unpaid"
-    gist = card.gist if card and not is_doubtful else None
-    urls = () if is_doubtful or ctx.unattended else tuple(extract_urls(mail.text.raw[:READ]))  # one may hold a secret
-    said = Untrusted(heading), Untrusted(text)
-    return Source(str(stored.id), citation, *said, day, (), standing, is_doubtful, gist, urls)
+    text = Untrusted(mail.text.raw[:READ] if whole else _in_my_zone(ctx, mail))
+    source = Source(str(stored.id), citation, _heading(ctx, stored, asks), text, ctx.day(mail.date))
+    if ctx.items.warnings(stored) or (card and card.nature == "phishing"):
+        return replace(source, is_doubtful=True)
+    due = " and ".join(
+        money(each.amount.value, each.amount.currency) for each in unpaid if each.amount and not each.claim
+    )
+    standing = filter(
+        None, [_standing(ctx, stored, card), due and f"another bill of theirs, for {due}, is still unpaid"]
+    )
+    urls = () if ctx.unattended else tuple(extract_urls(mail.text.raw[:READ]))  # one may hold a secret
+    return replace(source, standing="; ".join(standing), gist=card.gist if card else None, urls=urls)
 
 
 def sources_of(ctx: Context, thread: Sequence[StoredMail]) -> list[Source]:
@@ -117,6 +108,27 @@ def fitted(ctx: Context, sources: Iterable[Source], words: str, room: int) -> It
 
 def _passages(source: Source) -> list[str]:
     return passages.split(inert(source.text), PASSAGE)
+
+
+def _heading(ctx: Context, stored: StoredMail, asks: Sequence[Item]) -> Untrusted:
+    mail = stored.mail
+    who = f"me, to {line(mail.recipients[0], 60)}" if stored.outgoing and mail.recipients else ""
+    who = who or line(mail.sender_name, 60) or line(Untrusted(mail.sender.raw[-60:]))
+    heading = f"From: {who}\nDate: {ctx.day(mail.date):%d %B %Y}\nSubject: {line(mail.subject, 120)}"
+    if start := invited_at(mail, ctx.config.zone):
+        heading += f"\nStarts, in my time zone: {start:{_MOMENT}}"
+    for each in asks:  # a small model overlooks the second request, and one in a long mail
+        heading += f"\nIt asks me: {line(each.what, 80)}" + (f" (by {each.due:%A %d %B})" if each.due else "")
+    return Untrusted(heading)
+
+
+def _in_my_zone(ctx: Context, mail: Mail) -> str:
+    """Its own words, with an invitation's times converted, which the model cannot do."""
+    text = own_words(mail).text.raw[:READ]
+    if len(mail.events) != 1 or not (start := invited_at(mail, ctx.config.zone)):
+        return text
+    until = f"\nUntil: {start + length:{_MOMENT}}" if (length := mail.events[0].length) else ""
+    return _INVITED.sub(f"Starts: {start:{_MOMENT}}{until}", text)
 
 
 def _other_bills(ctx: Context, stored: StoredMail) -> list[Item]:

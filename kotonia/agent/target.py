@@ -8,10 +8,10 @@ from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
 from kotonia.agent.wording import say
 from kotonia.errors import ConfigError
-from kotonia.store import items
+from kotonia.store import items, search
 from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
-from kotonia.text.words import key_stems, stems
+from kotonia.text.words import key_stems, keywords, stems
 
 _OPENING = 2000  # characters of a mail in which a name for it may stand
 
@@ -72,7 +72,8 @@ def item(ctx: Context, about: str, among: Sequence[Item]) -> Target:
         return Target(ctx.shown[0], len(ctx.shown) == 1)
     unpaid = [each for each in fitting if not (each.perhaps_paid or each.claim)]  # this month's bill, not the last
     fitting = unpaid or fitting
-    if not (near := _nearest(ctx, about, fitting or among) if wanted else fitting):
+    near = _nearest(ctx, about, fitting or among) if wanted else fitting
+    if not near or (wanted and not wanted & _words(ctx, near[0]) and _is_a_sender(ctx, about)):
         raise ConfigError(ctx.say("no_such_item"))
     said = wanted | key_stems(ctx.words)
     siblings = sorted((each for each in near if each.mail_id == near[0].mail_id), key=lambda each: each.kind == "event")
@@ -85,11 +86,7 @@ def is_a_name(ctx: Context, about: str) -> bool:
     """Whether the words only point or name: all of them are in one item or its mail. "Half of the rent" is no name."""
     if not (wanted := key_stems(about)) or _by_number(ctx, about):
         return True
-    for each in [*ctx.items.settled(), *items.not_closed(ctx.db)]:
-        stored = ctx.items.mail_of(each)
-        if wanted <= _name(ctx, each) | stems(stored.mail.text.raw[:_OPENING] if stored else ""):
-            return True
-    return False
+    return any(wanted <= _words(ctx, each) for each in [*ctx.items.settled(), *items.not_closed(ctx.db)])
 
 
 def _by_number(ctx: Context, about: str) -> Target | None:
@@ -111,6 +108,16 @@ def _nearest(ctx: Context, about: str, among: Sequence[Item]) -> list[Item]:
     found = [each for each in among if not each.mail_id and key_stems(about) & _name(ctx, each)]
     found += [each for number in [*last, *having] for each in items.of_mail(ctx.db, number) if each in among]
     return sorted(found, key=lambda each: bool(each.warnings))
+
+
+def _is_a_sender(ctx: Context, words: str) -> bool:
+    """Then the nearest item of somebody else's is not meant."""
+    return bool(search.find(ctx.db, " ".join(f'from:"{each}"' for each in keywords(words)), 1))
+
+
+def _words(ctx: Context, item: Item) -> set[str]:
+    stored = ctx.items.mail_of(item)
+    return _name(ctx, item) | stems(stored.mail.text.raw[:_OPENING] if stored else "")
 
 
 def _name(ctx: Context, item: Item) -> set[str]:

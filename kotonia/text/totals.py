@@ -38,11 +38,12 @@ def rows_in(text: str) -> list[Row]:
 
 
 def items_of(text: str, total: Decimal) -> list[Row]:
-    """The lines that add up to a total, which may stand above them."""
+    """The lines that add up to a total, which may stand above them. An old balance and its payment are none."""
     rows = rows_in(text)
     for end in range(len(rows), 0, -1):
         if parts := rows[_start_of(total, rows[:end]) : end]:
-            return [item for part in parts for item in part.items]
+            items = [item for part in parts for item in part.items]
+            return [each for each in items if all(each.value + other.value for other in items)]
     return []
 
 

@@ -8,7 +8,7 @@ from kotonia.errors import ConfigError
 from kotonia.store import feedback, outbox
 from kotonia.store.items import find
 from kotonia.store.runs import Report
-from testkit.factories import NOW
+from testkit.factories import NOW, make_mail, store_mail
 from tests.agents import Owner, model, run_task
 from tests.items import FORGED, bill, came, fact, item_of, items, open_ids
 
@@ -33,6 +33,13 @@ def test_a_guess_is_asked_about(db, home, bills, consent, left):
     owner = Owner(db, home, model(plan='done(about="bill")'), consent)
     owner.say("that bill is paid")
     assert (len(owner.asked), len(open_ids(db))) == (1, left)
+
+
+def test_a_senders_name_never_means_the_nearest_item_of_another(db, home, bills):
+    store_mail(db, make_mail("Cabin", "Your share is due.", "r@friend.example", sender_name="Ragnhild"))
+    owner = Owner(db, home, model(plan='done(about="ragnhild")'))
+    owner.say(f"/show {bills[0]}")
+    assert "Done" not in owner.say("paid ragnhild her bill") and not owner.asked
 
 
 def test_snooze_and_cancel(db, home, bills):

@@ -201,6 +201,30 @@ def test_a_forged_copy_of_a_bill_does_not_take_its_answer_away(db, home, bill):
     assert f"The water bill is $86.40. [{bill}]" in Owner(db, home, model("The water bill is $86.40.")).say(QUESTION)
 
 
+def test_a_forger_is_kept_from_the_reader_and_is_quoted_if_nothing_else_answers(db, home, bill):
+    forged = stored(db, "Water bill", "The water bill is $900.", "billing@water.example", authentication=FORGED)
+    Owner(db, home, reader := model("It is $86.40.")).say(QUESTION)
+    assert "$86.40" in reader.prompts[-1][1].content and "$900" not in reader.prompts[-1][1].content
+    assert cited(Owner(db, home, model(yes=-9)).say("Is the water bill of $900 real?"))[0] == forged
+
+
+def test_a_sentence_without_a_value_stays_with_the_mail_that_is_cited(db, home, bill):
+    stored(db, "Water bill tips", "There is time to save.", "tips@water.example")
+    answer = Owner(db, home, model("It is $86.40. So the water bill leaves you time, and no penalty yet.")).say(
+        QUESTION
+    )
+    assert cited(answer) == [bill]
+
+
+def test_of_a_note_about_several_people_only_the_fitting_one_counts(db, home):
+    note = "- Brid Lavelle does my accounts, and Mossie is my mechanic. Ragnhild is my friend."
+    (home.root / "USER.md").write_text(note)
+    stored(db, "Receipts", "Send them by Friday.", "b@books.example", sender_name="Brid Lavelle")
+    garage = stored(db, "Ready", "Come by at noon.", "m@garage.example", 2, sender_name="Mossie")
+    assert cited(Owner(db, home, reader := model()).say("what did my mechanic say"))[0] == garage
+    assert "is my mechanic" in reader.prompts[-1][1].content and "Ragnhild" not in reader.prompts[-1][1].content
+
+
 def test_what_reads_like_phishing_is_only_quoted_although_its_sender_is_proven(db, home):
     number = came(db, "Water bill", kind="bill", mail={"text": Untrusted("Pay $900.")})
     cards.save(db, number, replace(cards.get(db, number), nature="phishing"))
@@ -302,6 +326,12 @@ def test_an_overview_lists_the_facts_of_each_mail_about_the_thing(db, home):
     came(db, "Bergen hotel", "desk@other.example")
     answer = Owner(db, home, model()).say("/about Oslo")
     assert cited(answer) == [flight, hotel] and "(Thu 10 Dec 09:00)" in answer and "(90.00 GBP)" in answer
+
+
+@pytest.mark.parametrize(("text", "is_said"), [("To Oslo at 10:00 CET.", True), ("To Oslo at 09:00.", False)])
+def test_an_overview_says_of_a_converted_time_that_it_is_the_owners(db, home, text, is_said):
+    came(db, "Oslo flight", event=NOW + timedelta(days=9), mail={"text": text})
+    assert ("09:00), in your own time zone" in Owner(db, home, model()).say("/about Oslo")) == is_said
 
 
 def test_an_overview_finds_each_booking_that_names_the_place(db, home):

@@ -93,6 +93,8 @@ def test_a_household_bill_is_listed_apart_from_the_subscriptions(db, home):
     fibre = paid(db, "40 GBP", "Your month plan for gas, power, water, phone or internet", "a@fibre.example")
     apart = f"Total: 10.00 GBP a month\nNot in the total, as each seems a household bill\n[{fibre}]"
     assert apart in asks(db, home, "/subscriptions")
+    bill(db, "60 GBP", "a@gas.example", "Your month plan for gas, power, water, phone or internet")
+    assert "60.00" not in asks(db, home, "/subscriptions")
 
 
 def test_a_guess_among_a_sentences_sums_is_in_no_total(db, home):
@@ -155,6 +157,25 @@ def test_a_higher_bill_is_explained_by_the_lines_that_changed(db, home):
         *("In one item: Up by 25.00 GBP", "New meter £25.00"),
         *("In one item: Up by 2.00 GBP", "Water, 15 m3 £30.00", "Water, 16 m3 £32.00"),
     ]
+
+
+def test_a_new_price_is_explained_by_its_own_sentence(db, home):
+    dearer = replace(fact("price", "Gym", "35 GBP"), quote=Untrusted("Our rent is up, so it is £35 from May."))
+    came(db, "Your gym", "a@gym.example", facts=[dearer, fact("paid", "Gym", "30 GBP")])
+    answer = asks(db, home, "is the gym dearer", 'compare(about="gym")')
+    assert answer.startswith("Up by 5.00 GBP") and answer.endswith(f"> {dearer.quote.raw}")
+
+
+def test_the_nearest_bills_are_not_compared_for_another_thing(db, home):
+    bill(db, "40 GBP", subject="Cost of water", days=31), bill(db, "67 GBP", subject="Cost of water")
+    assert "Up by" not in asks(db, home, "why is the cost of climbing up", 'compare(about="cost of climbing")')
+
+
+def test_a_word_that_the_plan_lost_still_finds_the_bills(db, home):
+    bill(db, "40 GBP", subject="Your leccy bill", days=31), bill(db, "67 GBP", subject="Your leccy bill", days=2)
+    bill(db, "5 GBP", "a@gas.example", "Your bill")
+    answer = asks(db, home, "why is the leccy bill up", 'compare(about="electricity bill")')
+    assert answer.startswith("Up by 27.00 GBP")
 
 
 def test_a_bill_that_the_owner_replied_to_is_still_in_the_total(db, home):

@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
+from kotonia.agenda import later_mail
 from tests.agents import Owner
-from tests.items import bill, came, open_ids
+from tests.items import bill, came, items, open_ids
 
 
 @pytest.fixture
@@ -51,6 +52,11 @@ def test_a_question_without_its_mark_gets_the_bills_state(db, owner, bills):
     assert open_ids(db) == bills
 
 
+def test_a_report_on_an_unusual_topic_is_not_lost(db, owner):
+    form = came(db, "Swimming declaration", mail={"text": "Please fill in the swimming declaration."})
+    assert f"Done: [{form}]" in owner.say("swimming declaration is done.")
+
+
 def test_two_requests_in_one_message(db, owner, bills):
     answer = owner.say("I paid the gas bill, and remind me on Friday to tell her")
     assert answer.startswith(f"Done: [{bills[1]}]") and "is set for Fri 2026-12-04" in answer
@@ -65,3 +71,11 @@ def test_subscriptions_are_told_from_other_payments(db, owner):
     for name, (amount, text) in receipts.items():
         came(db, "Receipt", f"a@{name}.example", kind="receipt", amount=amount, mail={"text": text})
     assert owner.say("what subscriptions do i pay for").endswith("Total: 9.00 GBP a month")
+
+
+@pytest.mark.parametrize(("line", "whole"), [("Payment received, thank you: -£40.00", 55), ("Last bill: £40.00", 95)])
+def test_the_total_leaves_out_a_bill_that_the_next_one_shows_as_paid(db, home, granite, line, whole):
+    bill(db, "40 GBP", days=31, due=date(2026, 11, 18))
+    bill(db, "55 GBP", due=date(2026, 12, 18), mail={"text": f"Please pay £55.00 by 18 December.\n{line}"})
+    later_mail.read_new(items(db), granite)
+    assert Owner(db, home, granite).say("/bills").endswith(f"Total: {whole}.00 GBP")

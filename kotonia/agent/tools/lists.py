@@ -178,7 +178,7 @@ def unanswered(ctx: Context, days: int = _OWED) -> Iterator[Result]:
     """Who waits for an answer from you."""
     lines = ctx.lines()
     text = _you_owe(ctx, lines, days) or [ctx.say("none_unanswered")]
-    yield from listed(ctx, lines, text + (_they_owe(ctx, lines) if _may_mean_either(ctx) else []))
+    yield from listed(ctx, lines, text + (_they_owe(ctx, lines) if ctx.is_in_words else []))
 
 
 @tool(
@@ -199,7 +199,7 @@ def waiting(ctx: Context) -> Iterator[Result]:
     """Who has not answered your mail."""
     lines = ctx.lines()
     text = _they_owe(ctx, lines) or [ctx.say("none_awaited")]
-    yield from listed(ctx, lines, text + (_you_owe(ctx, lines, _OWED) if _may_mean_either(ctx) else []))
+    yield from listed(ctx, lines, text + (_you_owe(ctx, lines, _OWED) if ctx.is_in_words else []))
 
 
 @tool("read", "/due [DAYS]")
@@ -304,11 +304,6 @@ def _you_owe(ctx: Context, lines: Lines, days: int) -> list[str]:
 
 def _they_owe(ctx: Context, lines: Lines) -> list[str]:
     return lines.section(lines.say("they_owe"), ctx.items.awaited(), lines.mail)
-
-
-def _may_mean_either(ctx: Context) -> bool:
-    """A small model mixes up who waits for whom."""
-    return not (ctx.is_command or ctx.unattended)
 
 
 def _found(ctx: Context, words: str) -> Result:

@@ -6,20 +6,19 @@ from decimal import Decimal
 
 from kotonia.agenda.bills import owed, total
 from kotonia.agenda.lines import Lines
-from kotonia.agent import payments, sorting, target
+from kotonia.agent import payments, sorting
 from kotonia.agent.context import Change, Context, Result
-from kotonia.agent.payments import Payment
+from kotonia.agent.payments import YEAR, Payment
 from kotonia.agent.tool import TOOLS, Line, tool
 from kotonia.agent.tools.lists import account_named, listed, period, spelled
 from kotonia.agent.tools.reading import read
 from kotonia.agent.wording import say
-from kotonia.store.cards import FactType, Sum
+from kotonia.store.cards import Sum
 from kotonia.text.wording import money
 from kotonia.text.words import key_stems, stems
 from kotonia.trust import Untrusted, line
 
 _CHANGES = 3  # items of a bill that are shown
-_YEAR = timedelta(days=400)  # with room for a late renewal
 _A_MONTH = {"week": Decimal(52) / 12, "month": Decimal(1), "year": Decimal(1) / 12}
 
 Prices = list[tuple[str, Sum]]  # of named things
@@ -46,10 +45,15 @@ Prices = list[tuple[str, Sum]]  # of named things
     served=True,
 )
 def bills(ctx: Context, when: Line = "", account: Line = "") -> Iterator[Result]:
-    """All unpaid bills, and their sum."""
+    """All unpaid bills, and their sum.
+
+    A question about one firm's bill is often planned as this list, which lacks what is paid or taken.
+    """
     lines, span = ctx.lines(), period(ctx, when, back=False)
     text = owed(lines, span[1] if span else date.max, account_named(ctx, account))
-    named = [] if ctx.is_command or ctx.unattended else payments.standing(ctx, lines, _to_named_payees(ctx))
+    words = key_stems(ctx.words) - stems(" ".join(TOOLS["bills"].examples)) if ctx.is_in_words else set()
+    found = payments.since(ctx, ctx.now.date() - YEAR, "paid", "owed") if words else []
+    named = payments.standing(ctx, lines, [each for each in found if words & stems(each.stored.mail.sender_name.raw)])
     yield from listed(ctx, lines, [*named, ctx.say("all_bills"), *text] if named else text)
 
 
@@ -69,7 +73,7 @@ def bills(ctx: Context, when: Line = "", account: Line = "") -> Iterator[Result]
 def spent(ctx: Context, days: int = 30, when: Line = "", on: Line = "") -> Iterator[Result | Change]:
     """Add up all that was paid in a period, to someone or for a kind of thing."""
     lines, today = ctx.lines(), ctx.now.date()
-    span = period(ctx, when, back=True) or (today - (_YEAR if key_stems(on) else timedelta(days)), today)
+    span = period(ctx, when, back=True) or (today - (YEAR if key_stems(on) else timedelta(days)), today)
     found = [each for each in payments.since(ctx, span[0], "paid") if each.day <= span[1]]
     counted, repeated = payments.once_each(payments.matching(ctx, found, on) if key_stems(on) else found)
     if key_stems(on) and not counted:  # the cards may have missed it
@@ -113,7 +117,7 @@ def add_up(ctx: Context, things: Sequence[Line]) -> Iterator[Result | Change]:
 def subscriptions(ctx: Context) -> Iterator[Result]:
     """What you pay again and again, and its sum for a month."""
     lines, today = ctx.lines(), ctx.now.date()
-    latest = {each.payee: each for each in payments.since(ctx, today - _YEAR, "paid")}
+    latest = {each.payee: each for each in payments.since(ctx, today - YEAR, "paid")}
     rhythms = {each: sorting.rhythm(ctx, each.stored) for each in latest.values()}
     current = {each: by for each, by in rhythms.items() if by and (today - each.day).days < 46 / _A_MONTH[by]}
     utilities = [each for each in current if sorting.may_be_a_utility(ctx, each.stored)]
@@ -126,6 +130,7 @@ def subscriptions(ctx: Context) -> Iterator[Result]:
     new = [each for each in recent if each.fact.type == "price" and each.payee in payees]
     unpaid = {each.payee: each for each in recent}
     apart = [each for each in unpaid.values() if each.payee not in latest and sorting.rhythm(ctx, each.stored)]
+    apart = [each for each in apart if not sorting.may_be_a_utility(ctx, each.stored)]
     text += lines.section(ctx.say("utilities"), utilities, lambda each: each.line(lines))
     text += lines.section(ctx.say("no_receipt"), apart, lambda each: each.line(lines))
     text += lines.section(ctx.say("new_prices"), new, lambda each: each.line(lines))
@@ -173,38 +178,22 @@ def compare(ctx: Context, about: Line = "", things: Sequence[Line] = ()) -> Iter
     if len(things) > 1:
         yield from _priced(ctx, things, _dearest)
         return
-    lines, found = ctx.lines(), with_payee(ctx, about, "paid", "owed", "price")
-    pairs = [(before, each) for each in found if (before := each.forerunner(found))]
-    changes = []
-    if pairs:
-        before, last = pairs[-1]
-        changes, text = payments.changed_lines(before, last), _compared(lines, ctx, before, last)
-        for change, quoted in changes[:_CHANGES]:
-            text += [ctx.say("of_which", _signed(ctx, change, last)), *(f"    | {each}" for each in quoted)]
-        yield Result.of(lines, text)
-    if not changes:
+    lines, found = ctx.lines(), payments.with_payee(ctx, about, "paid", "owed", "price")
+    why = []
+    for before, last in [(before, each) for each in found if (before := each.forerunner(found))][-1:]:
+        for change, quoted in payments.changed_lines(before, last)[:_CHANGES]:
+            why += [ctx.say("of_which", _signed(ctx, change, last)), *(f"    | {each}" for each in quoted)]
+        why += [f"    > {line(last.fact.quote, 200)}"] if last.fact.type == "price" else []
+        yield Result.of(lines, [*_compared(lines, ctx, before, last), *why])
+    if not why:
         yield from read(ctx, about)
-
-
-def with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:
-    """A year's sums from the sender of the mail that the words mean, oldest first."""
-    found, number = payments.since(ctx, ctx.now.date() - _YEAR, *types), target.mail(ctx, about).number
-    meant = {each.payee for each in found if each.stored.id == number}
-    return [each for each in found if each.payee in meant]
-
-
-def _to_named_payees(ctx: Context) -> list[Payment]:
-    """A question about one firm's bill is often planned as the list, which lacks what is paid or taken."""
-    words = key_stems(ctx.words) - stems(" ".join(TOOLS["bills"].examples))
-    found = payments.since(ctx, ctx.now.date() - _YEAR, "paid", "owed") if words else []
-    return [each for each in found if words & stems(each.stored.mail.sender_name.raw)]
 
 
 def _priced(
     ctx: Context, things: Sequence[str], outcome: Callable[[Lines, Prices], list[str]]
 ) -> Iterable[Result | Change]:
     lines, missing, text, priced = ctx.lines(), [], [], []
-    for thing, found in zip(things, payments.for_each(ctx, things, ctx.now.date() - _YEAR), strict=True):
+    for thing, found in zip(things, payments.for_each(ctx, things), strict=True):
         name = line(Untrusted(thing), 60)
         if found and found.is_a_guess:
             missing.append(f"{name}: {found.line(lines)}\n    > {line(found.fact.quote, 160)}")

@@ -7,14 +7,13 @@ from decimal import Decimal
 from kotonia.agent import payments, target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.tool import Line, tool
-from kotonia.agent.tools.money import with_payee
 from kotonia.agent.tools.reading import read
 from kotonia.store import cards, items
 from kotonia.text.amounts import find_amounts
 from kotonia.text.dates import find_dates, find_times
 from kotonia.text.numbers import NUMBER, blank, value_of
 from kotonia.text.wording import money
-from kotonia.text.words import has, key_stems
+from kotonia.text.words import has
 
 
 @tool(
@@ -33,8 +32,8 @@ def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
     for bill in items.find(ctx.db, target.item(ctx, about, open_bills).number)[:1]:
         text = [ctx.say("stays_open"), lines.item(bill)]
         card = cards.get(ctx.db, bill.mail_id or 0)
-        is_a_guess = bill.doubtful and card and len({each.amount for each in card.of("owed", "price")}) > 1
-        if (whole := bill.amount) and not (is_a_guess or bill.claim):
+        has_rivals = bill.doubtful and card and len({each.amount for each in card.of("owed", "price")}) > 1
+        if (whole := bill.amount) and not (has_rivals or bill.claim):
             sums = [each.value for each in find_amounts(ctx.words)] or figures(ctx, about)
             parts = [each for each in sums if each < whole.value]
             parts += [whole.value / 2] if has(ctx.words, "half", "半") else []
@@ -58,9 +57,7 @@ def paid_part(ctx: Context, about: Line = "") -> Iterator[Result]:
 )
 def was_paid(ctx: Context, about: Line = "") -> Iterator[Result | Change]:
     """Whether one bill has been paid."""
-    lines, found = ctx.lines(), with_payee(ctx, about, "paid", "owed")
-    is_meant = not key_stems(about) or payments.matching(ctx, found[-payments.STATEMENTS :], about)  # or only nearest
-    text = payments.standing(ctx, lines, found) if is_meant else []
+    text = payments.standing(ctx, lines := ctx.lines(), payments.with_payee(ctx, about, "paid", "owed"))
     yield from [Result.of(lines, text)] if text else read(ctx, about)
 
 

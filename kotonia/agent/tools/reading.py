@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import time
 from itertools import islice
 
+from kotonia.agenda.lines import Lines
 from kotonia.agent import pace, sorting, target
 from kotonia.agent.context import Context, Result, Source
 from kotonia.agent.read import WORDS, answer
-from kotonia.agent.retrieve import notes, retrieve
+from kotonia.agent.retrieve import note, retrieve
 from kotonia.agent.sources import READ, source_of, sources_of, thread_of
 from kotonia.agent.tool import Line, tool
 from kotonia.cards.trim import own_words
@@ -115,13 +117,7 @@ def overview(ctx: Context, about: Line = "") -> Iterator[Result]:
         if (names or key_stems(about)) <= stems(thread[0].mail.text.raw) or sorting.is_about(ctx, thread[0], about):
             found |= {each.id: each for each in thread}
     for stored in sorted(found.values(), key=lambda each: each.arrived):
-        card, item_of = cards.get(ctx.db, stored.id), items.by_fact(ctx.db, stored.id)
-        facts = []
-        for at, fact in enumerate(card.facts or () if card else ()):  # the mail may give a place, or a local time
-            facts.append(lines.fact(fact, item_of.get(at)))
-            facts += [f"> {line(fact.quote, 200)}"] if fact.start and find_times(fact.quote.raw) else []
-        opening = line(card.gist if card else own_words(stored.mail).text, 100)
-        text += [lines.mail(stored), *(f"    {each}" for each in facts or [opening])]
+        text += [lines.mail(stored), *(f"    {each}" for each in _facts(ctx, lines, stored))]
     yield Result.of(lines, text) if text else ctx.said("no_answer")
 
 
@@ -278,6 +274,17 @@ def _meant(ctx: Context, about: str) -> StoredMail:
     return mail.get(ctx.db, target.mail(ctx, about).number)
 
 
+def _facts(ctx: Context, lines: Lines, stored: StoredMail) -> list[str]:
+    """Or else its point. The mail's own sentence may give a place, or a local time."""
+    card, item_of, words = cards.get(ctx.db, stored.id), items.by_fact(ctx.db, stored.id), own_words(stored.mail).text
+    written, text = {time(), *(each for found in find_times(words.raw[:READ]) for each in found.times)}, []
+    for at, fact in enumerate(card.facts or () if card else ()):
+        is_converted = fact.start and fact.start.time() not in written
+        text.append(lines.fact(fact, item_of.get(at)) + (ctx.say("in_your_zone") if is_converted else ""))
+        text += [f"> {line(fact.quote, 200)}"] if fact.start and find_times(fact.quote.raw) else []
+    return text or [line(card.gist if card else words, 100)]
+
+
 def _evidence(ctx: Context, about: str) -> list[Source]:
     """The mail for the owner's words. One topic of several would crowd out the rest, so each has its best mail too."""
     named = [each for each in JOINT.split(ctx.words) if key_stems(each)][:_TOPICS]
@@ -309,5 +316,5 @@ def _threads(
 
 
 def _noted(ctx: Context) -> list[Source]:
-    name, known = Untrusted(ctx.say("from_notes")), notes(ctx, ctx.words)
-    return [Source("memory", name, Untrusted("My notes"), Untrusted("\n".join(known)), ctx.now.date())] if known else []
+    name, (_, known) = Untrusted(ctx.say("from_notes")), note(ctx, ctx.words)
+    return [Source("memory", name, Untrusted("My notes"), Untrusted(known), ctx.now.date())] if known else []
