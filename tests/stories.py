@@ -42,7 +42,7 @@ class Reader(KeywordModel):
         if question.startswith(("Same matter", "Closed by", "I wait")):
             self.pairs += question.startswith(("Same", "Closed"))
             return NO if question.startswith("Closed") and "received" not in text.partition("<later")[2] else YES
-        if question.startswith("Records money"):
+        if question.startswith("Records a payment"):
             return YES if "Paid" in text else NO
         return super()._by_keywords(messages, options)
 

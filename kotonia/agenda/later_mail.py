@@ -77,7 +77,7 @@ class _Later:
     def compare(self) -> None:
         """It speaks of one earlier mail's items, and of any other only if that is evident."""
         about, likenesses = None, self._likenesses()
-        for likeness in (each for each in likenesses if each.is_possible):
+        for likeness in [each for each in likenesses if each.is_possible]:
             item = likeness.item
             if about in (None, item.mail_id) or likeness.is_evident:
                 standing = self.items.senders.standing(item, self.stored)

@@ -47,11 +47,13 @@ class Citing:
         sentence = " ".join([sentence, *(f"({each.text})" for each in worked if not each.is_stated)])
         values = set(self._lacking(sentence, "", self.sources[0]))
         has = {each: values - set(self._lacking(sentence, _whole(each), each)) for each in self.sources}
-        derived = "\n".join([spans(f"{before} {sentence}", self.ctx.now.date()), *(each.text for each in worked)])
+        by_code = [*(each.text for each in worked), *(each.standing for each in self.sources)]
+        derived = "\n".join([spans(f"{before} {sentence}", self.ctx.now.date()), *by_code])
         is_invented = set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values())
         cited = self._cover(sentence, has)
         may_rest_on = cited if values else [*cited, self.best]  # without a value, its source is a guess
-        if is_invented or any(each.is_doubtful for each in may_rest_on):  # a model believes a forger
+        is_mixed_up = find_amounts(sentence) and self._names_another(sentence, cited)
+        if is_invented or is_mixed_up or any(each.is_doubtful for each in may_rest_on):
             self._refused = sentence
             return None
         if sentence.endswith((":", "：")):
@@ -71,6 +73,11 @@ class Citing:
         others = [each for each in self.sources if each != self.best and each.key != "memory"]
         named = [self.best, *(each for each in others if key_stems(self.question) & stems(_whole(each)))]
         return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(named[:_NEAREST], self._refused))
+
+    def _names_another(self, sentence: str, cited: Sequence[Source]) -> bool:
+        """Whether it names a sender of whom the mail with its sums knows nothing."""
+        names = {word for each in self.sources for word in terms(each.sender) if word.istitle()}
+        return bool(stems(" ".join(names.intersection(terms(sentence)[1:]))) - stems(" ".join(map(_whole, cited))))
 
     def _overlooked(self) -> Iterator[str]:
         """A later mail's words, if the answer has a day or a time from before them and none of theirs."""
@@ -136,7 +143,7 @@ def _is_a_code(piece: str) -> bool:
 
 
 def _whole(source: Source) -> str:
-    return f"{source.heading.raw}\n{source.text.raw}\n{source.standing}"
+    return f"{source.heading.raw}\n{source.text.raw}"
 
 
 def _named_links(source: Source, said: str) -> list[str]:

@@ -112,6 +112,7 @@ class Source:
     day: date
     links: tuple[str, ...] = ()  # a page's own address
     standing: str = ""  # code's own words on where its matter stands
+    sender: str = ""  # the name on a mail that came
     is_doubtful: bool = False  # there is a warning about its sender, or it reads like phishing
     gist: Untrusted | None = None  # the card's, for where there is no answer
     urls: tuple[str, ...] = ()  # a mail's links, of which its text has only the hosts

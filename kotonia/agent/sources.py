@@ -41,7 +41,8 @@ def source_of(ctx: Context, stored: StoredMail, *, whole: bool = False) -> Sourc
     open_bills = [f"    {ctx.say('is_open')} {lines.item(each)}" for each in unpaid]
     citation = Untrusted("\n".join([lines.cited_with_facts(stored), *open_errands, *open_bills]))
     text = Untrusted(mail.text.raw[:READ] if whole else _in_my_zone(ctx, mail))
-    source = Source(str(stored.id), citation, _heading(ctx, stored, asks), text, ctx.day(mail.date))
+    name = "" if stored.outgoing else mail.sender_name.raw
+    source = Source(str(stored.id), citation, _heading(ctx, stored, asks), text, ctx.day(mail.date), sender=name)
     if ctx.items.warnings(stored) or (card and card.nature == "phishing"):
         return replace(source, is_doubtful=True)
     due = " and ".join(
@@ -141,8 +142,8 @@ def _standing(ctx: Context, stored: StoredMail, card: Card | None) -> str:
     if any(each.kind == "event" and each.mail_id != stored.id for each in items.of_mail(ctx.db, stored.id)):
         return "a later email changes that booking, and overrules this one"
     bill = items.bill_of(ctx.db, stored.id)
-    if not bill and card and any(each.due for each in card.of("paid")):
-        return "that is paid automatically, with nothing for me to do"
+    if not bill and card and (taken := next((each.due for each in card.of("paid") if each.due), None)):
+        return f"that {'will be' if taken > ctx.now.date() else 'is'} paid automatically, with nothing for me to do"
     if not bill or bill.perhaps_paid:
         return ""
     if bill.claim and not bill.closed and bill.claim.mail_id != stored.id:

@@ -13,7 +13,7 @@ from kotonia.trust import QuietToken, Untrusted
 from testkit.factories import NOW, eml, make_mail, store_mail
 from testkit.parts import wait_for
 from tests.agents import Owner, model, run_task
-from tests.items import FORGED, came, fact, read_on, sent
+from tests.items import FORGED, WATER, came, fact, read_on, sent
 
 BILL = "Dear Sam,\n\nYour water bill is $86.40. It is due on January 12, 2027. A late fee of $15 applies."
 QUESTION = "How much is the water bill?"
@@ -206,6 +206,18 @@ def test_a_forger_is_kept_from_the_reader_and_is_quoted_if_nothing_else_answers(
     Owner(db, home, reader := model("It is $86.40.")).say(QUESTION)
     assert "$86.40" in reader.prompts[-1][1].content and "$900" not in reader.prompts[-1][1].content
     assert cited(Owner(db, home, model(yes=-9)).say("Is the water bill of $900 real?"))[0] == forged
+
+
+def test_one_senders_sum_is_not_put_down_to_another(db, home, bill):
+    stored(db, "Water heater bill", "The work is done.", "gus@pipes.example", sender_name="Gus Okonkwo")
+    for said, is_shown in (("You owe Gus $86.40.", False), ("You owe $86.40.", True), ("So Gus is done.", True)):
+        assert Owner(db, home, model(said)).say(QUESTION).startswith(said) == is_shown
+
+
+def test_a_sum_is_cited_to_the_mail_that_has_it_and_not_to_codes_note(db, home):
+    came(db, "Water, paid", WATER, kind="receipt", amount="40 GBP", days=20, mail={"text": "This month is settled."})
+    unpaid = came(db, "Water", WATER, kind="bill", amount="77 GBP", mail={"text": "Pay £77."})
+    assert cited(Owner(db, home, model("This month it is £77.")).say("how much is water")) == [unpaid]
 
 
 def test_a_sentence_without_a_value_stays_with_the_mail_that_is_cited(db, home, bill):
