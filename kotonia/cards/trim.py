@@ -9,6 +9,7 @@ from kotonia.text.domains import ADDRESS
 from kotonia.text.links import without_tails
 from kotonia.text.mail import Mail
 from kotonia.text.words import has, terms
+from kotonia.text.wrapping import unwrapped
 from kotonia.trust import Untrusted
 
 _BRIEF = 300  # characters; a shorter text above a quote may do no more than point at it
@@ -54,7 +55,7 @@ class _Head:
 
 @lru_cache(16)  # judging one mail asks for it many times
 def own_words(mail: Mail) -> Trimmed:
-    """The text without a reply's quoted history, link tails and rulers. Nothing is cut for length."""
+    """The text without a reply's quoted history, link tails, rulers and wrapping. Nothing is cut for length."""
     text, notes = mail.text.raw, []
     for name, step in (
         ("quoted history", lambda text: _without_history(mail, text)),
@@ -66,7 +67,7 @@ def own_words(mail: Mail) -> Trimmed:
             text = shorter
     # A wide gap stays wider than a space, as it may be all that parts two columns.
     text = "\n".join(re.sub(r"[ \t]{2,}", "  ", line.strip()) for line in text.split("\n"))
-    return Trimmed(Untrusted(re.sub(r"\n{3,}", "\n\n", text).strip()), tuple(notes))
+    return Trimmed(Untrusted(re.sub(r"\n{3,}", "\n\n", unwrapped(text)).strip()), tuple(notes))
 
 
 def unquoted(mail: Mail) -> Untrusted:
