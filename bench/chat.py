@@ -32,7 +32,7 @@ from kotonia.store.db import connect
 from testkit.clock import clock
 from testkit.remembering import Remembering
 
-MONTH, NOW = Path(__file__).parent / "data" / "months" / "halifax", "2027-01-11T09:00"
+MONTH, NOW = Path(__file__).parent / "data" / "months" / "leipzig", "2027-01-11T09:00"
 NOTHING = re.compile(r"I found no|.{0,30}見つかりません")
 
 

@@ -31,6 +31,7 @@ def model(
     sorts=lambda label, mail: False,
     kind=by_first_word,
     figures=lambda begun: [-9.0] * 10,
+    tells=9.0,
 ):
     """It words every answer as `text`, and finds that the mail answers the question with log-odds of `yes`.
 
@@ -51,6 +52,8 @@ def model(
             return [0.0 if call(messages[-2].content).startswith(f"{each.strip()}(") else -99.0 for each in options]
         if options[0].strip() == "0":
             return figures(messages[-1].content)
+        if options[0].strip() == "fact":
+            return [tells, 0.0]
         if label == "Kind:":
             return [0.0 if each.strip() == kind(messages[-2].content) else -9.0 for each in options]
         if label.startswith("Is it "):

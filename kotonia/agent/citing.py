@@ -10,6 +10,7 @@ from kotonia.agent.sources import PASSAGE, moments, scores
 from kotonia.text import passages
 from kotonia.text.amounts import Amount, find_amounts
 from kotonia.text.links import host_of, unknown_contacts
+from kotonia.text.sentences import is_japanese
 from kotonia.text.values import lacking_values
 from kotonia.text.words import key_stems, pieces, stems, terms
 from kotonia.text.workings import spans, workings
@@ -80,11 +81,12 @@ class Citing:
         return bool(stems(" ".join(names.intersection(terms(sentence)[1:]))) - stems(" ".join(map(_whole, cited))))
 
     def _overlooked(self) -> Iterator[str]:
-        """A later mail's words, if the answer has a day or a time from before them and none of theirs."""
+        """A later mail's words, if the answer has a day or a time from earlier in its thread and none of theirs."""
         said = moments(" ".join(self._said.values()), self.ctx.now.date())
         for source in self.sources:
             new = {each for words in source.news for each in moments(words.raw, source.day)} - source.outdated
-            if new and said & source.outdated and not said & new:
+            is_cited = any(each.key in (source.key, *source.follows) for each in self._said)
+            if is_cited and new and said & source.outdated and not said & new:
                 yield self.ctx.say("since_changed", source.key, " ".join(line(each, PASSAGE) for each in source.news))
 
     @cached_property
@@ -107,6 +109,9 @@ class Citing:
         """The sentence with most of the values in the words, and then with most of the rest."""
         scored = scores(source, words)
         best = sorted(scored, key=lambda each: -scored[each])[:_QUOTABLE]
+        if self.ctx.meaning and best and is_japanese(words) != is_japanese(source.text.raw):  # they share no word
+            vectors = self.ctx.meaning.embedder.embed([words, *best])
+            best = [best[at] for at in passages.ranked(list(vectors[1:] @ vectors[0]))]
         return sorted(best, key=lambda each: len(self._lacking(words, each, source)))[:1]
 
     def _lacking(self, sentence: str, text: str, source: Source) -> list[str]:

@@ -19,6 +19,7 @@ from kotonia.store.conversations import Exchange
 from kotonia.store.db import Db
 from kotonia.store.runs import Report
 from kotonia.text.dates import parse_when
+from kotonia.text.words import keywords, stems
 from kotonia.trust import QuietToken, Untrusted
 
 
@@ -96,6 +97,10 @@ class Context:
     def midnight(self, day: date) -> datetime:
         return datetime.combine(day, time(), self.now.tzinfo)
 
+    def beyond(self, known: str) -> str:
+        """The owner's own keywords that a text lacks."""
+        return " ".join(each for each in keywords(self.words) if self.is_in_words and stems(each) - stems(known))
+
     def moment(self, when: str) -> datetime | None:
         """The time that a call names, or else, outside a command, that the owner's words do."""
         return parse_when(when, self.now) or (None if self.is_command else parse_when(self.words, self.now))
@@ -118,6 +123,7 @@ class Source:
     urls: tuple[str, ...] = ()  # a mail's links, of which its text has only the hosts
     news: tuple[Untrusted, ...] = ()  # its sentences with a day or a time that the mail before it did not have
     outdated: frozenset[date | time] = frozenset()  # the days and times which that had
+    follows: frozenset[str] = frozenset()  # and its keys
 
 
 @dataclass(frozen=True)

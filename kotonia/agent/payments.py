@@ -1,7 +1,7 @@
 """The facts about money, across mail."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -92,6 +92,8 @@ def matching(ctx: Context, found: Sequence[Payment], words: str) -> list[Payment
 
 def with_payee(ctx: Context, about: str, *types: FactType) -> list[Payment]:
     """A year's sums from the sender of the mail that the words mean, oldest first. None if it is only nearest."""
+    if not (key_stems(about) or ctx.shown or target.numbered(ctx, about)):  # the plan has lost the topic
+        return []
     if points := not key_stems(about) or target.numbered(ctx, about):
         best = [target.mail(ctx, about).number]
     else:  # the plan may have lost a word of the owner's
@@ -123,7 +125,7 @@ def for_each(ctx: Context, things: Sequence[str]) -> list[Payment | None]:
     nearest = {}
     for thing in things:
         hits = retrieve(ctx, thing, known, question=ctx.words)[:3]
-        nearest[thing] = [_latest(ctx, known[each.id], known, thing) for each in hits]
+        nearest[thing] = [_in_full(ctx, _latest(ctx, known[each.id], known, thing)) for each in hits]
     firsts = [each[0] for each in nearest.values() if each]
     found, counted = list[Payment | None](), set[tuple[int, Decimal]]()
     for thing in things:
@@ -145,15 +147,29 @@ def _latest(ctx: Context, payment: Payment, known: Mapping[int, Payment], thing:
     return later if later.fact.type == "price" else payment
 
 
+def _in_full(ctx: Context, payment: Payment) -> Payment:
+    """In a mail that is no bill, a balance is what a deposit has left of a price, if the mail has all three."""
+    card, rest = cards.get(ctx.db, payment.stored.id), payment.amount.value
+    if not (card and card.kind != "bill" and payment.fact.doubtful):
+        return payment
+    priced = {each.amount.value: each for each in _prices_in(payment)}
+    return next((priced[deposit + rest] for deposit in priced if deposit and deposit + rest in priced), payment)
+
+
 def _own_line(payment: Payment, thing: str) -> list[Payment]:
     """The sentence with a sum that has most of the thing's words, if that is half of them."""
-    text = own_words(payment.stored.mail).text.raw[:_READ]
-    shared = {each: len(key_stems(thing) & stems(each)) for each in sentences(text) if find_amounts(each)}
+    shared = {each: len(key_stems(thing) & stems(each.fact.quote.raw)) for each in _prices_in(payment)}
     if 2 * max(shared.values(), default=0) < max(len(key_stems(thing)), 1):
         return []
-    best = max(shared, key=shared.__getitem__)
-    amount = as_sum(find_amounts(best)[-1], best)
-    return [replace(payment, fact=Fact("price", payment.fact.what, Untrusted(best), amount=amount), amount=amount)]
+    return [max(shared, key=shared.__getitem__)]
+
+
+def _prices_in(payment: Payment) -> Iterator[Payment]:
+    """The last sum of each sentence of its mail."""
+    for sentence in sentences(own_words(payment.stored.mail).text.raw[:_READ]):
+        for amount in (as_sum(each, sentence) for each in find_amounts(sentence)[-1:]):
+            fact = Fact("price", payment.fact.what, Untrusted(sentence), amount=amount)
+            yield replace(payment, fact=fact, amount=amount)
 
 
 def changed_lines(before: Payment, last: Payment) -> list[tuple[Decimal, list[str]]]:

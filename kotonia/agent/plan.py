@@ -98,6 +98,8 @@ def _by_model(ctx: Context, part: str, before: str) -> list[Call]:
         own_words = {name: _own(value, words, whole=name not in names) for name, value in given.items()}
         known = {name: value for name, value in own_words.items() if value and name in tool.schema.model_fields}
         is_told = is_sure and not (tool.effect == "act" and (calls or known.get("about", "") != about))
+        if tool is TOOLS["remind"] and not (is_told or "when" in known or ctx.moment(part)):
+            return [_reading(part)]
         try:
             calls.append(tool.call(known, part, "told" if is_told else "guessed"))
         except ValidationError:

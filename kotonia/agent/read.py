@@ -22,6 +22,7 @@ from kotonia.trust import Untrusted, defuse, fence, inert, line
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 ANSWERED, NEAR = -3.0, -5.0  # log-odds that the sources answer the question: for an answer, and for quoting them
+_TELLS = 3.5  # log-odds that a sentence tells something. A small model leans to that.
 _LIKELY, _UNWRITTEN = 0.5, -3.0  # the chance that a figure needs, and a log-probability that no written digit has
 _FIGURE = re.compile(r"(?<![0-9])(?![0-9]{4})[0-9]{1,2}")  # e.g. 16, of 16,189 but not of a year or a fence
 _FENCE = re.compile(r"<email (\d+)>")  # e.g. <email 1234>
@@ -54,7 +55,7 @@ def answer(ctx: Context, sources: Iterable[Source], question: str, *, is_sure: b
         yield Result(state="empty")
         return
     first = next(sentences := _sentences(ctx, pieces, most))
-    if first and not is_sure and _is_a_guess(ctx, prompt, first):
+    if first and not is_sure and (_is_a_guess(ctx, prompt, first) or _tells_nothing(ctx, prompt, first)):
         yield citing.nearest()
     else:
         yield from _checked(ctx, citing, chain([first], sentences))
@@ -83,6 +84,16 @@ def _odds(ctx: Context, shown: str, asked: str) -> float:
     with pace.measured(ctx):
         can, cannot = ctx.model.score(_turns(shown, ready, order.format(asked), start), [f" {each}" for each in words])
     return can - cannot
+
+
+def _tells_nothing(ctx: Context, prompt: Sequence[Message], sentence: str) -> bool:
+    """That the mail lacks something is no finding: a small model says so of what it has overlooked."""
+    if any(map(str.isdigit, sentence)):
+        return False
+    (order, *words), said = WORDS["telling"], defuse(sentence.strip())
+    turns = [*prompt[:-1], *map(Message, cycle(reversed(_ROLES)), (said, order, f"{said} ="))]
+    fact, unknown = ctx.model.score(turns, [f" {each}" for each in words])
+    return fact - unknown < _TELLS
 
 
 def _is_a_guess(ctx: Context, prompt: Sequence[Message], sentence: str) -> bool:

@@ -64,7 +64,8 @@ def sources_of(ctx: Context, thread: Sequence[StoredMail]) -> list[Source]:
     if last and known and not (source := found[last]).is_doubtful:
         said = passages.split(inert(unquoted(last.mail))[:READ], PASSAGE)
         news = [Untrusted(each) for each in said if moments(each, source.day) - known]
-        found[last] = replace(source, news=tuple(news[:_NEWS]), outdated=frozenset(known))
+        follows = frozenset(each.key for each in earlier)
+        found[last] = replace(source, news=tuple(news[:_NEWS]), outdated=frozenset(known), follows=follows)
     if (newest := max(thread, key=lambda each: each.mail.date)).outgoing:
         found[newest] = replace(
             found[newest], standing="I wrote and sent that email myself, and they have not written since"

@@ -8,7 +8,7 @@ from kotonia.agent.context import Context
 from kotonia.agent.retrieve import retrieve
 from kotonia.agent.wording import say
 from kotonia.errors import ConfigError
-from kotonia.store import items, search
+from kotonia.store import cards, items, search
 from kotonia.store.items import Item
 from kotonia.store.mail import StoredMail
 from kotonia.text.words import key_stems, keywords, stems
@@ -102,11 +102,12 @@ def _nearest(ctx: Context, about: str, among: Sequence[Item]) -> list[Item]:
     The mail that was just shown comes first, unless another has more of the words.
     """
     hits = retrieve(ctx, about, items.mail_ids(ctx.db, *(each.id for each in among)), question=ctx.words)
-    having = {each.id: len(key_stems(about) & (_heading(each) | stems(each.mail.text.raw[:_OPENING]))) for each in hits}
+    having = {each.id: len(key_stems(about) & _said(ctx, each)) for each in hits}
     most = max(having.values(), default=0)
     last = [number for number in ctx.shown[:1] if having.get(number, 0) == most]
     found = [each for each in among if not each.mail_id and key_stems(about) & _name(ctx, each)]
-    found += [each for number in [*last, *having] for each in items.of_mail(ctx.db, number) if each in among]
+    numbers = [*last, *sorted(having, key=lambda number: having[number] < len(key_stems(about)))]
+    found += [each for number in numbers for each in items.of_mail(ctx.db, number) if each in among]
     return sorted(found, key=lambda each: bool(each.warnings))
 
 
@@ -117,7 +118,13 @@ def _is_a_sender(ctx: Context, words: str) -> bool:
 
 def _words(ctx: Context, item: Item) -> set[str]:
     stored = ctx.items.mail_of(item)
-    return _name(ctx, item) | stems(stored.mail.text.raw[:_OPENING] if stored else "")
+    return _name(ctx, item) | (_said(ctx, stored) if stored else set())
+
+
+def _said(ctx: Context, stored: StoredMail) -> set[str]:
+    """The gist may have the everyday word for its sender."""
+    card = cards.get(ctx.db, stored.id)
+    return _heading(stored) | stems(f"{stored.mail.text.raw[:_OPENING]} {card.gist.raw if card else ''}")
 
 
 def _name(ctx: Context, item: Item) -> set[str]:

@@ -1,5 +1,6 @@
 """Chat changes an item only on the owner's word, and asks when the item is a guess."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -8,9 +9,11 @@ from kotonia.errors import ConfigError
 from kotonia.store import feedback, outbox
 from kotonia.store.items import find
 from kotonia.store.runs import Report
+from kotonia.store.verdicts import Verdict
+from kotonia.trust import Untrusted
 from testkit.factories import NOW, make_mail, store_mail
 from tests.agents import Owner, model, run_task
-from tests.items import FORGED, bill, came, fact, item_of, items, open_ids
+from tests.items import FORGED, bill, came, card_of, fact, item_of, items, open_ids
 
 
 @pytest.fixture
@@ -170,6 +173,27 @@ def test_a_reminder_before_an_occasion_goes_by_the_sentence_that_names_it(db, ho
     owner = Owner(db, home, model(plan="remind()"))
     owner.say("nudge me 2 days before the last day for rebooking that flight free")
     assert owner.asked[0].shown.raw.startswith("Reminder, Mon 2026-12-07")
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "proposed"),
+    [
+        ("nudge me on the final day for free rebooking of the flight", "flight", ["Reminder, Wed 2026-12-09 09:00"]),
+        ("nudge me to ask Ada about free rebooking", "ask Ada about free rebooking", []),
+    ],
+)
+def test_a_reminders_day_may_be_described_but_not_by_its_errand(db, home, words, text, proposed):
+    came(db, "Flight", event=NOW + timedelta(20), mail={"text": "You fly on 21 December. Rebook free by 9 December."})
+    (owner := Owner(db, home, model(plan=f'remind(text="{text}")'))).say(words)
+    assert [each.shown.raw.partition(": ")[0] for each in owner.asked] == proposed
+
+
+def test_an_item_is_found_by_the_word_that_only_its_gist_has(db, home):
+    card = replace(card_of("Invoice", "bill", amount="90 GBP"), gist=Untrusted("The vet wants paying."))
+    meant = store_mail(db, make_mail("Your visit", "Invoice 7.", "a@otters.example"), Verdict(True, 1, card=card))
+    bill(db, "5 GBP", subject="Invoice", days=0)
+    (owner := Owner(db, home, model(plan='done(about="vet invoice")'))).say("settled the vet invoice")
+    assert f"Done: [{meant}]" in owner.asked[0].shown.raw
 
 
 def test_the_evening_before_is_not_this_evening(db, home):

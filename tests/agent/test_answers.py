@@ -167,6 +167,20 @@ def test_the_quotation_has_the_answers_value(db, home):
     assert answer.endswith("> Back to you: $74.95")
 
 
+def test_that_the_mail_lacks_something_is_not_given_as_a_finding(db, home, bill):
+    answer = Owner(db, home, model("There is no mention of a bill.", tells=0.0)).say(QUESTION)
+    assert answer.startswith("I found no plain answer") and "no mention" not in answer and "$86.40" in answer
+
+
+def test_a_change_in_another_thread_outdates_no_answer(db, home):
+    first = came(db, "Trip: train", "desk@rail.example", days=3, mail={"text": "You leave on 4 March at 9:00."})
+    came(db, "Re: Trip: train", "desk@rail.example", re=first, mail={"text": "It now leaves at 11:35."})
+    came(db, "Trip: room", "desk@inn.example", mail={"text": "Your quiet room is ready on 4 March."})
+    answer = Owner(db, home, reader := model("Your quiet room is ready on 4 March.")).say("when is the trip")
+    assert "11:35" in reader.prompts[-1][1].content
+    assert answer.startswith("Your quiet room") and "out of date" not in answer
+
+
 def test_the_head_of_a_quote_is_no_news(db, home):
     booked = stored(db, "Room", "Cancel for free until 4 March.", "desk@inn.example", 3, message_id="<1@inn.example>")
     quote = "On Mon, 30 Nov 2026 at 16:40, Inn <desk@inn.example> wrote:\n> Cancel for free until 4 March."

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
+import pytest
+
 from kotonia.trust import Untrusted
 from testkit.factories import NOW
 from tests.agents import Owner, model
@@ -103,6 +105,19 @@ def test_a_guess_among_a_sentences_sums_is_in_no_total(db, home):
     came(db, "Your camp", facts=[replace(fact("owed", "Camp", "310 GBP"), doubtful=True, quote=quote)])
     answer = asks(db, home, "taxi + ferry + camp", 'add_up(things=["taxi", "ferry", "camp"])')
     assert "Total: 30.00 GBP\nNot in the total\ncamp:" in answer and answer.endswith(quote.raw)
+
+
+@pytest.mark.parametrize(("kind", "whole"), [("personal", 310), ("bill", 210)])
+def test_a_thing_with_a_deposit_costs_its_whole_price_but_a_bill_does_not_grow(db, home, kind, whole):
+    paid(db, "10 GBP", "Your taxi")
+    text = "Total £300.00\nDeposit £100.00\nAt check-out £200.00"
+    came(db, "Your hotel", kind=kind, facts=[fact("owed", "Hotel", "200 GBP", doubtful=True)], mail={"text": text})
+    assert asks(db, home, "taxi + hotel", 'add_up(things=["taxi", "hotel"])').endswith(f"Total: {whole}.00 GBP")
+
+
+def test_no_bills_are_compared_if_the_plan_names_nothing(db, home):
+    bill(db, "40 GBP", subject="Water", days=31), bill(db, "67 GBP", subject="Water")
+    assert "Up by" not in asks(db, home, "is water dearer than the other firm", "compare()")
 
 
 def test_a_named_thing_is_never_dropped_from_a_sum_in_silence(db, home):

@@ -51,7 +51,7 @@ def bills(ctx: Context, when: Line = "", account: Line = "") -> Iterator[Result]
     """
     lines, span = ctx.lines(), period(ctx, when, back=False)
     text = owed(lines, span[1] if span else date.max, account_named(ctx, account))
-    words = key_stems(ctx.words) - stems(" ".join(TOOLS["bills"].examples)) if ctx.is_in_words else set()
+    words = stems(ctx.beyond(" ".join(TOOLS["bills"].examples)))
     found = payments.since(ctx, ctx.now.date() - YEAR, "paid", "owed") if words else []
     named = payments.standing(ctx, lines, [each for each in found if words & stems(each.stored.mail.sender_name.raw)])
     yield from listed(ctx, lines, [*named, ctx.say("all_bills"), *text] if named else text)

@@ -5,12 +5,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from kotonia.agent import composing, drafts, target
 from kotonia.agent.context import Change, Context, Result, worded
+from kotonia.agent.retrieve import retrieve
 from kotonia.agent.sources import READ
-from kotonia.agent.tool import Line, Text, tool
+from kotonia.agent.tool import TOOLS, Line, Text, tool
 from kotonia.cards.trim import own_words
 from kotonia.checklist import parse_checklist
 from kotonia.home import memory
@@ -131,7 +132,7 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
     before = None if ctx.is_command else _BEFORE.search(ctx.words)
     moment, text = ctx.moment(when), "" if before and text in before[0] else text
     if not (before or moment):
-        yield ctx.said("when")
+        yield _on_the_day(ctx, text)
         return
     after = ctx.words[before.end() :] if before and before[0].isascii() else ""  # in Japanese the occasion comes first
     occasion, _, errand = after.partition(" to ")
@@ -141,20 +142,13 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
     if before or (ctx.shown and not keywords(text)):
         about = occasion if errand or keywords(occasion) else text
         stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, about).number))
-        text, card = errand or f"Mail {stored.id}: {line(stored.mail.subject, 90)}", cards.get(ctx.db, stored.id)
+        text, card = errand or _named(stored), cards.get(ctx.db, stored.id)
         days = [item.due for item in items.find(ctx.db, stored.id)]
         days += [each.day for each in card.of("owed", "ask", "event", "paid")] if card else []
         if before:
             day, ahead = _day_meant(ctx, stored, about, days), length_of(before) if before["count"] else timedelta(1)
             moment = parse_when(f"{day - ahead} {before['part'] or ''}", ctx.now) if day else None
-    if not (at := moment):
-        yield ctx.said("no_date", stored.id)
-        return
-
-    def make() -> Result:
-        return ctx.said("reminder_set", ctx.actions.remind(text, at).id, f"{at:%a %Y-%m-%d %H:%M}")
-
-    yield Change(f"{ctx.say('reminder')}, {at:%a %Y-%m-%d %H:%M}: {text}", make)
+    yield _reminder(ctx, text, moment) if moment else ctx.said("no_date", stored.id)
 
 
 @tool(
@@ -182,12 +176,39 @@ def ignore(ctx: Context, text: Line) -> Iterator[Change]:
     yield _rule(ctx, f"{'Never tell me about' if is_exact else 'Ignore'} {text}.")
 
 
-def _day_meant(ctx: Context, stored: StoredMail, about: str, known: Sequence[date | None]) -> date | None:
-    """Of a mail's several days: one just told, or that of the sentence with most of the words, or the first known."""
-    shared, today = Counter[date](), ctx.now.date()
+def _on_the_day(ctx: Context, text: str) -> Change | Result:
+    """Words that are neither a time nor the errand may describe a mail's day, such as the last for cancelling."""
+    described = ctx.beyond(f"{text} {' '.join(TOOLS['remind'].examples)}") if text else ""
+    for stored in retrieve(ctx, ctx.words)[:1] if described else []:
+        for day, count in _days_in(ctx, stored, described).most_common(1):
+            if count and day > ctx.now.date() and not ctx.items.warnings(stored):
+                return _reminder(ctx, _named(stored), ctx.actions.moment(str(day)))
+    return ctx.said("when")
+
+
+def _reminder(ctx: Context, text: str, at: datetime) -> Change:
+    def make() -> Result:
+        return ctx.said("reminder_set", ctx.actions.remind(text, at).id, f"{at:%a %Y-%m-%d %H:%M}")
+
+    return Change(f"{ctx.say('reminder')}, {at:%a %Y-%m-%d %H:%M}: {text}", make)
+
+
+def _named(stored: StoredMail) -> str:
+    return f"Mail {stored.id}: {line(stored.mail.subject, 90)}"
+
+
+def _days_in(ctx: Context, stored: StoredMail, words: str) -> Counter[date]:
+    """Each with how many of the words its sentence has."""
+    shared = Counter[date]()
     for sentence in sentences(own_words(stored.mail).text.raw[:READ]):
         for found in find_dates(sentence, ctx.day(stored.mail.date)):
-            shared[found.days[0]] = max(shared[found.days[0]], len(key_stems(about) & stems(sentence)))
+            shared[found.days[0]] = max(shared[found.days[0]], len(key_stems(words) & stems(sentence)))
+    return shared
+
+
+def _day_meant(ctx: Context, stored: StoredMail, about: str, known: Sequence[date | None]) -> date | None:
+    """Of a mail's several days: one just told, or that of the sentence with most of the words, or the first known."""
+    shared, today = _days_in(ctx, stored, about), ctx.now.date()
     told = [found.days[0] for each in reversed(ctx.past) for found in find_dates(worded(each).raw, today)]
     named = [day for day, count in shared.most_common() if count and day > today]
     return next(filter(None, [*(each for each in told if each in (*shared, *known)), *named, *known]), None)
