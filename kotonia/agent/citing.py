@@ -53,7 +53,7 @@ class Citing:
         is_invented = set(self._lacking(sentence, derived, self.sources[0])).difference(*has.values())
         cited = self._cover(sentence, has)
         may_rest_on = cited if values else [*cited, self.best]  # without a value, its source is a guess
-        is_mixed_up = find_amounts(sentence) and self._names_another(sentence, cited)
+        is_mixed_up = values and self._names_another(sentence, cited)
         if is_invented or is_mixed_up or any(each.is_doubtful for each in may_rest_on):
             self._refused = sentence
             return None
@@ -76,7 +76,7 @@ class Citing:
         return self._listed([self.ctx.say("no_plain_answer")], dict.fromkeys(named[:_NEAREST], self._refused))
 
     def _names_another(self, sentence: str, cited: Sequence[Source]) -> bool:
-        """Whether it names a sender of whom the mail with its sums knows nothing."""
+        """Whether it names a sender of whom the mail with its values knows nothing."""
         names = {word for each in self.sources for word in terms(each.sender) if word.istitle()}
         return bool(stems(" ".join(names.intersection(terms(sentence)[1:]))) - stems(" ".join(map(_whole, cited))))
 

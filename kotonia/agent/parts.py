@@ -87,7 +87,7 @@ def _is_apart(ctx: Context, one: _Side, other: _Side, joint: str) -> bool:
         may_start = one.is_a_deed or one.asks or are_two or (adds and other.fit > PLAIN_FIT)
         return may_start and odds() + _SIDES * (are_two - (other.fit <= SOME_FIT)) > 0
     if one.is_a_deed or (one.kind == "report" and adds and pauses):
-        return bool(keywords(other.words))
+        return bool(keywords(other.words) and terms(other.words)[1:])  # one word only asks whether that is so
     has_a_topic = are_two or bool(keywords(one.words) and keywords(other.words)[1:])
     return one.asks and has_a_topic and (adds or (ends and odds() > -1))  # of two read together, one gets no answer
 

@@ -196,6 +196,25 @@ def test_an_item_is_found_by_the_word_that_only_its_gist_has(db, home):
     assert f"Done: [{meant}]" in owner.asked[0].shown.raw
 
 
+def test_a_snooze_until_before_a_due_date_counts_back_from_it(db, home):
+    number = bill(db, "40 GBP", subject="Water bill", due=(NOW + timedelta(9)).date())
+    owner = Owner(db, home, model(plan='snooze(about="water", when="2 days")'), "once")
+    owner.say("hide water till 2 days before its due")
+    assert (len(owner.asked), item_of(db, number).snoozed.date()) == (1, (NOW + timedelta(7)).date())
+
+
+def test_a_snooze_until_before_no_known_day_is_not_made(db, home, bills):
+    owner = Owner(db, home, model(plan='snooze(about="water", when="2 days")'), "once")
+    assert owner.say("hide water till 2 days before its due").startswith("Failed")
+    assert not item_of(db, bills[0]).snoozed
+
+
+def test_a_word_that_makes_a_report_a_question_stays_with_it(db, home, bills):
+    planner = model(plan={"?": "read()", "": 'done(about="water")'}, kind=lambda _: "report")
+    (owner := Owner(db, home, planner)).say("paid the water, right?")
+    assert (owner.asked, open_ids(db)) == ([], list(bills))
+
+
 def test_the_evening_before_is_not_this_evening(db, home):
     came(db, "Roofers", event=NOW + timedelta(9))
     (owner := Owner(db, home, model(plan='remind(when="evening")'))).say("nudge me the evening before the roofers")

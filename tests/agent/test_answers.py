@@ -222,9 +222,10 @@ def test_a_forger_is_kept_from_the_reader_and_is_quoted_if_nothing_else_answers(
     assert cited(Owner(db, home, model(yes=-9)).say("Is the water bill of $900 real?"))[0] == forged
 
 
-def test_one_senders_sum_is_not_put_down_to_another(db, home, bill):
+def test_one_senders_sum_or_day_is_not_put_down_to_another(db, home, bill):
     stored(db, "Water heater bill", "The work is done.", "gus@pipes.example", sender_name="Gus Okonkwo")
-    for said, is_shown in (("You owe Gus $86.40.", False), ("You owe $86.40.", True), ("So Gus is done.", True)):
+    refused = dict.fromkeys(("You owe Gus $86.40.", "You must pay Gus by January 12."), False)
+    for said, is_shown in (refused | {"You owe $86.40.": True, "So Gus is done.": True}).items():
         assert Owner(db, home, model(said)).say(QUESTION).startswith(said) == is_shown
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from kotonia.agenda.actions import NO_SUCH_ID, chosen
 from kotonia.agenda.items import Items
 from kotonia.agenda.lines import Lines
-from kotonia.agent import target
+from kotonia.agent import occasions, target
 from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.target import Target
 from kotonia.agent.tool import Line, tool
@@ -100,7 +100,14 @@ def reopen(ctx: Context, about: Line = "") -> Iterator[Change]:
 )
 def snooze(ctx: Context, about: Line = "", when: Line = "") -> Iterator[Change]:
     """Put one item off until later."""
-    until, meant = _moment(ctx, when), target.item(ctx, about, _open(ctx))
+    meant, before = target.item(ctx, about, _open(ctx)), occasions.said_before(ctx)
+    if before:  # its mail gives the day, so the owner is asked
+        meant, its = meant._replace(is_plain=False), map(ctx.items.mail_of, items.find(ctx.db, meant.number))
+        stored = next(its, None)
+        if not (until := stored and occasions.moment_before(ctx, before, stored, ctx.words[before.end() :])):
+            raise ConfigError(ctx.say("no_date", meant.number))
+    else:
+        until = _moment(ctx, when)
     yield _change(ctx, meant, ctx.say("did_snooze", local(until, ctx.config)), partial(ctx.actions.snooze, until=until))
 
 

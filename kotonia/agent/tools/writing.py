@@ -3,31 +3,22 @@
 import difflib
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Iterator
+from datetime import datetime
 
-from kotonia.agent import composing, drafts, target
-from kotonia.agent.context import Change, Context, Result, worded
+from kotonia.agent import composing, drafts, occasions, target
+from kotonia.agent.context import Change, Context, Result
 from kotonia.agent.retrieve import retrieve
-from kotonia.agent.sources import READ
 from kotonia.agent.tool import TOOLS, Line, Text, tool
-from kotonia.cards.trim import own_words
 from kotonia.checklist import parse_checklist
 from kotonia.home import memory
 from kotonia.home.files import read_text, rewrite
 from kotonia.home.markdown import with_item
-from kotonia.store import agent_log, cards, items, mail
+from kotonia.store import agent_log, mail
 from kotonia.store.mail import StoredMail
-from kotonia.text.dates import find_dates, parse_when
-from kotonia.text.dates.names import FLAGS, LENGTH, length_of
-from kotonia.text.sentences import sentences
-from kotonia.text.words import key_stems, keywords, stems, terms
+from kotonia.text.words import keywords, terms
 from kotonia.trust import Untrusted, line
 
-_BEFORE = re.compile(
-    rf"(?:{LENGTH}|day|(?P<part>morning|evening|night)|(?=前の?日)) ?(?:before|前)", FLAGS
-)  # e.g. 2 days before
 _QUOTED = re.compile(r'["“「](.+)["”」]\.?', re.DOTALL)  # e.g. "See you then"
 
 
@@ -129,7 +120,7 @@ def remember(ctx: Context, text: Line = "") -> Iterator[Change]:
 )
 def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | Result]:
     """Set a reminder."""
-    before = None if ctx.is_command else _BEFORE.search(ctx.words)
+    before = occasions.said_before(ctx)
     moment, text = ctx.moment(when), "" if before and text in before[0] else text
     if not (before or moment):
         yield _on_the_day(ctx, text)
@@ -142,12 +133,8 @@ def remind(ctx: Context, when: Line = "", text: Line = "") -> Iterator[Change | 
     if before or (ctx.shown and not keywords(text)):
         about = occasion if errand or keywords(occasion) else text
         stored = mail.get(ctx.db, ctx.items.head(target.mail(ctx, about).number))
-        text, card = errand or _named(stored), cards.get(ctx.db, stored.id)
-        days = [item.due for item in items.find(ctx.db, stored.id)]
-        days += [each.day for each in card.of("owed", "ask", "event", "paid")] if card else []
-        if before:
-            day, ahead = _day_meant(ctx, stored, about, days), length_of(before) if before["count"] else timedelta(1)
-            moment = parse_when(f"{day - ahead} {before['part'] or ''}", ctx.now) if day else None
+        text = errand or _named(stored)
+        moment = occasions.moment_before(ctx, before, stored, about) if before else moment
     yield _reminder(ctx, text, moment) if moment else ctx.said("no_date", stored.id)
 
 
@@ -180,7 +167,7 @@ def _on_the_day(ctx: Context, text: str) -> Change | Result:
     """Words that are neither a time nor the errand may describe a mail's day, such as the last for cancelling."""
     described = ctx.beyond(f"{text} {' '.join(TOOLS['remind'].examples)}") if text else ""
     for stored in retrieve(ctx, ctx.words)[:1] if described else []:
-        for day, count in _days_in(ctx, stored, described).most_common(1):
+        for day, count in occasions.days_in(ctx, stored, described).most_common(1):
             if count and day > ctx.now.date() and not ctx.items.warnings(stored):
                 return _reminder(ctx, _named(stored), ctx.actions.moment(str(day)))
     return ctx.said("when")
@@ -195,23 +182,6 @@ def _reminder(ctx: Context, text: str, at: datetime) -> Change:
 
 def _named(stored: StoredMail) -> str:
     return f"Mail {stored.id}: {line(stored.mail.subject, 90)}"
-
-
-def _days_in(ctx: Context, stored: StoredMail, words: str) -> Counter[date]:
-    """Each with how many of the words its sentence has."""
-    shared = Counter[date]()
-    for sentence in sentences(own_words(stored.mail).text.raw[:READ]):
-        for found in find_dates(sentence, ctx.day(stored.mail.date)):
-            shared[found.days[0]] = max(shared[found.days[0]], len(key_stems(words) & stems(sentence)))
-    return shared
-
-
-def _day_meant(ctx: Context, stored: StoredMail, about: str, known: Sequence[date | None]) -> date | None:
-    """Of a mail's several days: one just told, or that of the sentence with most of the words, or the first known."""
-    shared, today = _days_in(ctx, stored, about), ctx.now.date()
-    told = [found.days[0] for each in reversed(ctx.past) for found in find_dates(worded(each).raw, today)]
-    named = [day for day, count in shared.most_common() if count and day > today]
-    return next(filter(None, [*(each for each in told if each in (*shared, *known)), *named, *known]), None)
 
 
 def _rule(ctx: Context, item: str) -> Change:
