@@ -15,7 +15,7 @@ from kotonia.text.sentences import sentences
 from kotonia.text.words import key_stems, stems
 
 _BEFORE = re.compile(
-    rf"(?:{LENGTH}|day|(?P<part>morning|evening|night)|(?=前の?日)) ?(?:before|前)", FLAGS
+    rf"(?:{LENGTH}|\bday|(?P<part>morning|evening|night)|(?=前の?日)) ?(?:before|前)", FLAGS
 )  # e.g. 2 days before
 
 

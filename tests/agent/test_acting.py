@@ -203,6 +203,11 @@ def test_a_snooze_until_before_a_due_date_counts_back_from_it(db, home):
     assert (len(owner.asked), item_of(db, number).snoozed.date()) == (1, (NOW + timedelta(7)).date())
 
 
+def test_a_weekday_before_something_is_not_the_day_before(db, home, bills):
+    Owner(db, home, model(plan='snooze(about="water", when="Friday")')).say("hide water till Friday before work")
+    assert f"{item_of(db, bills[0]).snoozed:%A}" == "Friday"
+
+
 def test_a_snooze_until_before_no_known_day_is_not_made(db, home, bills):
     owner = Owner(db, home, model(plan='snooze(about="water", when="2 days")'), "once")
     assert owner.say("hide water till 2 days before its due").startswith("Failed")
