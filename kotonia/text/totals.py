@@ -38,13 +38,23 @@ def rows_in(text: str) -> list[Row]:
 
 
 def items_of(text: str, total: Decimal) -> list[Row]:
-    """The lines that add up to a total, which may stand above them. An old balance and its payment are none."""
+    """The lines that add up to a total, which may stand above them."""
     rows = rows_in(text)
     for end in range(len(rows), 0, -1):
         if parts := rows[_start_of(total, rows[:end]) : end]:
-            items = [item for part in parts for item in part.items]
-            return [each for each in items if all(each.value + other.value for other in items)]
+            return _uncancelled([item for part in parts for item in part.items])
     return []
+
+
+def _uncancelled(rows: list[Row]) -> list[Row]:
+    """Without an old balance and its payment. A charge may equal that balance, so only the nearest row goes."""
+    kept: list[Row] = []
+    for row in rows:
+        if opposite := [each for each in kept if each.value == -row.value]:
+            kept.remove(opposite[-1])
+        else:
+            kept.append(row)
+    return kept
 
 
 def _start_of(total: Decimal, rows: list[Row]) -> int:

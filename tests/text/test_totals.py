@@ -19,6 +19,7 @@ def values(text, total):
         ("基本料金　１１０円\n割引　－１０円", [110, -10]),
         ("Total in USD\nLabour | 70.00\nParts | 30.00\nTotal | 100.00", [70, 30]),
         ("Plan $60\nCalls $40\nTotal $100\nLast bill $85\nPaid -$85", [60, 40]),
+        ("Plan $60\nCalls $40\nLast bill $60\nPaid -$60\nTotal $100", [60, 40]),
         ("Deposit $30\nTotal $100", []),
         ("", []),
     ],
