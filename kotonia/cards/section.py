@@ -35,6 +35,7 @@ _CHANGE, _PAYING, _PHISHING, _ADVERTISING = 2.0, 2.0, 5.0, 6.5  # log-odds
 _SUSPECT = 2.0  # log-odds of phishing that are too few to say so, and too many to count a debt
 _NO_HURRY = 7  # days
 _FEW = 7  # words
+_NUMBERED = re.compile(r"^\d\d?[.)] ")  # e.g. "1. ", which would pass for a whole sentence
 _COUNTED_FROM = re.compile(r" (?:of|from|after) ([\w ]{1,40})")  # what follows "within 30 days"
 
 
@@ -112,7 +113,7 @@ class Section:
     def named(self, name: str, value: str, otherwise: Untrusted) -> Untrusted:
         """The model's few words for a fact, if the mail bears them out. Its own Japanese changes who does what."""
         if not is_japanese(self.text):
-            said = _before_the_day(self.says(name, value, tokens=16), self.today)
+            said = _before_the_day(_NUMBERED.sub("", self.says(name, value, tokens=16)), self.today)
             if said and is_borne_out(said, f"{self.mail.from_line.raw}\n{self.text}", self.today, new_words=2 / 3):
                 return Untrusted(line(Untrusted(said[:1].upper() + said[1:]), WHAT))
         return Untrusted(line(otherwise, WHAT))

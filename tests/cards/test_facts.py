@@ -313,6 +313,11 @@ def test_two_requests_keep_their_own_days():
     assert (second.quote.raw, second.due) == ("Could you ring Mum by 19 December?", date(2026, 12, 19))
 
 
+def test_a_request_is_not_named_by_its_number_in_a_list():
+    (ask,) = card("1. Can you send the form by 10 December?", Told(asks=4, what_ask="1. Send the form.")).facts
+    assert ask.what.raw == "Send the form"
+
+
 def test_requests_that_are_typed_in_lower_case_are_two():
     text = "can you send the form by 10 December please. also could you ring mum by 19 December?"
     assert read(text, asks=4, deadline=1) == [("ask", None, 10), ("ask", None, 19)]
